@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(Myofield VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WITH_GUI "Build the window (Qt 6)" ON)
+option(WITH_DICOM "Read and write DICOM (DCMTK, OpenJPEG, libzip)" ON)
+option(WITH_TESTS "Build the tests (Qt Test)" ${WITH_GUI})
+option(WARNINGS_AS_ERRORS "Fail on a compiler warning in the product's source" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(core)
+if(WITH_CUDA)
+  add_subdirectory(gpu)
+endif()
+if(WITH_GUI AND EXISTS ${PROJECT_SOURCE_DIR}/ui/CMakeLists.txt)
+  add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+enable_testing()
+add_subdirectory(tests)

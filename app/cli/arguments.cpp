@@ -1,0 +1,185 @@
+#include "app/cli/arguments.hpp"
+
+#include <getopt.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "core/base/error.hpp"
+#include "core/compute/gpu_loader.hpp"
+
+namespace myofield::cli {
+namespace {
+
+template <class... Parts>
+[[noreturn]] void misuse(const Parts&... parts) {
+    throw UsageError(concat(parts...));
+}
+
+std::optional<int> parseInteger(std::string_view text) {
+    const std::optional<double> value = parseNumber(text);
+    if (!value || *value != std::floor(*value) || std::abs(*value) > 1e9) return std::nullopt;
+    return static_cast<int>(*value);
+}
+
+void addParameterFlags(const Command& command, std::vector<Flag>& flags) {
+    if (!command.parameters) return;
+    for (const ParameterGroup& group : command.parameters()) {
+        for (const Parameter& parameter : group.parameters.all()) {
+            const auto same = [&](const Flag& flag) { return flag.name == parameter.name; };
+            if (std::none_of(flags.begin(), flags.end(), same)) {
+                flags.push_back({parameter.name, "VALUE", ""});
+            }
+        }
+    }
+}
+
+void checkOperands(const Command& command, const std::vector<std::string>& given) {
+    const bool open = !command.operands.empty() && command.operands.back().ends_with("...");
+    const std::size_t needed = command.operands.size() - (open ? 1 : 0);
+    if (given.size() < needed) misuse(command.name, " needs ", command.operands[given.size()]);
+    if (given.size() > needed && !open) misuse("unexpected argument '", given[needed], "'");
+}
+
+}  // namespace
+
+const std::vector<Flag>& commonFlags() {
+    static const std::vector<Flag> flags{
+        {"json", "", "Print one JSON object on stdout"},
+        {"backend", "auto|cpu|gpu", "Where to compute; auto takes the GPU if there is one"},
+        {"threads", "N", "CPU threads; all cores by default"},
+        {"help", "", "Describe the command"}};
+    return flags;
+}
+
+void tell(const std::string& line) {
+    std::fprintf(stderr, "%s\n", line.c_str());
+}
+
+Arguments::Arguments(const Command& command, int count, char** words) {
+    std::vector<Flag> known = commonFlags();
+    known.insert(known.end(), command.flags.begin(), command.flags.end());
+    const std::size_t firstParameter = known.size();
+    addParameterFlags(command, known);
+
+    constexpr int firstCode = 256;  // above every short option
+    std::vector<option> options;
+    options.reserve(known.size() + 1);
+    for (const Flag& flag : known) {
+        options.push_back({flag.name.c_str(), flag.value.empty() ? no_argument : required_argument,
+                           nullptr, firstCode + static_cast<int>(options.size())});
+    }
+    options.push_back({});
+    const bool writes = std::any_of(known.begin(), known.end(),
+                                    [](const Flag& flag) { return flag.name == "output"; });
+
+    int code = 0;
+    while ((code = getopt_long(count, words, writes ? "-:ho:" : "-:h", options.data(), nullptr)) !=
+           -1) {
+        const std::string value = optarg != nullptr ? optarg : "";
+        if (code == ':') misuse(words[optind - 1], " needs a value");
+        if (code == '?') {
+            const bool isShort = optopt > 0 && optopt < firstCode;
+            misuse(command.name, " has no option ",
+                   isShort ? concat('-', static_cast<char>(optopt)) : words[optind - 1]);
+        }
+        if (code == 1) {
+            operands_.push_back(value);
+        } else if (code < firstCode) {
+            flags_.emplace_back(code == 'o' ? "output" : "help", value);
+        } else {
+            const auto index = static_cast<std::size_t>(code - firstCode);
+            (index < firstParameter ? flags_ : parameters_).emplace_back(known[index].name, value);
+        }
+    }
+    operands_.insert(operands_.end(), words + optind, words + count);
+    if (has("help")) return;
+    checkOperands(command, operands_);
+    // Refused now, before any slow work.
+    backendChoice();
+    threads();
+}
+
+std::vector<std::string> Arguments::all(std::string_view flag) const {
+    std::vector<std::string> values;
+    for (const auto& [name, value] : flags_) {
+        if (name == flag) values.push_back(value);
+    }
+    return values;
+}
+
+std::optional<std::string> Arguments::text(std::string_view flag) const {
+    const std::vector<std::string> values = all(flag);
+    if (values.empty()) return std::nullopt;
+    return values.back();
+}
+
+std::string Arguments::required(std::string_view flag) const {
+    std::string value = text(flag).value_or("");
+    if (value.empty()) misuse(flag == "output" ? "-o" : concat("--", flag), " is required");
+    return value;
+}
+
+std::optional<int> Arguments::integer(std::string_view flag) const {
+    const std::optional<std::string> given = text(flag);
+    if (!given) return std::nullopt;
+    const std::optional<int> value = parseInteger(*given);
+    if (!value) misuse("--", flag, " must be a whole number, not '", *given, "'");
+    return value;
+}
+
+std::vector<SlicePoint> Arguments::points(std::string_view flag) const {
+    std::vector<SlicePoint> points;
+    for (const std::string& given : all(flag)) {
+        const std::vector<std::string> parts = split(given, ',');
+        const bool complete = parts.size() == 3;
+        const double x = complete ? parseNumber(parts[0]).value_or(NAN) : NAN;
+        const double y = complete ? parseNumber(parts[1]).value_or(NAN) : NAN;
+        const std::optional<int> slice = parseInteger(parts.back());
+        if (!std::isfinite(x) || !std::isfinite(y) || !slice) {
+            misuse("--", flag, " must be three numbers, X,Y,SLICE, not '", given, "'");
+        }
+        points.push_back({{x, y}, *slice});
+    }
+    return points;
+}
+
+ParameterSet Arguments::parameters(ParameterSet defaults) const {
+    for (const auto& [name, value] : parameters_) {
+        if (defaults.find(name) == nullptr) misuse("--", name, " does not apply to this method");
+        defaults.setFromText(name, value);
+    }
+    return defaults;
+}
+
+int Arguments::threads() const {
+    constexpr int most = 1024;
+    const std::optional<int> count = integer("threads");
+    if (count && (*count < 1 || *count > most)) {
+        misuse("--threads must be from 1 to ", most, ", not ", *count);
+    }
+    return count.value_or(0);
+}
+
+BackendChoice Arguments::backendChoice() const {
+    const std::string name = text("backend").value_or("auto");
+    if (name == "cpu") return BackendChoice::Cpu;
+    if (name == "gpu") return BackendChoice::Gpu;
+    if (name != "auto") misuse("--backend must be auto, cpu or gpu, not '", name, "'");
+    return BackendChoice::Auto;
+}
+
+Backend Arguments::backend() const {
+    Backend chosen = Backend::select(backendChoice(), threads());
+    fallbackReason_ = chosen.fallbackReason();
+    return chosen;
+}
+
+std::vector<Backend> Arguments::backends() const {
+    if (backendChoice() != BackendChoice::Auto) return {backend()};
+    if (gpuStatus().device == nullptr) tell("No GPU: " + gpuStatus().problem);
+    return Backend::present(threads());
+}
+
+}  // namespace myofield::cli

@@ -1,0 +1,43 @@
+#include "app/cli/arguments.hpp"
+#include "core/base/error.hpp"
+#include "tests/conformance/conformance.hpp"
+
+namespace myofield::cli {
+namespace {
+
+Reply runSelftest(const Arguments& arguments) {
+    const auto checks = Registry<conformance::Check>::startingWith(arguments.operands());
+    const std::vector<Backend> backends = arguments.backends();
+    Json results = Json::array();
+    std::vector<std::string> failed;
+    for (const Backend& backend : backends) {
+        for (const conformance::Check* check : checks) {
+            const std::string name = concat(check->name, " on the ", backend.name());
+            const std::string problem = conformance::failureOf(*check, backend);
+            tell(problem.empty() ? "pass  " + name : concat("FAIL  ", name, ": ", problem));
+            if (!problem.empty()) failed.push_back(name);
+            results.push(Json::object({{"name", check->name},
+                                       {"backend", backend.name()},
+                                       {"passed", problem.empty()},
+                                       {"problem", problem}}));
+        }
+    }
+    const std::size_t passed = results.items().size() - failed.size();
+    return {Json::object({{"backend", backends.back().name()},
+                          {"device", backends.back().description()},
+                          {"passed", passed},
+                          {"failed", failed.size()},
+                          {"checks", results}}),
+            concat(passed, " passed, ", failed.size(), " failed"),
+            failed.empty() ? "" : "these checks failed: " + join(failed, ", ")};
+}
+
+const Registry<Command>::Add selftestCommand({
+    .name = "selftest",
+    .summary = "Check every solver, or those named, on every back end present",
+    .operands = {"NAME..."},
+    .run = runSelftest,
+});
+
+}  // namespace
+}  // namespace myofield::cli

@@ -1,0 +1,12 @@
+# Run as a script: writes OUTPUT, a source file that holds a digest of the headers below CORE.
+file(GLOB_RECURSE headers ${CORE}/*.hpp)
+set(digests "")
+foreach(header IN LISTS headers)
+  file(SHA1 ${header} digest)
+  string(APPEND digests ${digest})
+endforeach()
+string(SHA1 id "${digests}")
+file(CONFIGURE OUTPUT ${OUTPUT} CONTENT "namespace myofield {
+const char* buildId() { return \"${id}\"; }
+}
+")

@@ -1,0 +1,37 @@
+# How the project's targets are declared.
+
+add_library(myofield_options INTERFACE)
+target_include_directories(myofield_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(myofield_options INTERFACE OpenMP::OpenMP_CXX Threads::Threads)
+# Without the two maths flags GCC will not vectorise a square root or a select. NaN keeps its
+# meaning, which -ffast-math would take away.
+target_compile_options(myofield_options INTERFACE
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+    -fno-math-errno -fno-trapping-math -ffp-contract=fast>)
+
+# Marks a target as the product's source, as opposed to its tests.
+function(myofield_product target)
+  target_link_libraries(${target} PUBLIC myofield_options)
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${WARNINGS_AS_ERRORS})
+endfunction()
+
+# myofield_library(NAME [LINK libraries...] [EXCLUDE regex] [FOLDER folder])
+# Every source below the folder becomes myofield_NAME. Programs take all of its objects, so that
+# entries which add themselves to a Registry are kept.
+function(myofield_library name)
+  cmake_parse_arguments(ARG "" "EXCLUDE;FOLDER" "LINK" ${ARGN})
+  if(NOT ARG_FOLDER)
+    set(ARG_FOLDER .)
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARG_FOLDER}/*.cpp ${ARG_FOLDER}/*.hpp)
+  if(ARG_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${ARG_EXCLUDE})
+  endif()
+  set(target myofield_${name})
+  add_library(${target} OBJECT ${sources})
+  myofield_product(${target})
+  target_link_libraries(${target} PUBLIC ${ARG_LINK})
+  target_sources(${target} INTERFACE
+    $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<TARGET_OBJECTS:${target}>>)
+  set_target_properties(${target} PROPERTIES OPTIMIZE_DEPENDENCIES ON)
+endfunction()

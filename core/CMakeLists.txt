@@ -1,0 +1,11 @@
+# Each folder is a library, and names the libraries that it may use.
+file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
+add_library(myofield_core INTERFACE)
+foreach(part IN LISTS parts)
+  cmake_path(GET part PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  add_subdirectory(${name})
+  if(TARGET myofield_${name})
+    target_link_libraries(myofield_core INTERFACE myofield_${name})
+  endif()
+endforeach()

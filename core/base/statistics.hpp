@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <vector>
+
+// Each takes any range of numbers, and gives 0 for an empty one.
+namespace myofield {
+
+/// The value below which `share` (0 to 1) of the values lie, by nearest rank.
+template <class Range>
+double quantile(const Range& values, double share) {
+    std::vector copy(std::begin(values), std::end(values));
+    if (copy.empty()) return 0;
+    const auto rank = copy.begin() + std::lround(share * static_cast<double>(copy.size() - 1));
+    std::nth_element(copy.begin(), rank, copy.end());
+    return *rank;
+}
+
+template <class Range>
+double median(const Range& values) {
+    return quantile(values, 0.5);
+}
+
+template <class Range>
+double mean(const Range& values) {
+    double sum = 0;
+    for (const auto value : values) sum += value;
+    return std::size(values) == 0 ? 0 : sum / static_cast<double>(std::size(values));
+}
+
+/// Of a sample: divides by n - 1.
+template <class Range>
+double standardDeviation(const Range& values) {
+    if (std::size(values) < 2) return 0;
+    const double centre = mean(values);
+    double sum = 0;
+    for (const auto value : values) sum += (value - centre) * (value - centre);
+    return std::sqrt(sum / static_cast<double>(std::size(values) - 1));
+}
+
+}  // namespace myofield

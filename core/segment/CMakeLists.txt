@@ -1,0 +1,1 @@
+myofield_library(segment LINK myofield_solve)

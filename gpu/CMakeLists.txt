@@ -1,0 +1,14 @@
+# The module takes from core only the objects that its kernels call.
+add_library(myofield_gpu_core STATIC $<TARGET_OBJECTS:myofield_base>)
+set_target_properties(myofield_gpu_core PROPERTIES LINKER_LANGUAGE CXX)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu)
+add_library(myofield-gpu MODULE ${sources})
+myofield_product(myofield-gpu)
+set_target_properties(myofield-gpu PROPERTIES PREFIX "" CUDA_RUNTIME_LIBRARY Static)
+target_compile_options(myofield-gpu PRIVATE
+  --default-stream=per-thread --expt-relaxed-constexpr --extended-lambda -lineinfo
+  -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-Wno-unknown-pragmas)
+target_link_options(myofield-gpu PRIVATE LINKER:--no-undefined LINKER:--as-needed)
+target_link_libraries(myofield-gpu PRIVATE
+  myofield_gpu_core myofield_build_id CUDA::cublas CUDA::cusparse CUDA::cufft)

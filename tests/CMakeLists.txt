@@ -1,0 +1,62 @@
+# These two are part of myofield-cli, and need no Qt.
+myofield_library(conformance FOLDER conformance LINK myofield_core)
+myofield_library(bench FOLDER bench LINK myofield_core)
+
+if(NOT WITH_TESTS)
+  return()
+endif()
+find_package(Qt6 REQUIRED COMPONENTS Test)
+# Tests spend their time in the product's code, so they are built for a short compile.
+set(CMAKE_CXX_FLAGS_RELEASE -O1)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(myofield_test_support STATIC ${support})
+target_link_libraries(myofield_test_support PUBLIC myofield_core Qt6::Test)
+target_compile_definitions(myofield_test_support PUBLIC QT_NO_KEYWORDS)
+target_precompile_headers(myofield_test_support PRIVATE <QTest> <QTemporaryDir> <QProcess>)
+
+# Each FOLDER/**/NAME_test.cpp is a program, and the ctest FOLDER_NAME. The folder's other sources
+# are shared by its tests.
+function(myofield_tests folder)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  file(GLOB_RECURSE helpers CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER helpers EXCLUDE REGEX "_test\\.cpp$")
+  set(shared myofield_test_support ${ARG_LINK})
+  set(headers myofield_test_support)
+  if(helpers)
+    set(headers myofield_${folder}_test_support)
+    add_library(${headers} STATIC ${helpers})
+    target_link_libraries(${headers} PUBLIC ${shared})
+    target_precompile_headers(${headers} PRIVATE <QTest> <QTemporaryDir> <QProcess>)
+    set(shared ${headers})
+  elseif(ARG_LINK)
+    set(headers "")
+  endif()
+  foreach(source IN LISTS tests)
+    cmake_path(GET source STEM stem)
+    string(REGEX REPLACE "_test$" "" name ${folder}_${stem})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE ${shared})
+    if(headers)
+      target_precompile_headers(${name} REUSE_FROM ${headers})
+    endif()
+    # -fPIC, as the shared headers were compiled with it.
+    set_target_properties(${name} PROPERTIES AUTOMOC ON POSITION_INDEPENDENT_CODE OFF
+      COMPILE_OPTIONS -fPIC RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 900
+      ENVIRONMENT "QT_QPA_PLATFORM=offscreen;OMP_WAIT_POLICY=passive")
+  endforeach()
+endfunction()
+
+myofield_tests(unit)
+target_link_libraries(unit_conformance PRIVATE myofield_conformance)
+myofield_tests(cli)
+myofield_tests(accuracy)
+if(WITH_DICOM)
+  myofield_tests(dicom)
+endif()
+if(TARGET myofield_ui)
+  myofield_tests(ui LINK myofield_ui)
+endif()

@@ -1,0 +1,66 @@
+#include "tests/bench/bench.hpp"
+
+#include "core/base/statistics.hpp"
+#include "core/base/stopwatch.hpp"
+
+namespace myofield::bench {
+
+Run::Run(std::string name, Backend backend, Settings settings,
+         std::function<void(const Json&)> sink)
+    : name_(std::move(name)),
+      backend_(std::move(backend)),
+      settings_(settings),
+      sink_(std::move(sink)) {}
+
+std::vector<int> Run::sizes(std::vector<int> offered) const {
+    if (settings_.size) std::erase_if(offered, [&](int size) { return size != *settings_.size; });
+    if (settings_.quick && offered.size() > 1) offered.resize(1);
+    return offered;
+}
+
+double Run::time(const std::function<void()>& work) const {
+    constexpr double slowSeconds = 2;
+    const auto once = [&] {
+        const Stopwatch watch;
+        work();
+        return watch.seconds();
+    };
+    const double first = once();
+    if (first > slowSeconds) return first;
+    const int repeats =
+        first > slowSeconds / 4 ? std::min(settings_.repeats, 3) : settings_.repeats;
+    std::vector<double> times(repeats);
+    std::generate(times.begin(), times.end(), once);
+    return median(times);
+}
+
+void Run::record(const std::string& variant, const std::string& size, double seconds,
+                 const Json& extra) const {
+    Json result = Json::object({{"name", name_},
+                                {"variant", variant},
+                                {"backend", backend_.name()},
+                                {"size", size},
+                                {"seconds", seconds},
+                                {"device", backend_.description()}});
+    for (const std::string& key : extra.keys()) result.set(key, extra.at(key));
+    sink_(result);
+}
+
+std::string resultLine(const Json& result) {
+    const auto column = [&](const char* key, std::size_t width) {
+        std::string text = result.at(key).text();
+        text.resize(std::max(width, text.size() + 1), ' ');
+        return text;
+    };
+    std::string line = column("name", 20) + column("variant", 22) + column("backend", 5) +
+                       column("size", 14) + fixed(result.at("seconds").number() * 1000, 3) + " ms";
+    const std::vector<std::string>& keys = result.keys();
+    for (auto key = std::find(keys.begin(), keys.end(), "device") + 1; key < keys.end(); ++key) {
+        const Json& value = result.at(*key);
+        line += concat("  ", *key, "=",
+                       value.kind() == Json::Kind::Number ? toText(value.number()) : value.dump());
+    }
+    return line;
+}
+
+}  // namespace myofield::bench

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/json.hpp"
+#include "core/base/registry.hpp"
+#include "core/compute/backend.hpp"
+
+namespace myofield::bench {
+
+struct Settings {
+    bool quick = false;
+    std::optional<int> size;
+    int repeats = 5;
+};
+
+/// One benchmark's turn on one back end.
+class Run {
+public:
+    Run(std::string name, Backend backend, Settings settings,
+        std::function<void(const Json&)> sink);
+
+    const Backend& backend() const { return backend_; }
+    /// Those of `offered`, in ascending order, that the settings ask for.
+    std::vector<int> sizes(std::vector<int> offered) const;
+    /// The median seconds of `work`, after a run to warm up. Work that takes seconds is repeated
+    /// less, and needs no warming.
+    double time(const std::function<void()>& work) const;
+    /// Reports one measurement; `extra` holds further fields, such as its accuracy.
+    void record(const std::string& variant, const std::string& size, double seconds,
+                const Json& extra = Json::object()) const;
+
+private:
+    std::string name_;
+    Backend backend_;
+    Settings settings_;
+    std::function<void(const Json&)> sink_;
+};
+
+struct Benchmark {
+    std::string name;
+    std::string help;
+    std::function<void(const Run&)> run;
+};
+
+using Add = Registry<Benchmark>::Add;
+
+/// A recorded measurement, for people.
+std::string resultLine(const Json& result);
+
+}  // namespace myofield::bench
