@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "core/base/stack.hpp"
+
+namespace myofield::load {
+
+/// Reads a DICOM folder, file or zip, a NIfTI file, or a PNG or TIFF image. The study has at least
+/// one stack; otherwise the Error names the path and the cause. `threads` of 0 means all cores.
+Study loadStudy(const std::string& path, const LoadProgress& progress = {}, int threads = 0);
+
+}  // namespace myofield::load
