@@ -1,0 +1,1 @@
+myofield_library(motion LINK myofield_solve)
