@@ -1,0 +1,1 @@
+myofield_library(phasefield LINK myofield_segment)

@@ -1,0 +1,93 @@
+#include <cmath>
+
+#include "core/base/masks.hpp"
+#include "core/phasefield/disc_problem.hpp"
+#include "tests/bench/bench.hpp"
+
+namespace myofield::bench {
+namespace {
+
+using phasefield::Evolved;
+using phasefield::Form;
+
+struct TimedEvolution {
+    Evolved result;
+    double seconds = 0;
+};
+
+Evolved evolveOn(const Run& run, const std::vector<phasefield::Problem>& problems,
+                 const phasefield::Evolution& evolution) {
+    RunControl control;
+    return evolve(problems, evolution, run.backend(), control);
+}
+
+double fieldDice(const Evolved& a, const Evolved& b) {
+    return dice(threshold(a.fields.back()), threshold(b.fields.back()));
+}
+
+/// Times both explicit forms; `extra` joins the default form's record.
+void compareForms(const Run& run, const std::vector<phasefield::Problem>& problems,
+                  phasefield::Evolution evolution, const std::string& size, Json extra) {
+    const auto timed = [&](Form form) {
+        evolution.form = form;
+        TimedEvolution last;
+        last.seconds = run.time([&] { last.result = evolveOn(run, problems, evolution); });
+        return last;
+    };
+    const TimedEvolution published = timed(Form::Published);
+    run.record("published", size, published.seconds,
+               Json::object({{"steps", published.result.summary.steps}}));
+    const TimedEvolution fast = timed(Form::Default);
+    extra.set("dice", fieldDice(fast.result, published.result));
+    extra.set("speedup", published.seconds / fast.seconds);
+    extra.set("steps", fast.result.summary.steps);
+    extra.set("transfer_seconds", fast.result.summary.transferSeconds);
+    run.record("default", size, fast.seconds, extra);
+}
+
+void timeDiscProblem(const Run& run) {
+    for (const int side : run.sizes({256, 512, 1024})) {
+        const std::vector problems{phasefield::discProblem(side)};
+        const auto midway = [&](Form form) {
+            return evolveOn(run, problems, discEvolution(side, form, phasefield::discMidTravel));
+        };
+        const double midDice = fieldDice(midway(Form::Default), midway(Form::Published));
+        compareForms(run, problems, discEvolution(side, Form::Default), concat(side, "x", side),
+                     Json::object({{"dice_mid_travel", midDice}}));
+    }
+}
+
+/// A front that grows from the middle of a crop and rests on a circle, in pixels.
+phasefield::Problem cavityProblem(int side, double radius) {
+    const Image<float> ones(side, side, 1);
+    phasefield::Problem problem{ones, ones, ones};
+    for (int y = 0; y < side; ++y) {
+        for (int x = 0; x < side; ++x) {
+            const double distance = std::hypot(x - side / 2.0, y - side / 2.0);
+            problem.start(x, y) = distance < 5 ? 1 : 0;
+            problem.forcing(x, y) = static_cast<float>(0.7 * std::tanh(radius - distance));
+        }
+    }
+    return problem;
+}
+
+void timeCropBatch(const Run& run) {
+    constexpr int frames = 240;
+    for (const int side : run.sizes({80})) {
+        std::vector<phasefield::Problem> problems;
+        problems.reserve(frames);
+        for (int frame = 0; frame < frames; ++frame) {
+            problems.push_back(cavityProblem(side, 10 + frame % 20));
+        }
+        compareForms(run, problems, {.width = 1}, concat(side, "x", side, "x", frames),
+                     Json::object());
+    }
+}
+
+const Add discBenchmark({"phase-field", "The disc problem, in the published and the default form",
+                         timeDiscProblem});
+const Add cropBenchmark({"slice-batch", "The phase field on a study's 240 heart-sized crops",
+                         timeCropBatch});
+
+}  // namespace
+}  // namespace myofield::bench
