@@ -1,0 +1,1 @@
+myofield_library(wall LINK myofield_base)

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+
+#include "core/base/image.hpp"
+#include "core/base/points.hpp"
+
+namespace myofield::wall {
+
+inline constexpr int rays = 64;
+/// One value for each ray, clockwise on the screen from the x axis.
+using PerRay = std::array<float, rays>;
+
+/// One slice and the size of its pixels.
+struct Slice {
+    ImageView<const float> pixels;
+    Spacing spacing;
+};
+
+/// An outline that every ray from its centre crosses once.
+struct Ring {
+    ImagePoint centre;
+    PerRay radii{};  ///< mm
+
+    static Ring circle(ImagePoint centre, float radiusMm);
+    /// The farthest crossing of `contour` on each ray; 0 where a ray misses it.
+    static Ring of(const Contour& contour, ImagePoint centre, Spacing spacing);
+
+    Contour contour(Spacing spacing) const;
+    ImagePoint centroid(Spacing spacing) const;
+    /// The same outline, seen from another point.
+    Ring about(ImagePoint point, Spacing spacing) const;
+    Ring convex(Spacing spacing) const;
+    float areaMm2() const;
+    /// Of the circle with the same area.
+    float radiusMm() const;
+    /// How far `point` lies inside the outline along its ray, in mm; negative outside.
+    float depthOf(ImagePoint point, Spacing spacing) const;
+};
+
+ImagePoint alongRay(ImagePoint centre, int ray, double radiusMm, Spacing spacing);
+float sampleRay(const Slice& slice, ImagePoint centre, int ray, double radiusMm);
+/// The ray, with a fraction, that runs from `centre` through `point`.
+float rayThrough(ImagePoint centre, ImagePoint point, Spacing spacing);
+
+/// Keeps the Fourier harmonics up to `order`: 0 is the mean, and 2 about an ellipse.
+PerRay lowPass(const PerRay& values, int order);
+
+/// A value for each ray, from a function of the ray.
+template <class Rule>
+PerRay perRay(Rule rule) {
+    PerRay values;
+    for (int ray = 0; ray < rays; ++ray) values[ray] = static_cast<float>(rule(ray));
+    return values;
+}
+
+}  // namespace myofield::wall

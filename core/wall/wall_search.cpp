@@ -1,0 +1,183 @@
+#include "core/wall/wall_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/statistics.hpp"
+#include "core/base/vectorised.hpp"
+#include "core/wall/closed_path.hpp"
+
+namespace myofield::wall {
+namespace {
+
+constexpr float stepMm = 0.75F;
+constexpr int samples = 88;
+constexpr int thinnest = 4;  // in steps
+constexpr int thicknesses = 28;
+constexpr float impossible = 1e4F;
+
+// Costs are for one mm of one ray, in intensities scaled so that muscle is 0 and blood 1.
+constexpr float bloodFrom = 0.35F;
+constexpr float darkInCavity = 0.13F;
+constexpr float brightInCavity = 0.02F;
+constexpr float muscleSpread = 0.3F;
+constexpr float airSpread = 0.6F;
+constexpr float muscleGain = 0.05F;
+constexpr float foreignInWall = 0.15F;
+constexpr float innerEdgeGain = 1.3F;
+constexpr float innerEdgeTop = 0.25F;
+constexpr float outerEdgeGain = 1.0F;
+constexpr float outerEdgeTop = 0.6F;
+constexpr float lungEdgeGain = 0.5F;
+constexpr float beliefWeight = 3.0F;
+constexpr float bendPrice = 2.0F;
+constexpr float taperPrice = 0.1F;
+constexpr float evenWallPull = 0.02F;
+constexpr float usualThicknessMm = 8.0F;
+constexpr float usualWallPull = 0.01F;
+constexpr float hullShare = 1.0F;
+constexpr float innerOrder = 5.0F;
+constexpr float outerOrder = 4.0F;
+constexpr float smallReachMm = 16.0F;
+constexpr float largeReachMm = 40.0F;
+constexpr float offCentrePrice = 0.5F;
+constexpr float pullLimitMm = 8.0F;
+
+using Profile = std::array<float, samples>;
+
+/// A wall from sample i to sample o of a ray costs inner[i] + outer[o].
+struct BorderCosts {
+    Profile inner;
+    Profile outer;
+};
+
+BorderCosts borderCosts(const Slice& slice, const Walls& around, int ray, float step) {
+    const Levels& levels = around.levels;
+    const float air = std::min(levels.scaled(levels.air), -0.15F);
+    Profile values;
+    for (int i = 0; i < samples; ++i) {
+        values[i] =
+            levels.scaled(sampleRay(slice, around.centre(), ray, static_cast<float>(i) * step));
+    }
+    BorderCosts costs;
+    float cavity = 0;
+    float muscle = 0;
+    for (int i = 0; i < samples; ++i) {
+        const float value = values[i];
+        const float darkness = std::clamp(1 - value / bloodFrom, -1.0F, 1.0F);
+        const float asCavity = step * darkness * (darkness > 0 ? darkInCavity : brightInCavity);
+        const float off = value > 0 ? value / muscleSpread : value / (air * airSpread);
+        const float asMuscle = step * (foreignInWall * std::min(off * off, 1.0F) - muscleGain);
+
+        const auto rise = [&](float low, float high) {
+            return std::clamp(values[std::min(i + 2, samples - 1)], low, high) -
+                   std::clamp(values[std::max(i - 2, 0)], low, high);
+        };
+        costs.inner[i] = cavity + asCavity / 2 - (muscle + asMuscle / 2) +
+                         innerEdgeGain * rise(0, innerEdgeTop);
+        costs.outer[i] = muscle + asMuscle / 2 - outerEdgeGain * rise(0, outerEdgeTop) -
+                         lungEdgeGain * std::max(rise(air, 0.1F) / air, 0.0F);
+        cavity += asCavity;
+        muscle += asMuscle;
+    }
+    return costs;
+}
+
+void addGuide(BorderCosts& costs, const Guide& guide, Spacing spacing, int ray, float step) {
+    const Walls& expected = guide.expected;
+    float believed = 0;
+    for (int i = 0; i < samples; ++i) {
+        const float radius = static_cast<float>(i) * step;
+        const auto away = [&](const Ring& ring) {
+            return std::min(std::abs(radius - ring.radii[ray]), pullLimitMm);
+        };
+        if (guide.belief.data != nullptr) {
+            believed += step * sampleRay({guide.belief, spacing}, expected.centre(), ray, radius);
+        }
+        costs.inner[i] += guide.innerPull * away(expected.inner) - beliefWeight * believed;
+        costs.outer[i] += guide.outerPull * away(expected.outer);
+    }
+}
+
+/// One search about the centre of `last`. Rays are stretched to its ellipse, so that an oval
+/// heart pays nothing for bending.
+Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
+    guide.expected = guide.expected.about(last.centre(), slice.spacing);
+    const PerRay oval = lowPass(last.outer.radii, 2);
+    const auto size = static_cast<float>(mean(oval));
+    const PerRay steps =
+        perRay([&](int ray) { return stepMm * std::clamp(oval[ray] / size, 0.75F, 1.3F); });
+    const PerRay expectedThickness = guide.expected.thickness();
+    const auto evenThickness = static_cast<float>(median(last.thickness()));
+
+    std::vector<BorderCosts> seen(rays);
+    PathCosts costs(samples, thicknesses);
+    vectorised([&] {
+        for (int ray = 0; ray < rays; ++ray) {
+            BorderCosts borders = seen[ray] = borderCosts(slice, last, ray, steps[ray]);
+            addGuide(borders, guide, slice.spacing, ray, steps[ray]);
+            for (int row = 0; row < thicknesses; ++row) {
+                const int across = thinnest + row;
+                const float mm = static_cast<float>(across) * steps[ray];
+                const float own = guide.thicknessPull * std::abs(mm - expectedThickness[ray]) +
+                                  evenWallPull * std::abs(mm - evenThickness) +
+                                  usualWallPull * std::abs(mm - usualThicknessMm);
+                float* cells = costs.onRay(ray).row(row);
+                std::fill_n(cells, across + 2, impossible);
+                for (int o = across + 2; o < samples; ++o) {
+                    cells[o] = borders.inner[o - across] + borders.outer[o] + own;
+                }
+            }
+        }
+    });
+    const auto path =
+        cheapestClosedPath(costs, quadraticPrices(bendPrice / size, 2), quadraticPrices(taperPrice, 2));
+
+    Found found{last};
+    Walls& walls = found.walls;
+    for (int ray = 0; ray < rays; ++ray) {
+        const int outer = path[ray].x;
+        const int inner = std::max(outer - thinnest - path[ray].y, 0);
+        walls.inner.radii[ray] = static_cast<float>(inner) * steps[ray];
+        walls.outer.radii[ray] = static_cast<float>(outer) * steps[ray];
+        found.cost += (seen[ray].inner[inner] + seen[ray].outer[outer]) / rays;
+    }
+    // The hull takes in the papillary muscles and trabeculae, as readers do.
+    const PerRay hull = walls.inner.convex(slice.spacing).radii;
+    walls.inner.radii = lowPass(
+        perRay([&](int ray) { return std::lerp(walls.inner.radii[ray], hull[ray], hullShare); }),
+        static_cast<int>(innerOrder));
+    walls.outer.radii = lowPass(walls.outer.radii, static_cast<int>(outerOrder));
+    for (int ray = 0; ray < rays; ++ray) {
+        walls.inner.radii[ray] = std::max(walls.inner.radii[ray], stepMm);
+        walls.outer.radii[ray] =
+            std::max(walls.outer.radii[ray], walls.inner.radii[ray] + thinnest * stepMm);
+    }
+    walls = walls.about(walls.inner.centroid(slice.spacing), slice.spacing);
+    walls.levels = measureLevels(slice, walls);
+    return found;
+}
+
+}  // namespace
+
+Found followWalls(const Slice& slice, const Guide& guide) {
+    return searchOnce(slice, searchOnce(slice, guide.expected, guide).walls, guide);
+}
+
+Found findWalls(const Slice& slice, ImagePoint seed, ImageView<const float> belief) {
+    // The first levels depend on how far the heart reaches, so try a small one and a large one.
+    Found best{{}, HUGE_VALF};
+    for (const float reach : {smallReachMm, largeReachMm}) {
+        Guide guide{{Ring::circle(seed, reach / 2), Ring::circle(seed, reach / 2 + usualThicknessMm),
+                     guessLevels(slice, seed, reach)}};
+        guide.belief = belief;
+        guide.expected = searchOnce(slice, guide.expected, guide).walls;
+        Found found = followWalls(slice, guide);
+        const Ring& cavity = found.walls.inner;
+        found.cost += offCentrePrice * (1 - cavity.depthOf(seed, slice.spacing) / cavity.radiusMm());
+        if (!(found.cost >= best.cost)) best = found;
+    }
+    return best;
+}
+
+}  // namespace myofield::wall

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/wall/walls.hpp"
+
+// Finds both borders of the left ventricle's wall at once, as the cheapest closed path through
+// (outer radius, thickness) around a fan of rays.
+namespace myofield::wall {
+
+/// What is known beyond the slice's own pixels.
+struct Guide {
+    Walls expected;
+    /// The cost of each mm away from the expected inner border, outer border and thickness.
+    float innerPull = 0;
+    float outerPull = 0;
+    float thicknessPull = 0;
+    /// Optional, the size of the slice: from -1 (not cavity) to 1 (cavity).
+    ImageView<const float> belief;
+};
+
+struct Found {
+    Walls walls;
+    float cost = 0;  ///< the image's part, for a mean ray: lower is a clearer wall
+};
+
+/// Searches about the guide's centre, then again about the centre of what it found.
+Found followWalls(const Slice& slice, const Guide& guide);
+
+/// From nothing but a point in the cavity.
+Found findWalls(const Slice& slice, ImagePoint seed, ImageView<const float> belief = {});
+
+}  // namespace myofield::wall

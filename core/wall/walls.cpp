@@ -1,0 +1,93 @@
+#include "core/wall/walls.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "core/base/statistics.hpp"
+
+namespace myofield::wall {
+namespace {
+
+constexpr float bloodRank = 0.75F;  // above the median, since papillary muscles lie in the cavity
+constexpr float muscleRank = 0.7F;
+constexpr float firstMuscleRank = 0.7F;
+constexpr float leastContrast = 0.15F;  // of blood over air
+
+float airLevel(const Slice& slice, ImagePoint centre) {
+    std::vector<float> samples;
+    samples.reserve(rays * std::size_t{4});
+    for (int ray = 0; ray < rays; ++ray) {
+        for (const double radius : {30, 45, 60, 80}) {
+            samples.push_back(sampleRay(slice, centre, ray, radius));
+        }
+    }
+    return static_cast<float>(quantile(samples, 0.02));
+}
+
+/// Keeps the levels apart and in order, even in a blank image.
+Levels ordered(Levels levels) {
+    const float least = 1e-4F * std::abs(levels.blood) + 1e-12F;
+    levels.air = std::min({levels.air, levels.muscle, levels.blood - least});
+    levels.muscle =
+        std::min(levels.muscle, levels.blood - leastContrast * (levels.blood - levels.air));
+    return levels;
+}
+
+}  // namespace
+
+PerRay Walls::thickness() const {
+    return perRay([&](int ray) { return outer.radii[ray] - inner.radii[ray]; });
+}
+
+Walls Walls::about(ImagePoint point, Spacing spacing) const {
+    return {inner.about(point, spacing), outer.about(point, spacing), levels};
+}
+
+Walls Walls::movedTo(ImagePoint point) const {
+    return {{point, inner.radii}, {point, outer.radii}, levels};
+}
+
+Levels measureLevels(const Slice& slice, const Walls& walls) {
+    std::vector<float> blood;
+    std::vector<float> muscle;
+    for (int ray = 0; ray < rays; ++ray) {
+        const float inner = walls.inner.radii[ray];
+        for (const float share : {0.25F, 0.5F, 0.7F}) {
+            blood.push_back(sampleRay(slice, walls.centre(), ray, share * inner));
+            const float radius = std::lerp(inner, walls.outer.radii[ray], share + 0.05F);
+            muscle.push_back(sampleRay(slice, walls.centre(), ray, radius));
+        }
+    }
+    return ordered({airLevel(slice, walls.centre()),
+                    static_cast<float>(quantile(muscle, muscleRank)),
+                    static_cast<float>(quantile(blood, bloodRank))});
+}
+
+Levels guessLevels(const Slice& slice, ImagePoint seed, float reachMm) {
+    const PerRay near =
+        perRay([&](int ray) { return sampleRay(slice, seed, ray, 1 + ray % 4 * reachMm / 24); });
+    // Every ray crosses muscle, and some go on into darker lung.
+    const PerRay darkest = perRay([&](int ray) {
+        float least = HUGE_VALF;
+        for (int radius = 1; radius < static_cast<int>(reachMm); ++radius) {
+            least = std::min(least, sampleRay(slice, seed, ray, radius));
+        }
+        return least;
+    });
+    return ordered({airLevel(slice, seed), static_cast<float>(quantile(darkest, firstMuscleRank)),
+                    static_cast<float>(quantile(near, bloodRank))});
+}
+
+PerRay wallContrast(const Slice& slice, const Walls& walls) {
+    return perRay([&](int ray) {
+        float darkest = HUGE_VALF;
+        for (const float share : {0.1F, 0.3F, 0.5F, 0.7F, 0.9F}) {
+            const float radius = std::lerp(walls.inner.radii[ray], walls.outer.radii[ray], share);
+            darkest = std::min(darkest, sampleRay(slice, walls.centre(), ray, radius));
+        }
+        return 1 - walls.levels.scaled(darkest);
+    });
+}
+
+}  // namespace myofield::wall
