@@ -1,0 +1,1 @@
+myofield_library(shape LINK myofield_segment)

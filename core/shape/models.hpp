@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/shape/library.hpp"
+
+namespace myofield::shape {
+
+/// Where a shape lies in a slice. It is stretched along its own axes, then turned, then moved.
+struct Pose {
+    ImagePoint centre;  ///< of its area, in pixels
+    double radiusXMm = 1;
+    double radiusYMm = 1;
+    double angle = 0;  ///< in radians, clockwise on the screen
+};
+
+/// The signed distance maps phi_i of a library's shapes, on one grid.
+class ModelSet {
+public:
+    static constexpr int side = 128;
+
+    /// Throws an Error if the library is empty.
+    explicit ModelSet(const Library& library);
+    /// Made on first use.
+    static const ModelSet& generated(Structure structure);
+
+    int size() const { return static_cast<int>(maps_.size()); }
+    /// In radii, positive inside.
+    const Image<float>& map(int index) const { return maps_[index]; }
+    /// The grid runs from -halfWidth to halfWidth, in radii.
+    double halfWidth() const { return halfWidth_; }
+    double pixel() const { return 2 * halfWidth_ / (side - 1); }
+
+    /// The weighted sum of the maps, placed in a slice: about the signed distance to its outline
+    /// in millimetres, positive inside. Throws an Error unless there is a weight for each map.
+    Image<float> place(const std::vector<double>& weights, const Pose& pose, int columns, int rows,
+                       Spacing spacing) const;
+
+private:
+    std::vector<Image<float>> maps_;
+    double halfWidth_ = 0;
+};
+
+}  // namespace myofield::shape
