@@ -1,0 +1,15 @@
+myofield_library(filters LINK myofield_solve)
+
+find_path(FFTW_INCLUDE_DIR fftw3.h)
+find_library(FFTW_FLOAT_LIBRARY fftw3f)
+if(FFTW_INCLUDE_DIR AND FFTW_FLOAT_LIBRARY)
+  target_include_directories(myofield_filters SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
+  target_link_libraries(myofield_filters PUBLIC ${FFTW_FLOAT_LIBRARY})
+  set_property(SOURCE cpu/fourier.cpp APPEND PROPERTY COMPILE_DEFINITIONS MYOFIELD_WITH_FFTW)
+endif()
+
+find_package(ZLIB)
+if(ZLIB_FOUND)
+  target_link_libraries(myofield_filters PUBLIC ZLIB::ZLIB)
+  set_property(SOURCE deflate.cpp APPEND PROPERTY COMPILE_DEFINITIONS MYOFIELD_WITH_ZLIB)
+endif()
