@@ -8,6 +8,7 @@ myofield_product(myofield-gpu)
 set_target_properties(myofield-gpu PROPERTIES PREFIX "" CUDA_RUNTIME_LIBRARY Static)
 target_compile_options(myofield-gpu PRIVATE
   --default-stream=per-thread --expt-relaxed-constexpr --extended-lambda -lineinfo
+  -diag-suppress=554  # ImageView<const T> converts to itself, which is harmless
   -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-Wno-unknown-pragmas)
 target_link_options(myofield-gpu PRIVATE LINKER:--no-undefined LINKER:--as-needed)
 target_link_libraries(myofield-gpu PRIVATE

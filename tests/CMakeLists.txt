@@ -1,6 +1,6 @@
 # These two are part of myofield-cli, and need no Qt.
 myofield_library(conformance FOLDER conformance LINK myofield_core)
-myofield_library(bench FOLDER bench LINK myofield_core)
+myofield_library(bench FOLDER bench LINK myofield_conformance)
 
 if(NOT WITH_TESTS)
   return()

@@ -1,8 +1,7 @@
-#include <cmath>
-
 #include "core/base/masks.hpp"
 #include "core/phasefield/disc_problem.hpp"
 #include "tests/bench/bench.hpp"
+#include "tests/conformance/phase_field_fixtures.hpp"
 
 namespace myofield::bench {
 namespace {
@@ -57,27 +56,13 @@ void timeDiscProblem(const Run& run) {
     }
 }
 
-/// A front that grows from the middle of a crop and rests on a circle, in pixels.
-phasefield::Problem cavityProblem(int side, double radius) {
-    const Image<float> ones(side, side, 1);
-    phasefield::Problem problem{ones, ones, ones};
-    for (int y = 0; y < side; ++y) {
-        for (int x = 0; x < side; ++x) {
-            const double distance = std::hypot(x - side / 2.0, y - side / 2.0);
-            problem.start(x, y) = distance < 5 ? 1 : 0;
-            problem.forcing(x, y) = static_cast<float>(0.7 * std::tanh(radius - distance));
-        }
-    }
-    return problem;
-}
-
 void timeCropBatch(const Run& run) {
     constexpr int frames = 240;
     for (const int side : run.sizes({80})) {
         std::vector<phasefield::Problem> problems;
         problems.reserve(frames);
         for (int frame = 0; frame < frames; ++frame) {
-            problems.push_back(cavityProblem(side, 10 + frame % 20));
+            problems.push_back(conformance::cavityProblem(side, side, 10 + frame % 20));
         }
         compareForms(run, problems, {.width = 1}, concat(side, "x", side, "x", frames),
                      Json::object());
