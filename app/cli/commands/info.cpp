@@ -1,0 +1,73 @@
+#include "app/cli/input.hpp"
+#include "core/base/text.hpp"
+#include "core/load/load.hpp"
+
+namespace myofield::cli {
+namespace {
+
+const char* viewName(CardiacView view) {
+    if (view == CardiacView::Unknown) return "unknown";
+    return view == CardiacView::ShortAxis ? "short-axis" : "long-axis";
+}
+
+Json stackFields(const Stack& stack, int index) {
+    const Spacing& spacing = stack.geometry.spacing;
+    return Json::object({{"index", index},
+                         {"columns", stack.pixels.columns()},
+                         {"rows", stack.pixels.rows()},
+                         {"slices", stack.pixels.slices()},
+                         {"phases", stack.pixels.phases()},
+                         {"spacing_mm", Json::array({spacing.x, spacing.y, spacing.z})},
+                         {"description", stack.description},
+                         {"view", viewName(stack.view)},
+                         {"phase_times_ms", stack.phaseTimesMs},
+                         {"heart_rate_bpm", stack.heartRateBpm ? *stack.heartRateBpm : Json()},
+                         {"warnings", stack.warnings}});
+}
+
+std::string stackLines(const Stack& stack, int index) {
+    const Extent& extent = stack.pixels.extent();
+    const Spacing& spacing = stack.geometry.spacing;
+    std::string text =
+        concat("Stack ", index, ": ", stack.description, "\n  ", extent.columns, " x ", extent.rows,
+               " pixels, ", extent.slices, extent.slices == 1 ? " slice, " : " slices, ",
+               extent.phases, extent.phases == 1 ? " phase, " : " phases, ", fixed(spacing.x, 2),
+               " x ", fixed(spacing.y, 2), " x ", fixed(spacing.z, 2), " mm");
+    if (stack.view != CardiacView::Unknown) text += concat(", ", viewName(stack.view));
+    if (stack.heartRateBpm) text += concat(", ", fixed(*stack.heartRateBpm, 0), " bpm");
+    for (const std::string& warning : stack.warnings) text += "\n  Warning: " + warning;
+    return text + '\n';
+}
+
+Reply runInfo(const Arguments& arguments) {
+    const int first = stackIndex(arguments);
+    const std::string& path = arguments.operands().front();
+    const Study study = load::loadStudy(path, {}, arguments.threads());
+    const int end = arguments.has("stack") ? first + 1 : static_cast<int>(study.stacks.size());
+
+    Json stacks = Json::array();
+    std::string text;
+    for (int index = first; index < end; ++index) {
+        const std::shared_ptr<const Stack> stack = pickStack(study, index, path);
+        stacks.push(stackFields(*stack, index));
+        text += stackLines(*stack, index);
+    }
+    Json skipped = Json::array();
+    for (const auto& [file, reason] : study.skipped) {
+        skipped.push(Json::object({{"file", file}, {"reason", reason}}));
+        text += concat("Skipped ", file, ": ", reason, '\n');
+    }
+    return {Json::object({{"stacks", stacks}, {"skipped", skipped}}), text};
+}
+
+const Registry<Command>::Add infoCommand({
+    .name = "info",
+    .summary =
+        "List the stacks in an input, the default one first, and the files that were skipped",
+    .operands = {"INPUT"},
+    .flags = {{"stack", "N", "List only this stack"}},
+    .run = runInfo,
+});
+
+}  // namespace
+}  // namespace myofield::cli

@@ -1,0 +1,32 @@
+#include "app/cli/input.hpp"
+
+#include "core/base/error.hpp"
+#include "core/load/load.hpp"
+
+namespace myofield::cli {
+
+Flag stackFlag() {
+    return {"stack", "N",
+            "The stack, as info numbers them; 0, the default, is the short-axis cine"};
+}
+
+int stackIndex(const Arguments& arguments) {
+    const int index = arguments.integer("stack").value_or(0);
+    if (index < 0) throw UsageError(concat("--stack must be 0 or more, not ", index));
+    return index;
+}
+
+std::shared_ptr<const Stack> pickStack(const Study& study, int index, const std::string& path) {
+    if (index >= std::ssize(study.stacks)) {
+        fail(path, ": there is no stack ", index, "; the last is ", study.stacks.size() - 1);
+    }
+    return study.stacks[index];
+}
+
+std::shared_ptr<const Stack> loadStack(const Arguments& arguments, std::size_t operand) {
+    const int index = stackIndex(arguments);
+    const std::string& path = arguments.operands().at(operand);
+    return pickStack(load::loadStudy(path, {}, arguments.threads()), index, path);
+}
+
+}  // namespace myofield::cli

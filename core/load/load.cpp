@@ -1,0 +1,46 @@
+#include "core/load/load.hpp"
+
+#include <sys/stat.h>
+
+#include "core/base/error.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/dicom/reader.hpp"
+#include "core/io/input.hpp"
+#include "core/io/nifti.hpp"
+#include "core/io/picture.hpp"
+
+namespace myofield::load {
+namespace {
+
+/// Asked first, since a DICOM file's preamble may also be a TIFF header.
+bool hasDicomMark(const std::string& path) {
+    constexpr std::size_t preamble = 128;
+    const std::string start = io::readFile(path, preamble + 4);
+    return start.size() > preamble && start.substr(preamble) == "DICM";
+}
+
+Study studyOf(Stack stack, const LoadProgress& progress) {
+    if (progress && !progress(1)) fail("loading was cancelled");
+    return {{std::make_shared<Stack>(std::move(stack))}, {}};
+}
+
+}  // namespace
+
+Study loadStudy(const std::string& path, const LoadProgress& progress,
+                [[maybe_unused]] int threads) {
+    struct stat status = {};
+    const bool folder = stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+    if (!folder && !hasDicomMark(path)) {
+        if (io::isNifti(path)) return studyOf(io::readNifti(path), progress);
+        if (io::isPicture(path)) return studyOf(io::readPictureStack(path), progress);
+    }
+#ifdef MYOFIELD_WITH_DICOM
+    return withContext(path, [&] {
+        return dicom::readStudy(path, progress, threads > 0 ? threads : availableThreads());
+    });
+#else
+    fail(path, ": it is not a NIfTI, PNG or TIFF file, and this build has no DICOM support");
+#endif
+}
+
+}  // namespace myofield::load
