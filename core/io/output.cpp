@@ -96,7 +96,7 @@ void writeFile(const std::string& path, std::string_view bytes) {
 }
 
 OutputSet::~OutputSet() {
-    rollBack();
+    cleanUp();
 }
 
 void OutputSet::addFolder(const std::string& folder) {
@@ -138,7 +138,24 @@ void OutputSet::add(const std::string& path, std::string_view bytes) {
     }
 }
 
+std::string OutputSet::stageFolder(const std::string& folder) {
+    addFolder(folder);
+    std::string name = fs::path(folder) / ".myofield-XXXXXX";
+    if (::mkdtemp(name.data()) == nullptr) cannotWrite(folder);
+    return stagingFolders_.emplace_back(name);
+}
+
+void OutputSet::adoptStagedFolders() {
+    for (const std::string& staging : stagingFolders_) {
+        for (const fs::directory_entry& file : fs::directory_iterator(staging)) {
+            const std::string path = folderOf(staging) / file.path().filename();
+            entries_.push_back({path, replaceableTarget(path), file.path()});
+        }
+    }
+}
+
 void OutputSet::commit() {
+    adoptStagedFolders();
     for (const Entry& entry : entries_) {
         if (!flushToDisk(entry.staged)) cannotWrite(entry.shown);
     }
@@ -164,9 +181,10 @@ void OutputSet::commit() {
     }
     entries_.clear();
     madeFolders_.clear();
+    cleanUp();
 }
 
-void OutputSet::rollBack() {
+void OutputSet::cleanUp() {
     for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
         ::unlink(entry->staged.c_str());
         if (entry->backup.empty()) {
@@ -176,6 +194,9 @@ void OutputSet::rollBack() {
             ::unlink(entry->backup.c_str());
         }
     }
+    std::error_code ignored;
+    for (const std::string& staging : stagingFolders_) fs::remove_all(staging, ignored);
+    stagingFolders_.clear();
     for (auto folder = madeFolders_.rbegin(); folder != madeFolders_.rend(); ++folder) {
         ::rmdir(folder->c_str());
     }

@@ -28,6 +28,8 @@ public:
     void add(const std::string& path, std::string_view bytes);
     /// For a library that writes by name: the empty file to fill in place of `path`.
     std::string stage(const std::string& path);
+    /// For one that fills a folder: an empty folder whose files will join those in `folder`.
+    std::string stageFolder(const std::string& folder);
     void commit();
 
 private:
@@ -39,10 +41,13 @@ private:
         bool placed = false;
     };
 
-    void rollBack();
+    void adoptStagedFolders();
+    /// Undoes whatever is not committed.
+    void cleanUp();
 
     std::vector<Entry> entries_;
     std::vector<std::string> madeFolders_;
+    std::vector<std::string> stagingFolders_;
 };
 
 }  // namespace myofield::io

@@ -1,0 +1,166 @@
+#include "core/base/segments.hpp"
+
+#include <array>
+#include <numbers>
+
+#include "core/base/masks.hpp"
+#include "core/base/statistics.hpp"
+
+namespace myofield {
+namespace {
+
+constexpr double sixty = std::numbers::pi / 3;
+constexpr double fullTurn = 2 * std::numbers::pi;
+constexpr double septalBandMm = 5;
+
+double angleAbout(ImagePoint centre, ImagePoint point, Spacing spacing) {
+    return std::atan2((point.y - centre.y) * spacing.y, (point.x - centre.x) * spacing.x);
+}
+
+/// Whether the cavity narrows as the slices ascend, by the sign of a fitted slope.
+bool narrowsWithSlice(const std::vector<int>& slices, const std::vector<double>& areas) {
+    const double middle = mean(slices);
+    double slope = 0;
+    for (const int slice : slices) slope += (slice - middle) * areas[slice];
+    return slope <= 0;
+}
+
+/// Converters that drop the orientation leave a stack along the axes, as no true short axis is.
+bool hasTrueOrientation(const Geometry& geometry) {
+    const Vector3 n = geometry.normal();
+    return geometry.oriented && std::max({std::abs(n.x), std::abs(n.y), std::abs(n.z)}) < 0.9999;
+}
+
+/// The direction in which the RV's contact with the septum ends on the anterior side.
+std::optional<double> insertionOf(MaskView frame, ImagePoint centre, const SegmentLayout& layout) {
+    const Region region = boundingRegion(frame);
+    const Mask labels = crop(frame, region);
+    centre = {centre.x - region.x, centre.y - region.y};
+    const Image<float> fromWall = distanceTo(maskOfLabel(labels, LvMyocardium), layout.spacing);
+    const auto rv = centroid(maskOfLabel(labels, RvCavity));
+    if (!rv) return std::nullopt;
+
+    const double towardsRv = angleAbout(centre, *rv, layout.spacing);
+    const double anterior = layout.seenFromApex ? 1 : -1;
+    std::vector<double> turns;
+    for (int y = 0; y < labels.rows(); ++y) {
+        for (int x = 0; x < labels.columns(); ++x) {
+            if (labels(x, y) != RvCavity || fromWall(x, y) > septalBandMm) continue;
+            const double angle = angleAbout(centre, {1.0 * x, 1.0 * y}, layout.spacing);
+            turns.push_back(anterior * std::remainder(angle - towardsRv, fullTurn));
+        }
+    }
+    // A leaking or a stunted RV should not turn the bullseye far.
+    const double turn = turns.empty() ? sixty : quantile(turns, 0.98);
+    return towardsRv + anterior * std::clamp(turn, 0.6 * sixty, 1.4 * sixty);
+}
+
+void findInsertion(const LabelVolume& labels, int phase, const Geometry& geometry,
+                   SegmentLayout& layout) {
+    // The middle ring has the clearest insertion; the others stand in for it.
+    for (const int ring : {1, 0, 2}) {
+        std::vector<double> angles;
+        for (int slice = 0; slice < labels.slices(); ++slice) {
+            if (layout.slices[slice].ring != ring) continue;
+            const auto angle =
+                insertionOf(labels.frame(slice, phase), layout.slices[slice].centre, layout);
+            if (!angle) continue;
+            const double first = angles.empty() ? *angle : angles[0];
+            angles.push_back(first + std::remainder(*angle - first, fullTurn));
+        }
+        if (angles.empty()) continue;
+        layout.insertionAngle = median(angles);
+        return;
+    }
+    const Vector3 rightAnterior{-1, -1, 0};
+    const double towardsRv = hasTrueOrientation(geometry)
+                                 ? std::atan2(dot(rightAnterior, geometry.yDirection),
+                                              dot(rightAnterior, geometry.xDirection))
+                                 : std::numbers::pi;
+    layout.insertionAngle = towardsRv + (layout.seenFromApex ? sixty : -sixty);
+    layout.warnings.emplace_back("no RV is labelled, so the place of the septum is assumed");
+}
+
+}  // namespace
+
+std::string segmentName(int segment) {
+    constexpr std::array walls{"anterior", "anteroseptal",  "inferoseptal",
+                               "inferior", "inferolateral", "anterolateral"};
+    constexpr std::array apicalWalls{"anterior", "septal", "inferior", "lateral"};
+    if (segment > 12) return std::string("apical ") + apicalWalls.at(segment - 13);
+    return std::string(segment > 6 ? "mid " : "basal ") + walls.at((segment - 1) % 6);
+}
+
+int SegmentLayout::segmentAt(ImagePoint point, int slice) const {
+    const auto& [ring, centre] = slices.at(slice);
+    if (ring < 0) return 0;
+    const double pastInsertion =
+        (seenFromApex ? -1 : 1) * (angleAbout(centre, point, spacing) - insertionAngle);
+    // The anterior segment of every ring is centred 30 degrees before the insertion.
+    const int count = ring == 2 ? 4 : 6;
+    const auto place = std::lround((pastInsertion + sixty / 2) / fullTurn * count);
+    return 1 + 6 * ring + static_cast<int>((place % count + count) % count);
+}
+
+SegmentLayout layOutSegments(const LabelVolume& labels, int phase, const Geometry& geometry,
+                             std::optional<int> baseSlice, std::optional<int> apexSlice) {
+    SegmentLayout layout{.spacing = geometry.spacing};
+    layout.slices.resize(labels.slices());
+    std::vector<int> used;
+    std::vector<double> areas(labels.slices());
+    for (int slice = 0; slice < labels.slices(); ++slice) {
+        const MaskView frame = labels.frame(slice, phase);
+        const Mask cavity = maskOfLabel(frame, LvCavity);
+        const auto centre = centroid(cavity);
+        if (!centre || std::find(frame.begin(), frame.end(), LvMyocardium) == frame.end()) continue;
+        layout.slices[slice].centre = *centre;
+        areas[slice] = static_cast<double>(countInside(cavity));
+        used.push_back(slice);
+    }
+    layout.baseFirst = baseSlice && apexSlice && baseSlice != apexSlice
+                           ? *baseSlice < *apexSlice
+                           : narrowsWithSlice(used, areas);
+    const int towardsApex = layout.baseFirst ? 1 : -1;
+    std::erase_if(used, [&](int slice) {
+        return towardsApex * (slice - baseSlice.value_or(slice)) < 0 ||
+               towardsApex * (slice - apexSlice.value_or(slice)) > 0;
+    });
+    if (used.empty()) return layout;
+
+    double lengthMm = 0;
+    for (const int slice : used) lengthMm += geometry.slabMm(slice);
+    if (!layout.baseFirst) std::reverse(used.begin(), used.end());
+    double passedMm = 0;
+    for (const int slice : used) {
+        const double slab = geometry.slabMm(slice);
+        layout.slices[slice].ring = static_cast<int>(3 * (passedMm + slab / 2) / lengthMm - 1e-6);
+        passedMm += slab;
+    }
+
+    // The viewer looks along the normal.
+    if (hasTrueOrientation(geometry)) {
+        const Vector3 usualApex{0.6, -0.6, -0.5};
+        const Vector3 apex = used.size() > 1 ? towardsApex * geometry.sliceStep() : usualApex;
+        layout.seenFromApex = dot(apex, geometry.normal()) < 0;
+    } else {
+        layout.warnings.emplace_back(
+            "the input has no true orientation: the segments assume a view from the apex");
+    }
+    findInsertion(labels, phase, geometry, layout);
+    return layout;
+}
+
+LabelVolume assignSegments(const LabelVolume& labels, int phase, const SegmentLayout& layout) {
+    LabelVolume segments(labels.extent().onePhase());
+    for (int slice = 0; slice < labels.slices(); ++slice) {
+        for (int y = 0; y < labels.rows(); ++y) {
+            for (int x = 0; x < labels.columns(); ++x) {
+                if (labels(x, y, slice, phase) != LvMyocardium) continue;
+                segments(x, y, slice) = layout.segmentAt({1.0 * x, 1.0 * y}, slice);
+            }
+        }
+    }
+    return segments;
+}
+
+}  // namespace myofield

@@ -1,0 +1,1 @@
+myofield_library(study LINK myofield_base myofield_compute)

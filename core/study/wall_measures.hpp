@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "core/base/segments.hpp"
+#include "core/base/stack.hpp"
+
+namespace myofield::study {
+
+/// Each segment's mean thickness along rays from the cavity's centre; NaN without a wall. The
+/// layout may be that of another phase.
+std::vector<double> wallThicknessMm(const LabelVolume& labels, int phase, SegmentLayout layout);
+
+/// The places in one frame of the LV cavity's pixels that are nearer the wall's signal than the
+/// blood's.
+std::vector<std::size_t> papillaryPixels(ImageView<const float> image, MaskView labels);
+
+}  // namespace myofield::study
