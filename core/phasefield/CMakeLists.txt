@@ -1,1 +1,1 @@
-myofield_library(phasefield LINK myofield_segment)
+myofield_library(phasefield LINK myofield_segment myofield_wall)

@@ -18,8 +18,8 @@ constexpr float impossible = 1e4F;
 
 // Costs are for one mm of one ray, in intensities scaled so that muscle is 0 and blood 1.
 constexpr float bloodFrom = 0.35F;
-constexpr float darkInCavity = 0.13F;
-constexpr float brightInCavity = 0.02F;
+constexpr float darkInCavity = 0.1F;
+constexpr float brightInCavity = 0.03F;
 constexpr float muscleSpread = 0.3F;
 constexpr float airSpread = 0.6F;
 constexpr float muscleGain = 0.05F;
@@ -35,7 +35,12 @@ constexpr float taperPrice = 0.1F;
 constexpr float evenWallPull = 0.02F;
 constexpr float usualThicknessMm = 8.0F;
 constexpr float usualWallPull = 0.01F;
-constexpr float hullShare = 1.0F;
+constexpr float crossingPrice = 0.4F;
+constexpr float steepEdgeGain = 0.15F;
+constexpr float localShare = 0.8F;
+constexpr float localOrder = 2.0F;
+constexpr float archShare = 1.5F;
+constexpr float archLimit = 3.0F;
 constexpr float innerOrder = 5.0F;
 constexpr float outerOrder = 4.0F;
 constexpr float smallReachMm = 16.0F;
@@ -51,13 +56,12 @@ struct BorderCosts {
     Profile outer;
 };
 
-BorderCosts borderCosts(const Slice& slice, const Walls& around, int ray, float step) {
-    const Levels& levels = around.levels;
+BorderCosts borderCosts(const Slice& slice, ImagePoint centre, const Levels& levels, int ray,
+                        float step) {
     const float air = std::min(levels.scaled(levels.air), -0.15F);
     Profile values;
     for (int i = 0; i < samples; ++i) {
-        values[i] =
-            levels.scaled(sampleRay(slice, around.centre(), ray, static_cast<float>(i) * step));
+        values[i] = levels.scaled(sampleRay(slice, centre, ray, static_cast<float>(i) * step));
     }
     BorderCosts costs;
     float cavity = 0;
@@ -65,7 +69,10 @@ BorderCosts borderCosts(const Slice& slice, const Walls& around, int ray, float 
     for (int i = 0; i < samples; ++i) {
         const float value = values[i];
         const float darkness = std::clamp(1 - value / bloodFrom, -1.0F, 1.0F);
-        const float asCavity = step * darkness * (darkness > 0 ? darkInCavity : brightInCavity);
+        const float asCavity =
+            step * darkness * (darkness > 0 ? darkInCavity : brightInCavity) +
+            crossingPrice *
+                std::max(std::min(value, 0.8F) - std::min(values[std::max(i - 1, 0)], 0.8F), 0.0F);
         const float off = value > 0 ? value / muscleSpread : value / (air * airSpread);
         const float asMuscle = step * (foreignInWall * std::min(off * off, 1.0F) - muscleGain);
 
@@ -74,7 +81,7 @@ BorderCosts borderCosts(const Slice& slice, const Walls& around, int ray, float 
                    std::clamp(values[std::max(i - 2, 0)], low, high);
         };
         costs.inner[i] = cavity + asCavity / 2 - (muscle + asMuscle / 2) +
-                         innerEdgeGain * rise(0, innerEdgeTop);
+                         innerEdgeGain * rise(0, innerEdgeTop) + steepEdgeGain * rise(0, 1);
         costs.outer[i] = muscle + asMuscle / 2 - outerEdgeGain * rise(0, outerEdgeTop) -
                          lungEdgeGain * std::max(rise(air, 0.1F) / air, 0.0F);
         cavity += asCavity;
@@ -99,9 +106,24 @@ void addGuide(BorderCosts& costs, const Guide& guide, Spacing spacing, int ray, 
     }
 }
 
+/// Bridges papillary muscles and trabeculae with arcs, as readers do.
+Ring roundedOut(const Ring& ring, Spacing spacing) {
+    const PerRay hull = ring.convex(spacing).radii;
+    const PerRay arched = perRay([&](int ray) {
+        return hull[ray] + archShare * std::min(hull[ray] - ring.radii[ray], archLimit);
+    });
+    return {ring.centre, lowPass(arched, static_cast<int>(innerOrder))};
+}
+
 /// One search about the centre of `last`. Rays are stretched to its ellipse, so that an oval
 /// heart pays nothing for bending.
 Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
+    std::array<Levels, rays> levels;
+    for (int ray = 0; ray < rays; ++ray) {
+        levels[ray] = last.levels;
+        const float span = last.levels.blood - last.levels.muscle;
+        levels[ray].muscle += localShare * span * last.shading[ray];
+    }
     guide.expected = guide.expected.about(last.centre(), slice.spacing);
     const PerRay oval = lowPass(last.outer.radii, 2);
     const auto size = static_cast<float>(mean(oval));
@@ -114,7 +136,8 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
     PathCosts costs(samples, thicknesses);
     vectorised([&] {
         for (int ray = 0; ray < rays; ++ray) {
-            BorderCosts borders = seen[ray] = borderCosts(slice, last, ray, steps[ray]);
+            BorderCosts borders = seen[ray] =
+                borderCosts(slice, last.centre(), levels[ray], ray, steps[ray]);
             addGuide(borders, guide, slice.spacing, ray, steps[ray]);
             for (int row = 0; row < thicknesses; ++row) {
                 const int across = thinnest + row;
@@ -130,8 +153,8 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
             }
         }
     });
-    const auto path =
-        cheapestClosedPath(costs, quadraticPrices(bendPrice / size, 2), quadraticPrices(taperPrice, 2));
+    const auto path = cheapestClosedPath(costs, quadraticPrices(bendPrice / size, 2),
+                                         quadraticPrices(taperPrice, 2));
 
     Found found{last};
     Walls& walls = found.walls;
@@ -142,11 +165,7 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
         walls.outer.radii[ray] = static_cast<float>(outer) * steps[ray];
         found.cost += (seen[ray].inner[inner] + seen[ray].outer[outer]) / rays;
     }
-    // The hull takes in the papillary muscles and trabeculae, as readers do.
-    const PerRay hull = walls.inner.convex(slice.spacing).radii;
-    walls.inner.radii = lowPass(
-        perRay([&](int ray) { return std::lerp(walls.inner.radii[ray], hull[ray], hullShare); }),
-        static_cast<int>(innerOrder));
+    walls.inner = roundedOut(walls.inner, slice.spacing);
     walls.outer.radii = lowPass(walls.outer.radii, static_cast<int>(outerOrder));
     for (int ray = 0; ray < rays; ++ray) {
         walls.inner.radii[ray] = std::max(walls.inner.radii[ray], stepMm);
@@ -155,6 +174,11 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
     }
     walls = walls.about(walls.inner.centroid(slice.spacing), slice.spacing);
     walls.levels = measureLevels(slice, walls);
+    const PerRay contrast = wallContrast(slice, walls);
+    const auto usual = static_cast<float>(median(contrast));
+    walls.shading =
+        lowPass(perRay([&](int ray) { return std::clamp(usual - contrast[ray], -0.25F, 0.25F); }),
+                static_cast<int>(localOrder));
     return found;
 }
 
@@ -168,13 +192,15 @@ Found findWalls(const Slice& slice, ImagePoint seed, ImageView<const float> beli
     // The first levels depend on how far the heart reaches, so try a small one and a large one.
     Found best{{}, HUGE_VALF};
     for (const float reach : {smallReachMm, largeReachMm}) {
-        Guide guide{{Ring::circle(seed, reach / 2), Ring::circle(seed, reach / 2 + usualThicknessMm),
+        Guide guide{{Ring::circle(seed, reach / 2),
+                     Ring::circle(seed, reach / 2 + usualThicknessMm),
                      guessLevels(slice, seed, reach)}};
         guide.belief = belief;
         guide.expected = searchOnce(slice, guide.expected, guide).walls;
         Found found = followWalls(slice, guide);
         const Ring& cavity = found.walls.inner;
-        found.cost += offCentrePrice * (1 - cavity.depthOf(seed, slice.spacing) / cavity.radiusMm());
+        found.cost +=
+            offCentrePrice * (1 - cavity.depthOf(seed, slice.spacing) / cavity.radiusMm());
         if (!(found.cost >= best.cost)) best = found;
     }
     return best;

@@ -41,11 +41,11 @@ PerRay Walls::thickness() const {
 }
 
 Walls Walls::about(ImagePoint point, Spacing spacing) const {
-    return {inner.about(point, spacing), outer.about(point, spacing), levels};
+    return {inner.about(point, spacing), outer.about(point, spacing), levels, shading};
 }
 
 Walls Walls::movedTo(ImagePoint point) const {
-    return {{point, inner.radii}, {point, outer.radii}, levels};
+    return {{point, inner.radii}, {point, outer.radii}, levels, shading};
 }
 
 Levels measureLevels(const Slice& slice, const Walls& walls) {

@@ -21,6 +21,7 @@ struct Walls {
     Ring inner;
     Ring outer;  ///< about the same centre
     Levels levels;
+    PerRay shading{};  ///< the muscle's scaled intensity on each side, which coils make uneven
 
     ImagePoint centre() const { return inner.centre; }
     PerRay thickness() const;
