@@ -1,0 +1,155 @@
+#include "app/cli/input.hpp"
+#include "core/base/contours.hpp"
+#include "core/base/masks.hpp"
+#include "core/io/csv.hpp"
+#include "core/io/nifti.hpp"
+#include "core/io/output.hpp"
+#include "core/io/overlay.hpp"
+#include "core/io/picture.hpp"
+#include "core/segment/segmentation.hpp"
+
+namespace myofield::cli {
+namespace {
+
+/// A start or a prior may cover the whole cine, as `analyze` writes its labels.
+template <class T>
+Volume<T> forPhase(Volume<T> volume, const Extent& cine, int phase) {
+    const bool wholeCine = volume.extent() == cine && phase >= 0 && phase < cine.phases;
+    return wholeCine ? volume.copyOfPhase(phase) : std::move(volume);
+}
+
+SegmentationRequest segmentationRequest(const Arguments& arguments) {
+    SegmentationRequest request;
+    request.phase = arguments.integer("phase").value_or(0);
+    for (const SlicePoint& seed : arguments.points("seed")) {
+        request.marks.push_back({Mark::Kind::Seed, seed.slice, request.phase, {seed.point}});
+    }
+    request.shapeLibrary = arguments.text("shapes").value_or("");
+    request.stack = loadStack(arguments);
+    const Extent cine = request.stack->pixels.extent();
+    if (const auto path = arguments.text("init")) {
+        request.start = forPhase(io::readNiftiLabels(*path), cine, request.phase);
+    }
+    if (const auto path = arguments.text("prior")) {
+        request.probability = forPhase(io::readNifti(*path).pixels, cine, request.phase);
+    }
+    return request;
+}
+
+void checkSegmentOutputs(const Arguments& arguments) {
+    io::checkNiftiOutput(arguments.required("output"));
+    if (const auto path = arguments.text("overlay")) io::checkPictureOutput(*path);
+    if (const auto path = arguments.text("contours")) io::checkWritable(*path);
+}
+
+Image<io::Rgb> overlayOfSlices(const SegmentationRequest& request, const SegmentationFrame& frame) {
+    constexpr std::size_t mostShown = 30;
+    const std::size_t stride = (frame.slices.size() + mostShown - 1) / mostShown;
+    std::vector<io::Overlay> overlays;
+    for (std::size_t i = 0; i < frame.slices.size(); i += stride) {
+        const int slice = frame.slices[i];
+        overlays.push_back(io::Overlay::of(*request.stack, slice, request.phase));
+        overlays.back().field = frame.field.frame(slice);
+        overlays.back().seeds = hintsFor(request, slice).seeds;
+    }
+    return overlays.size() == 1 ? renderOverlay(overlays.front()) : renderContactSheet(overlays);
+}
+
+void writeSegmentation(const Arguments& arguments, const SegmentationRequest& request,
+                       const SegmentationFrame& frame, const LabelVolume& mask) {
+    const Geometry& geometry = request.stack->geometry;
+    io::OutputSet outputs;
+    const std::string output = arguments.required("output");
+    outputs.add(output, io::encodeNifti(output, mask, geometry));
+    if (const auto path = arguments.text("overlay")) {
+        outputs.add(*path, io::encodeOverlay(*path, overlayOfSlices(request, frame)));
+    }
+    if (const auto path = arguments.text("contours")) {
+        std::vector<io::FrameContours> contours;
+        contours.reserve(frame.slices.size());
+        for (const int slice : frame.slices) {
+            contours.push_back(
+                {"mask", slice, request.phase, traceContours(frame.field.frame(slice))});
+        }
+        outputs.add(*path, io::contoursCsv(contours, geometry));
+    }
+    outputs.commit();
+}
+
+Reply runSegment(const Arguments& arguments) {
+    const SegmentationMethod& method =
+        segmentationMethod(arguments.text("method").value_or("phase-field"));
+    const ParameterSet parameters = arguments.parameters(method.parameters);
+    if (arguments.points("seed").empty() && !arguments.has("init")) {
+        throw UsageError("segment needs --seed X,Y,SLICE or --init MASK.nii.gz");
+    }
+    if (arguments.has("shapes") && method.name != "shape-prior") {
+        throw UsageError("--shapes does not apply to this method");
+    }
+    checkSegmentOutputs(arguments);
+    const SegmentationRequest request = segmentationRequest(arguments);
+    validate(request);
+
+    RunControl control;
+    SegmentationResult result = method.solve(request, parameters, arguments.backend(), control, {});
+    Summary& summary = result.summary;
+    if (summary.outcome == Outcome::Diverged) {
+        fail(
+            "the solver diverged after ", summary.steps, " steps",
+            summary.warnings.empty() ? "; try gentler parameters" : ": " + summary.warnings.back());
+    }
+    if (summary.outcome == Outcome::LimitReached && summary.warnings.empty()) {
+        summary.warnings.emplace_back("the solver reached its step limit before it converged");
+    }
+    const std::vector<std::string>& ofInput = request.stack->warnings;
+    summary.warnings.insert(summary.warnings.begin(), ofInput.begin(), ofInput.end());
+
+    const LabelVolume mask = threshold(result.frame.field);
+    writeSegmentation(arguments, request, result.frame, mask);
+
+    double volumeMl = 0;
+    for (const int slice : result.frame.slices) {
+        volumeMl += static_cast<double>(countInside(mask.frame(slice))) *
+                    request.stack->geometry.voxelMl(slice);
+    }
+    Json fields = summary.toJson();
+    fields.set("method", method.name);
+    fields.set("parameters", parameters.toJson());
+    fields.set("phase", request.phase);
+    fields.set("slices", result.frame.slices);
+    fields.set("voxels", countInside(mask));
+    fields.set("volume_ml", volumeMl);
+    for (const std::string& key : result.details.keys()) fields.set(key, result.details.at(key));
+    return {fields, concat("Wrote ", arguments.required("output"), ": ", fixed(volumeMl, 1),
+                           " ml, ", toText(summary.outcome), " in ",
+                           fixed(summary.seconds * 1000, 1), " ms on ", summary.device)};
+}
+
+std::vector<ParameterGroup> methodParameters() {
+    std::vector<ParameterGroup> groups;
+    for (const SegmentationMethod& method : Registry<SegmentationMethod>::all()) {
+        groups.push_back({"For --method " + method.name, method.parameters});
+    }
+    return groups;
+}
+
+const Registry<Command>::Add segmentCommand({
+    .name = "segment",
+    .summary = "Grow a mask from seeds, in one phase",
+    .operands = {"INPUT"},
+    .flags = {{"output", "MASK.nii.gz", "The mask, 0 and 1, as [x, y, slice]"},
+              {"method", "phase-field|level-set|shape-prior", "The solver; phase-field by default"},
+              {"seed", "X,Y,SLICE", "A point inside the object, zero-based; repeat for more"},
+              {"phase", "P", "The phase, zero-based; 0 by default"},
+              {"init", "MASK.nii.gz", "A mask to start from"},
+              {"prior", "MAP.nii.gz", "Each voxel's probability of lying inside; 0.5 says nothing"},
+              {"shapes", "LIBRARY", "Your own shapes, for the shape prior"},
+              {"overlay", "PICTURE.png", "Also draw the result on the solved slices"},
+              {"contours", "FILE.csv", "Also write the sub-pixel contours"},
+              stackFlag()},
+    .parameters = methodParameters,
+    .run = runSegment,
+});
+
+}  // namespace
+}  // namespace myofield::cli
