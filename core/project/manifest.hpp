@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/project/project.hpp"
+
+// The JSON part of a project: all but its two volumes.
+namespace myofield::project {
+
+Json toManifest(const Project& project, const std::string& path);
+/// Throws an Error for whatever is missing or does not fit the images.
+Project fromManifest(const Json& manifest);
+
+Json parseJson(std::string_view text);
+
+}  // namespace myofield::project

@@ -1,0 +1,135 @@
+#include "core/project/project.hpp"
+
+#include <unistd.h>
+
+#include "core/base/error.hpp"
+#include "core/io/bytes.hpp"
+#include "core/io/compression.hpp"
+#include "core/io/input.hpp"
+#include "core/io/output.hpp"
+#include "core/project/manifest.hpp"
+
+namespace myofield::project {
+namespace {
+
+constexpr std::string_view magic = "MYOFIELD";
+constexpr std::size_t versionAt = 8;
+constexpr std::size_t checksumAt = 12;
+/// The checksum covers all from here on.
+constexpr std::size_t flagsAt = 16;
+constexpr std::size_t sectionsAt = 20;
+constexpr std::uint32_t readersWorkFlag = 1;
+
+[[noreturn]] void damaged(const std::string& path, const std::string& how) {
+    fail(path, ": the project is damaged (", how, ")");
+}
+
+void refuseNewer(const std::string& path, std::string_view start) {
+    if (!start.starts_with(magic) || start.size() < checksumAt) return;
+    const auto version = io::loadBytes<std::uint32_t>(&start[versionAt]);
+    if (version <= formatVersion) return;
+    fail(path, ": the project was saved by a newer Myofield (format ", version,
+         "; this one reads up to ", formatVersion, ")");
+}
+
+std::string readIntact(const std::string& path) {
+    const std::string start = io::readFile(path, sectionsAt);
+    if (!start.starts_with(magic.substr(0, start.size()))) {
+        fail(path, ": not a Myofield project, or a damaged one");
+    }
+    refuseNewer(path, start);
+    std::string bytes = io::readFile(path);
+    if (bytes.size() < sectionsAt) damaged(path, "it is truncated");
+    if (io::loadBytes<std::uint32_t>(&bytes[versionAt]) == 0 ||
+        io::loadBytes<std::uint32_t>(&bytes[checksumAt]) !=
+            io::checksum(std::string_view(bytes).substr(flagsAt))) {
+        damaged(path, "its checksum is wrong");
+    }
+    return bytes;
+}
+
+void appendSection(std::string& bytes, std::string_view section) {
+    io::appendBytes<std::uint64_t>(bytes, section.size());
+    bytes += section;
+}
+
+std::string_view takeSection(std::string_view& rest) {
+    if (rest.size() < 8 || io::loadBytes<std::uint64_t>(rest.data()) > rest.size() - 8) {
+        fail("a section is cut short");
+    }
+    const std::string_view section = rest.substr(8, io::loadBytes<std::uint64_t>(rest.data()));
+    rest.remove_prefix(8 + section.size());
+    return section;
+}
+
+std::string packVolume(const LabelVolume& volume, const Extent& extent) {
+    if (volume.empty()) return {};
+    if (volume.extent() != extent) {
+        fail("labels of ", toText(volume.extent()), " do not fit images of ", toText(extent));
+    }
+    return io::deflated({reinterpret_cast<const char*>(volume.data()), volume.size()});
+}
+
+LabelVolume unpackVolume(std::string_view section, const Extent& extent, int highest) {
+    if (section.empty()) return {};
+    const std::string bytes = io::inflated(section, extent.size());
+    LabelVolume volume(extent);
+    std::memcpy(volume.data(), bytes.data(), bytes.size());
+    std::uint8_t largest = 0;
+    for (const std::uint8_t value : volume) largest = std::max(largest, value);
+    if (largest > highest) fail("it holds an unknown label");
+    return volume;
+}
+
+bool workedOn(const Project& project) {
+    return !project.marks.empty() || !project.mask.empty() || !project.strokes.empty() ||
+           !project.corrected.empty() ||
+           (project.view.kind() == Json::Kind::Object && !project.view.items().empty());
+}
+
+}  // namespace
+
+Project readProject(const std::string& path) {
+    const std::string bytes = readIntact(path);
+#ifndef MYOFIELD_WITH_JSON_PARSER
+    fail(path, ": this build cannot read projects: install nlohmann-json3-dev and build again");
+#endif
+    try {
+        std::string_view rest = std::string_view(bytes).substr(sectionsAt);
+        Project project = fromManifest(parseJson(takeSection(rest)));
+        project.mask = unpackVolume(takeSection(rest), project.images.extent, UINT8_MAX);
+        project.labels = unpackVolume(takeSection(rest), project.images.extent, LvCavity);
+        return project;
+    } catch (const Error& error) {
+        damaged(path, error.what());
+    }
+}
+
+std::string encodeProject(const std::string& path, const Project& project) {
+    const Json manifest = toManifest(project, path);
+    // What could not be read again must not replace what can.
+    withContext("cannot write " + path, [&] { fromManifest(manifest); });
+
+    std::string bytes(magic);
+    bytes.resize(sectionsAt);
+    io::storeBytes<std::uint32_t>(&bytes[versionAt], formatVersion);
+    io::storeBytes<std::uint32_t>(&bytes[flagsAt], workedOn(project) ? readersWorkFlag : 0);
+    appendSection(bytes, manifest.dump());
+    appendSection(bytes, packVolume(project.mask, project.images.extent));
+    appendSection(bytes, packVolume(project.labels, project.images.extent));
+    io::storeBytes(&bytes[checksumAt], io::checksum(std::string_view(bytes).substr(flagsAt)));
+    return bytes;
+}
+
+void writeProject(const std::string& path, const Project& project) {
+    io::checkWritable(path);
+    if (::access(path.c_str(), R_OK) == 0) refuseNewer(path, io::readFile(path, sectionsAt));
+    io::writeFile(path, encodeProject(path, project));
+}
+
+bool holdsReadersWork(const std::string& path) {
+    if (::access(path.c_str(), F_OK) != 0) return false;
+    return (io::loadBytes<std::uint32_t>(&readIntact(path)[flagsAt]) & readersWorkFlag) != 0;
+}
+
+}  // namespace myofield::project
