@@ -7,3 +7,13 @@ set_source_files_properties(cli/main.cpp PROPERTIES
 if(WITH_CUDA)
   add_dependencies(myofield-cli myofield-gpu)
 endif()
+
+if(TARGET myofield_ui)
+  add_executable(myofield main.cpp)
+  myofield_product(myofield)
+  target_link_libraries(myofield PRIVATE myofield_ui)
+  target_compile_definitions(myofield PRIVATE MYOFIELD_VERSION="${PROJECT_VERSION}")
+  if(WITH_CUDA)
+    add_dependencies(myofield myofield-gpu)
+  endif()
+endif()

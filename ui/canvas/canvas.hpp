@@ -2,8 +2,6 @@
 
 #include <QWidget>
 
-#include <optional>
-
 #include "ui/tools/tool.hpp"
 
 namespace myofield::ui {
@@ -34,12 +32,15 @@ private:
 
     Pointer pointerAt(QPointF position, Qt::KeyboardModifiers modifiers) const;
     void zoomAbout(QPointF position, double factor);
+    void useTool(void (Tool::*action)(const Pointer&), const QMouseEvent& event);
+    void finishGesture();
     void abandonGesture();
 
     Session& session_;
     Drag drag_ = Drag::None;
+    Qt::MouseButton dragButton_ = Qt::NoButton;
     QPointF lastPosition_;
-    std::optional<Pointer> hover_;
+    bool hovered_ = false;
     int wheelRemainder_ = 0;
 };
 

@@ -4,7 +4,7 @@
 #include <QImage>
 
 #include "core/base/image.hpp"
-#include "core/base/points.hpp"
+#include "core/base/outlines.hpp"
 
 namespace myofield::ui {
 
@@ -28,8 +28,5 @@ enum class ColourMap {
 };
 /// `share` is clamped to between 0 and 1.
 QColor mapColour(ColourMap map, double share);
-
-/// The outlines of a mask, without its staircase.
-std::vector<Contour> smoothOutlines(MaskView mask);
 
 }  // namespace myofield::ui

@@ -58,6 +58,8 @@ private:
     struct State;
 
     void submit(Job job, Start how);
+    void dropAll();
+    void announceEnd();
     void poll();
     void deliver(const Delivery& delivery);
 

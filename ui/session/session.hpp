@@ -48,12 +48,16 @@ public:
     bool attempt(const std::function<void()>& work);
     /// Asks where, then writes in the background.
     void save(const Export& what);
+    /// A stem for the names of files, from the input's.
+    QString suggestedName() const;
 
     /// Null until the first study is open.
     Workspace* workspace() const { return workspace_; }
     const std::string& workspaceName() const { return workspaceName_; }
     /// Makes the workspace of that name if this is its first showing.
     void showWorkspace(const std::string& name);
+    /// The window's last act, before it deletes the widgets that hold the workspaces' views.
+    void closeWorkspaces();
     /// Null while the left button pans.
     Tool* tool() const { return tool_; }
     void setTool(Tool* tool);

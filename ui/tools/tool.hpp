@@ -23,7 +23,7 @@ public:
     struct Info {
         QString name;
         QString icon;      ///< see icon()
-        QString shortcut;  ///< one key, unique within the workspace; O and F are taken
+        QString shortcut;  ///< one key, unique within the workspace; F, H and O are taken
         QString hint;
         Qt::CursorShape cursor = Qt::CrossCursor;
         bool usesBrush = false;  ///< the canvas then shows the brush's circle and size

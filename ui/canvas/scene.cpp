@@ -1,0 +1,70 @@
+#include "ui/canvas/scene.hpp"
+
+#include <QPainterPath>
+
+#include "core/base/contours.hpp"
+#include "core/base/masks.hpp"
+#include "ui/widgets/theme.hpp"
+
+namespace myofield::ui {
+
+QPolygonF Scene::at(const Contour& points) const {
+    QPolygonF polygon;
+    polygon.reserve(static_cast<qsizetype>(points.size()));
+    for (const ImagePoint point : points) polygon.append(at(point));
+    return polygon;
+}
+
+void Scene::drawPicture(const QImage& picture, bool smooth) const {
+    painter.save();
+    painter.setTransform(toScreen, true);
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    painter.setRenderHint(QPainter::SmoothPixmapTransform, smooth);
+    painter.drawImage(QPointF(-0.5, -0.5), picture);
+    painter.restore();
+}
+
+void Scene::drawContours(const std::vector<Contour>& contours, const QColor& colour, double fill,
+                         Qt::PenStyle style) const {
+    QPainterPath path;
+    for (const Contour& contour : contours) {
+        path.addPolygon(at(contour));
+        path.closeSubpath();
+    }
+    if (fill > 0) {
+        QColor inside = colour;
+        inside.setAlphaF(static_cast<float>(fill));
+        painter.fillPath(path, inside);
+    }
+    const double width = viewport.height() < 160 ? 1 : 1.8;
+    painter.strokePath(path, QPen(colour, width, style, Qt::RoundCap, Qt::RoundJoin));
+}
+
+void Scene::drawField(ImageView<const float> field, const QColor& colour) const {
+    drawPicture(tintedPicture(field, colour, 0.22));
+    drawContours(traceContours(field), colour);
+}
+
+void Scene::drawMask(MaskView mask, const QColor& colour) const {
+    drawContours(smoothOutlines(mask), colour, 0.22);
+}
+
+void Scene::drawLabels(MaskView labels) const {
+    Mask ventricle(labels);
+    for (std::uint8_t& value : ventricle) value = value == LvMyocardium || value == LvCavity;
+    drawContours(smoothOutlines(maskOfLabel(labels, RvCavity)), colours::rv);
+    drawContours(smoothOutlines(ventricle), colours::myocardium);
+    drawContours(smoothOutlines(maskOfLabel(labels, LvCavity)), colours::lv);
+}
+
+void Scene::drawText(QPointF anchor, Qt::Alignment alignment, const QString& text,
+                     const QColor& colour) const {
+    const auto flags = static_cast<int>(alignment) | Qt::TextDontClip;
+    const QRectF place(anchor, QSizeF());
+    painter.setPen(QColor(0, 0, 0, 200));
+    painter.drawText(place.translated(1, 1), flags, text);
+    painter.setPen(colour);
+    painter.drawText(place, flags, text);
+}
+
+}  // namespace myofield::ui

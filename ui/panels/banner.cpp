@@ -1,0 +1,75 @@
+#include "ui/panels/banner.hpp"
+
+#include <QEvent>
+
+#include "ui/widgets/parts.hpp"
+#include "ui/widgets/theme.hpp"
+
+namespace myofield::ui {
+namespace {
+
+class Banner : public QFrame {
+public:
+    Banner(Session& session, QWidget& stage) : QFrame(&stage) {
+        setProperty("role", "banner");
+        text_->setObjectName("Message");
+        text_->setProperty("role", "");
+        text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+        QHBoxLayout* layout = row(this, 10);
+        layout->setContentsMargins(12, 6, 6, 6);
+        layout->addWidget(sign_);
+        layout->addWidget(text_, 1);
+        layout->addWidget(iconButton("Dismiss", "close", [this] { hide(); }));
+        hide();
+
+        fade_.setSingleShot(true);
+        connect(&fade_, &QTimer::timeout, this, &QWidget::hide);
+        connect(&session, &Session::said, this, &Banner::present);
+        connect(&session.document, &Document::stackChanged, this, &QWidget::hide);
+        connect(&session.jobs, &JobRunner::stateChanged, this, [this, &jobs = session.jobs] {
+            if (!std::exchange(wasBusy_, jobs.busy()) && wasBusy_) hide();
+        });
+        stage.installEventFilter(this);
+    }
+
+    bool eventFilter(QObject*, QEvent* event) override {
+        if (event->type() == QEvent::Resize) place();
+        return false;
+    }
+
+private:
+    void present(const QString& message, Session::Tone tone) {
+        const bool calm = tone == Session::Tone::Note;
+        const QColor alarm = tone == Session::Tone::Failure ? colours::lv : colours::warning;
+        sign_->setPixmap((calm ? icon("check", colours::myocardium) : icon("warning", alarm))
+                             .pixmap(QSize(18, 18), devicePixelRatioF()));
+        // Errors are worded for the middle of a line, and may start with a path.
+        const bool startsWithWord = std::ranges::all_of(
+            message.section(' ', 0, 0), [](QChar letter) { return letter.isLetter(); });
+        text_->setText(startsWithWord ? message.left(1).toUpper() + message.mid(1) : message);
+        calm ? fade_.start(std::chrono::seconds(4)) : fade_.stop();
+        place();
+        show();
+        raise();
+    }
+
+    void place() {
+        const int room = parentWidget()->width();
+        const int wanted = fontMetrics().size(0, text_->text()).width() + 100;
+        const int span = std::min({wanted, 680, room - 24});
+        setGeometry((room - span) / 2, 28, span, heightForWidth(span));
+    }
+
+    QLabel* sign_ = new QLabel;
+    QLabel* text_ = note();
+    QTimer fade_;
+    bool wasBusy_ = false;
+};
+
+}  // namespace
+
+QFrame* makeBanner(Session& session, QWidget& stage) {
+    return new Banner(session, stage);
+}
+
+}  // namespace myofield::ui

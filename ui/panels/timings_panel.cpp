@@ -1,0 +1,147 @@
+#include "ui/panels/timings_panel.hpp"
+
+#include <QBarCategoryAxis>
+#include <QBarSet>
+#include <QHorizontalStackedBarSeries>
+#include <QValueAxis>
+
+#include "core/base/error.hpp"
+#include "ui/jobs/comparison.hpp"
+#include "ui/session/workspace.hpp"
+#include "ui/widgets/chart_style.hpp"
+#include "ui/widgets/parts.hpp"
+
+namespace myofield::ui {
+namespace {
+
+QString sideName(const Summary& summary) {
+    if (summary.backend == "gpu") return "GPU";
+    return QString("CPU, %1 thread%2").arg(summary.threads).arg(summary.threads == 1 ? "" : "s");
+}
+
+QString sideLine(const Summary& summary) {
+    QString line = sideName(summary) + ": " + durationText(summary.seconds);
+    if (summary.backend == "gpu") {
+        line += QString(", with %1 of transfers (%2)")
+                    .arg(durationText(summary.transferSeconds), qt(summary.device));
+    }
+    if (summary.outcome != Outcome::Converged) line += ", " + qt(toText(summary.outcome));
+    return line;
+}
+
+class TimingsPanel : public QFrame {
+public:
+    explicit TimingsPanel(Session& session) : session_(session) {
+        setProperty("role", "foot");
+        setFixedHeight(172);
+        verdict_->setObjectName("Timing verdict");
+        details_->setObjectName("Timing details");
+        details_->setAlignment(Qt::AlignTop);
+        QPushButton* compare = primaryButton(
+            "Compare", "timings", [this] { runner_.busy() ? runner_.cancel() : start(); });
+
+        QHBoxLayout* top = row(nullptr, 12);
+        top->addWidget(compare);
+        top->addWidget(verdict_, 1);
+        QVBoxLayout* words = column();
+        words->addLayout(top);
+        words->addWidget(details_, 1);
+        QHBoxLayout* layout = row(this, 12);
+        layout->setContentsMargins(12, 10, 12, 4);
+        layout->addLayout(words, 1);
+        layout->addWidget(chart_, 1);
+
+        QChart& chart = *chart_->chart();
+        chart.addSeries(bars_);
+        sides_ = addDarkAxis<QBarCategoryAxis>(chart, Qt::AlignLeft, {});
+        time_ = addDarkAxis<QValueAxis>(chart, Qt::AlignBottom, "ms");
+        sides_->setGridLineVisible(false);
+        time_->setLabelFormat("%g");
+        bars_->attachAxis(sides_);
+        bars_->attachAxis(time_);
+        clear();
+
+        connect(&runner_, &JobRunner::stateChanged, this,
+                [this, compare] { compare->setText(runner_.busy() ? "Stop" : "Compare"); });
+        connect(&runner_, &JobRunner::failed, this,
+                [this](const QString& message) { session_.say(message, Session::Tone::Failure); });
+        connect(&session.document, &Document::stackChanged, this, [this] {
+            runner_.cancel();
+            clear();
+        });
+        // Another job would share the cores, and spoil the times.
+        connect(&session.jobs, &JobRunner::stateChanged, &runner_, [this] {
+            if (session_.jobs.busy()) runner_.cancel();
+        });
+    }
+
+private:
+    void clear() {
+        verdict_->clear();
+        details_->setText(
+            "Runs the job that is set up in the panel on the GPU and on the CPU, and "
+            "compares their times and results. Your work is not changed.");
+        bars_->clear();
+        chart_->chart()->hide();
+    }
+
+    void start() {
+        session_.attempt([this] {
+            if (session_.jobs.busy()) fail("let the running job end, or cancel it, before timing");
+            const TimedJob job = session_.workspace()->timedJob();
+            clear();
+            details_->setText(job.title + "…");
+            runner_.start({"Timing",
+                           [this, job](const JobContext& context) {
+                               return [this, title = job.title,
+                                       result = compareBackends(job, context.control)] {
+                                   present(title, result);
+                               };
+                           },
+                           [this] { clear(); }});
+        });
+    }
+
+    void present(const QString& title, const Comparison& result) {
+        const auto& [slow, fast] = result.sides;
+        verdict_->setText(QString("%1× speed-up").arg(slow.seconds / fast.seconds, 0, 'f', 1));
+        QStringList lines{title + ". Agreement: " + result.agreement, sideLine(fast),
+                          sideLine(slow)};
+        if (!result.noGpu.empty()) lines << "No GPU: " + qt(result.noGpu);
+        details_->setText(lines.join('\n'));
+
+        const auto addBars = [this](const char* name, const QColor& colour, double a, double b) {
+            auto* set = new QBarSet(name);
+            set->append({1000 * a, 1000 * b});
+            bars_->append(set);
+            set->setColor(colour);
+            set->setBorderColor(colour);
+        };
+        addBars("computing", colours::accent, slow.seconds - slow.transferSeconds,
+                fast.seconds - fast.transferSeconds);
+        if (result.noGpu.empty()) addBars("transfers", colours::warning, 0, fast.transferSeconds);
+        // Categories must differ, even on a machine of one core.
+        sides_->setCategories({sideName(slow), ' ' + sideName(fast)});
+        time_->setRange(0, 1000 * std::max(slow.seconds, fast.seconds));
+        time_->setTickCount(5);
+        time_->applyNiceNumbers();
+        chart_->chart()->show();
+    }
+
+    Session& session_;
+    QLabel* verdict_ = plainLabel({}, "figure");
+    QLabel* details_ = note();
+    QChartView* chart_ = darkChart();
+    QHorizontalStackedBarSeries* bars_ = new QHorizontalStackedBarSeries;
+    QBarCategoryAxis* sides_ = nullptr;
+    QValueAxis* time_ = nullptr;
+    JobRunner runner_;
+};
+
+}  // namespace
+
+QWidget* makeTimingsPanel(Session& session) {
+    return new TimingsPanel(session);
+}
+
+}  // namespace myofield::ui

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+
+#include "ui/segment/method_extension.hpp"
+#include "ui/session/workspace.hpp"
+
+class QBoxLayout;
+class QComboBox;
+class QLabel;
+
+namespace myofield::ui {
+
+class ParameterForm;
+
+/// Finds one object with any registered SegmentationMethod.
+class SegmentWorkspace : public Workspace, public SegmentHost {
+public:
+    explicit SegmentWorkspace(Session& session);
+    ~SegmentWorkspace() override;
+
+    void paintOverlay(const Scene& scene) override;
+    QWidget* centralView() override;
+    QString nextStep() const override;
+    std::vector<Export> exports() override;
+    TimedJob timedJob() override;
+
+    Session& session() override { return session_; }
+    SegmentationRequest request() const override;
+    std::shared_ptr<const SegmentationFrame> frame() const override;
+    const Json& details() const override { return details_; }
+    bool running() const override { return running_ != nullptr; }
+    void run(const std::string& method, SegmentationRequest request) override;
+    void setParameters(const ParameterSet& values) override;
+    const ParameterSet& parameters() const override;
+
+private:
+    /// What the panel shows for one method.
+    struct Page {
+        const SegmentationMethod* method = nullptr;
+        ParameterForm* form = nullptr;
+        MethodExtension* extension = nullptr;  ///< optional
+    };
+
+    /// A solver's state, and the phase that it belongs to.
+    struct State {
+        std::shared_ptr<const SegmentationFrame> frame;
+        int phase = 0;
+    };
+
+    void choose(const SegmentationMethod& method);
+    SegmentationRequest preparedRequest() const;
+    Job makeJob(SegmentationRequest request);
+    void accept(const std::shared_ptr<const SegmentationResult>& result, int phase);
+    void refresh();
+
+    QComboBox* methods_;
+    QLabel* help_;
+    QLabel* size_;
+    QLabel* outcome_;
+    QBoxLayout* extensions_;
+    QBoxLayout* forms_;
+    std::map<std::string, Page> pages_;
+    Page page_;
+
+    const SegmentationMethod* running_ = nullptr;
+    State live_;
+    State last_;
+    const Stack* lastStack_ = nullptr;
+    bool maskIsLast_ = false;
+    Json details_ = Json::object();
+};
+
+}  // namespace myofield::ui

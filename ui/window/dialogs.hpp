@@ -1,0 +1,14 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/session/session.hpp"
+
+namespace myofield::ui {
+
+inline constexpr const char* disclaimer = "Research software. Not a medical device.";
+
+Prompts dialogPrompts(QWidget& window);
+void showHelp(QWidget& window);
+
+}  // namespace myofield::ui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/project/opener.hpp"
+
+class QLabel;
+
+namespace myofield::ui {
+
+class MainWindow : public QWidget {
+public:
+    /// `stateFolder` holds the recent list, the sample and the autosaves.
+    explicit MainWindow(const QString& stateFolder);
+    ~MainWindow() override;
+
+    Session& session() { return session_; }
+    Opener& opener() { return opener_; }
+
+protected:
+    bool event(QEvent* event) override;
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QWidget* makeFoot();
+    void showHint(const QString& tip = {});
+    void showTitle();
+
+    Session session_;
+    Opener opener_;
+    QLabel* hint_ = nullptr;
+};
+
+}  // namespace myofield::ui

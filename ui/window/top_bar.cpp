@@ -1,0 +1,148 @@
+#include "ui/window/top_bar.hpp"
+
+#include <QBuffer>
+#include <QMenu>
+#include <QUndoStack>
+
+#include "core/io/output.hpp"
+#include "ui/panels/backend_chooser.hpp"
+#include "ui/session/workspace.hpp"
+#include "ui/widgets/parts.hpp"
+#include "ui/window/dialogs.hpp"
+
+namespace myofield::ui {
+namespace {
+
+QToolButton* labelled(const QString& text, const QString& iconName, std::function<void()> clicked) {
+    QToolButton* made = iconButton(text, iconName, std::move(clicked));
+    made->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    made->setIconSize({18, 18});
+    made->setToolTip({});
+    made->setProperty("role", "tab");
+    return made;
+}
+
+QMenu* addMenuButton(QBoxLayout& layout, const QString& text, const QString& iconName) {
+    QToolButton* made = labelled(text, iconName, {});
+    made->setPopupMode(QToolButton::InstantPopup);
+    made->setMenu(new QMenu(made));
+    layout.addWidget(made);
+    return made->menu();
+}
+
+void enableWithStudy(Session& session, QWidget* widget) {
+    widget->setEnabled(false);
+    QObject::connect(&session.document, &Document::studyChanged, widget,
+                     [widget] { widget->setEnabled(true); });
+}
+
+void addOpenMenu(QBoxLayout& layout, Opener& opener) {
+    QMenu* menu = addMenuButton(layout, "Open", "open");
+    menu->addAction("Folder…", Qt::CTRL | Qt::Key_O, menu, [&] { opener.chooseFolder(); });
+    menu->addAction("File or project…", Qt::CTRL | Qt::SHIFT | Qt::Key_O, menu,
+                    [&] { opener.chooseFile(); });
+    menu->addAction("Sample", menu, [&] { opener.openSample(); });
+    menu->addSeparator();
+    menu->parentWidget()->addActions(menu->actions());
+    const auto fixed = menu->actions().size();
+    QObject::connect(menu, &QMenu::aboutToShow, menu, [menu, fixed, &opener] {
+        qDeleteAll(menu->actions().mid(fixed));
+        for (const QString& path : opener.recent()) {
+            menu->addAction(QString(path).replace('&', "&&"), menu,
+                            [&opener, path] { opener.open(path); });
+        }
+    });
+}
+
+Export pictureOfView(StudyPage& page) {
+    return {"View (PNG)", ".png", [&page] {
+                return [picture = page.picture()->grab().toImage()](const std::string& path) {
+                    QBuffer buffer;
+                    picture.save(&buffer, "PNG");
+                    io::writeFile(path, buffer.data().toStdString());
+                };
+            }};
+}
+
+void addExportMenu(QBoxLayout& layout, Session& session, StudyPage& page) {
+    QMenu* menu = addMenuButton(layout, "Export", "export");
+    enableWithStudy(session, menu->parentWidget());
+    QObject::connect(menu, &QMenu::aboutToShow, menu, [menu, &session, &page] {
+        menu->clear();
+        std::vector<Export> exports = session.workspace()->exports();
+        exports.push_back(pictureOfView(page));
+        for (const Export& what : exports) {
+            menu->addAction(what.title + "…", menu, [&session, what] { session.save(what); });
+        }
+    });
+}
+
+void addTabs(QBoxLayout& layout, Session& session) {
+    std::vector<WorkspaceEntry> entries = Registry<WorkspaceEntry>::all();
+    std::ranges::stable_sort(entries, {}, &WorkspaceEntry::order);
+    int number = 0;
+    for (const WorkspaceEntry& entry : entries) {
+        QToolButton* tab = labelled(entry.title, entry.icon, [&session, name = entry.name] {
+            session.attempt([&] { session.showWorkspace(name); });
+        });
+        tab->setCheckable(true);
+        tab->setAutoExclusive(true);
+        tab->setShortcut(QString("Ctrl+%1").arg(++number));
+        enableWithStudy(session, tab);
+        QObject::connect(&session, &Session::workspaceChanged, tab,
+                         [&session, tab, name = entry.name] {
+                             if (session.workspaceName() == name) tab->setChecked(true);
+                         });
+        layout.addWidget(tab);
+    }
+}
+
+void addUndoAndRedo(QBoxLayout& layout, Document& document) {
+    QToolButton* undo = iconButton("Undo", "undo", [&] { document.undoStack().undo(); });
+    QToolButton* redo = iconButton("Redo", "redo", [&] { document.undoStack().redo(); });
+    undo->setShortcut(Qt::CTRL | Qt::Key_Z);
+    redo->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_Z);
+    const auto refresh = [=, &document] {
+        const QUndoStack& history = document.undoStack();
+        undo->setEnabled(history.canUndo());
+        undo->setToolTip("Undo " + history.undoText());
+        redo->setEnabled(history.canRedo());
+        redo->setToolTip("Redo " + history.redoText());
+    };
+    QObject::connect(&document, &Document::edited, undo, refresh);
+    QObject::connect(&document, &Document::stackChanged, undo, refresh);
+    for (QToolButton* control : {undo, redo}) {
+        control->setEnabled(false);
+        layout.addWidget(control);
+    }
+}
+
+}  // namespace
+
+QWidget* makeTopBar(Session& session, Opener& opener, StudyPage& page) {
+    auto* bar = new QFrame;
+    bar->setProperty("role", "bar");
+    QHBoxLayout* layout = row(bar, 2);
+    layout->setContentsMargins(8, 5, 8, 5);
+    addOpenMenu(*layout, opener);
+    // SAVE
+    addExportMenu(*layout, session, page);
+    layout->addStretch();
+    addTabs(*layout, session);
+    layout->addStretch();
+    addUndoAndRedo(*layout, session.document);
+    layout->addSpacing(10);
+    layout->addWidget(makeBackendChooser(session));
+
+    QToolButton* timings = labelled("Timings", "timings", {});
+    timings->setCheckable(true);
+    QObject::connect(timings, &QToolButton::toggled, &page, &StudyPage::showTimings);
+    enableWithStudy(session, timings);
+    layout->addWidget(timings);
+    QToolButton* help = iconButton("Keys and version", "help", [bar] { showHelp(*bar->window()); });
+    help->setShortcut(Qt::Key_F1);
+    layout->addWidget(help);
+    return bar;
+}
+
+}  // namespace myofield::ui

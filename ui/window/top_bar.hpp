@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ui/project/opener.hpp"
+#include "ui/window/study_page.hpp"
+
+namespace myofield::ui {
+
+/// Open, save and export; the workspaces' tabs; undo, the back end, timings and help.
+QWidget* makeTopBar(Session& session, Opener& opener, StudyPage& page);
+
+}  // namespace myofield::ui

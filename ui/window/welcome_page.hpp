@@ -1,0 +1,12 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/project/opener.hpp"
+
+namespace myofield::ui {
+
+/// The first screen: what to do, and the ways to open a study.
+QWidget* makeWelcomePage(Opener& opener);
+
+}  // namespace myofield::ui
