@@ -19,8 +19,6 @@ struct DctImage {
     Quantiser quantiser;
     Raster coefficients;  ///< laid out as coefficientPlanes() says
 
-    /// What the decoded samples take.
-    std::size_t rawBytes() const { return extent.size() * channels * sampleBytes(type); }
 };
 
 struct DctEncoding {

@@ -59,7 +59,9 @@ void transferHeader(Transfer& transfer, DctHeader& header) {
 }
 
 template <class Transfer>
-void transferGeometry(Transfer& transfer, Geometry& geometry) {
+void transferPlacement(Transfer& transfer, Placement& placement) {
+    Geometry& geometry = placement.geometry;
+    transfer(placement.phaseStepMs);
     const auto triple = [&](auto& value) { transfer(value.x, value.y, value.z); };
     triple(geometry.spacing);
     triple(geometry.xDirection);
@@ -88,18 +90,19 @@ void checkHeader(const DctHeader& header, std::size_t bytesLeft) {
     }
 }
 
-Geometry readGeometry(FieldReader& reader, const DctHeader& header) {
-    Geometry geometry;
+Placement readPlacement(FieldReader& reader, const DctHeader& header) {
+    Placement placement;
+    Geometry& geometry = placement.geometry;
     geometry.origins.resize(header.extent.slices);
     geometry.oriented = (header.flags & Oriented) != 0;
     if ((header.flags & HasNifti) != 0) geometry.nifti.emplace();
-    transferGeometry(reader, geometry);
+    transferPlacement(reader, placement);
 
     const auto [x, y, z] = geometry.spacing;
-    double sum = x + y + z + length(geometry.normal());
+    double sum = placement.phaseStepMs + x + y + z + length(geometry.normal());
     for (const PatientPoint& origin : geometry.origins) sum += length(origin - PatientPoint());
     if (!std::isfinite(sum) || std::min({x, y, z}) <= 0) fail("its geometry is impossible");
-    return geometry;
+    return placement;
 }
 
 DctFile readBody(FieldReader& reader, int threads) {
@@ -108,7 +111,7 @@ DctFile readBody(FieldReader& reader, int threads) {
     checkHeader(header, reader.rest.size());
     DctFile file{.image = DctImage(static_cast<SampleType>(header.type), header.extent, header.channels)};
     file.image.quantiser = header.quantiser;
-    if ((header.flags & HasGeometry) != 0) file.geometry = readGeometry(reader, header);
+    if ((header.flags & HasGeometry) != 0) file.placement = readPlacement(reader, header);
 
     const Planes coefficients = file.image.coefficients.planes();
     std::vector<std::string_view> chunks(chunkCount(coefficients));
@@ -129,15 +132,16 @@ std::string packDctFile(const DctFile& file, int threads) {
     const DctImage& image = file.image;
     DctHeader header{static_cast<std::uint8_t>(image.type), static_cast<std::uint8_t>(image.channels),
                      0, image.extent, image.quantiser};
-    std::optional<Geometry> geometry = file.geometry;
-    if (geometry) {
-        header.flags = HasGeometry | (geometry->oriented ? Oriented : 0) | (geometry->nifti ? HasNifti : 0);
-        geometry->origins.resize(image.extent.slices);
+    std::optional<Placement> placement = file.placement;
+    if (placement) {
+        Geometry& geometry = placement->geometry;
+        header.flags = HasGeometry | (geometry.oriented ? Oriented : 0) | (geometry.nifti ? HasNifti : 0);
+        geometry.origins.resize(image.extent.slices);
     }
     FieldWriter writer{std::string(dctMagic)};
     writer(dctVersion);
     transferHeader(writer, header);
-    if (geometry) transferGeometry(writer, *geometry);
+    if (placement) transferPlacement(writer, *placement);
 
     const Planes coefficients = image.coefficients.planes();
     std::vector<std::string> chunks(chunkCount(coefficients));

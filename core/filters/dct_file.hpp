@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/geometry.hpp"
 #include "core/filters/dct_coder.hpp"
 
 // The layout is given in docs/methods/filters.md.
@@ -12,7 +11,7 @@ namespace myofield::filters {
 
 struct DctFile {
     DctImage image;
-    std::optional<Geometry> geometry;  ///< a picture has none
+    std::optional<Placement> placement;  ///< a picture has none
 };
 
 std::string packDctFile(const DctFile& file, int threads);

@@ -15,6 +15,18 @@ Raster::Raster(const Volume<float>& volume, SampleType type) : Raster(type, volu
     });
 }
 
+Raster Raster::converted(SampleType type, float offset, float scale) const {
+    Raster result(type, extent_, channels_);
+    withSample(type_, [&]<class From>(From) {
+        withSample(type, [&]<class To>(To) {
+            const From* from = planes().samples<From>();
+            std::transform(from, from + planes().size(), result.planes().samples<To>(),
+                           [=](From value) { return toSample<To>((value - offset) * scale); });
+        });
+    });
+    return result;
+}
+
 Planes Raster::channelPlanes(int first, int count) const {
     const Planes all{samples_.get(), type_, extent_.columns, extent_.rows};
     return all.part(first * frames(), count * frames());
@@ -26,6 +38,16 @@ Volume<float> Raster::toVolume(int channel) const {
         std::copy_n(channelPlanes(channel).samples<T>(), volume.size(), volume.data());
     });
     return volume;
+}
+
+SampleType narrowestType(const Volume<float>& volume) {
+    std::uint16_t largest = 0;
+    for (const float value : volume) {
+        const auto whole = toSample<std::uint16_t>(value);
+        if (static_cast<float>(whole) != value) return SampleType::Float32;
+        largest = std::max(largest, whole);
+    }
+    return largest > 255 ? SampleType::UInt16 : SampleType::UInt8;
 }
 
 std::shared_ptr<void> allocateOnHost(std::size_t bytes) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/base/geometry.hpp"
 #include "core/base/volume.hpp"
 #include "core/filters/planes.hpp"
 
@@ -16,6 +17,8 @@ public:
     Raster(SampleType type, Extent extent, int channels = 1);
     /// A copy; integer types are rounded, and saturate.
     explicit Raster(const Volume<float>& volume, SampleType type = SampleType::Float32);
+    /// With each sample taken to `(sample - offset) * scale` in that type.
+    Raster converted(SampleType type, float offset = 0, float scale = 1) const;
 
     SampleType type() const { return type_; }
     const Extent& extent() const { return extent_; }
@@ -33,6 +36,15 @@ private:
     Extent extent_;
     int channels_ = 0;
     std::shared_ptr<void> samples_;
+};
+
+/// The smallest type that holds every value exactly.
+SampleType narrowestType(const Volume<float>& volume);
+
+/// Where a raster lies in the patient, and in time.
+struct Placement {
+    Geometry geometry;
+    double phaseStepMs = 0;  ///< 0 if unknown
 };
 
 std::shared_ptr<void> allocateOnHost(std::size_t bytes);

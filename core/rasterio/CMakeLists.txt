@@ -1,0 +1,1 @@
+myofield_library(rasterio LINK myofield_filters myofield_io)
