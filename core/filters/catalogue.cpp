@@ -9,21 +9,28 @@ Spacing spacingOf(const Source& source) {
     return source.placement ? source.placement->geometry.spacing : Spacing();
 }
 
-Product runEqualise(const Source& source, const ParameterSet& values, const Backend& backend, RunControl& /*control*/) {
+Product runEqualise(const Source& source, const ParameterSet& values, const Backend& backend,
+                    RunControl& /*control*/) {
     return {equalise(source.image, equaliseParameters().toOptions(values), backend)};
 }
 
-Product runHomomorphic(const Source& source, const ParameterSet& values, const Backend& backend, RunControl& /*control*/) {
-    return {flatten(source.image, spacingOf(source), homomorphicParameters().toOptions(values), backend)};
+Product runHomomorphic(const Source& source, const ParameterSet& values, const Backend& backend,
+                       RunControl& /*control*/) {
+    return {flatten(source.image, spacingOf(source), homomorphicParameters().toOptions(values),
+                    backend)};
 }
 
-Product runEdges(const Source& source, const ParameterSet& values, const Backend& backend, RunControl& /*control*/) {
-    return {findEdges(source.image, spacingOf(source), edgeParameters().toOptions(values), backend)};
+Product runEdges(const Source& source, const ParameterSet& values, const Backend& backend,
+                 RunControl& /*control*/) {
+    return {
+        findEdges(source.image, spacingOf(source), edgeParameters().toOptions(values), backend)};
 }
 
-Product runDct(const Source& source, const ParameterSet& values, const Backend& backend, RunControl& control) {
+Product runDct(const Source& source, const ParameterSet& values, const Backend& backend,
+               RunControl& control) {
     const RunTimer timer(backend, control);
-    const DctEncoding encoding = encodeDct(source.image, dctParameters().toOptions(values), backend, control);
+    const DctEncoding encoding =
+        encodeDct(source.image, dctParameters().toOptions(values), backend, control);
     Product product{{encoding.decoded, encoding.summary}, {}, encoding.psnr};
     if (encoding.summary.outcome != Outcome::Cancelled) {
         product.codedFile = packDctFile({encoding.coded, source.placement}, backend.threads());
@@ -39,7 +46,8 @@ const std::vector<Filter>& catalogue() {
         {"equalize", "Equalise", "Spreads the grey values, so that faint borders show.",
          equaliseParameters().defaults(), false, runEqualise},
         {"homomorphic", "Flatten shading",
-         "A homomorphic filter evens out the coil's shading, and keeps the contrast between tissues.",
+         "A homomorphic filter evens out the coil's shading, and keeps the contrast between "
+         "tissues.",
          homomorphicParameters().defaults(), true, runHomomorphic},
         {"edges", "Edges", "Shows the borders that a front will stop at.",
          edgeParameters().defaults(), true, runEdges},

@@ -18,7 +18,6 @@ struct DctImage {
     int channels = 1;
     Quantiser quantiser;
     Raster coefficients;  ///< laid out as coefficientPlanes() says
-
 };
 
 struct DctEncoding {

@@ -79,9 +79,11 @@ void checkHeader(const DctHeader& header, std::size_t bytesLeft) {
     if (header.flags > (HasGeometry | Oriented | HasNifti)) fail("it has unknown flags");
     const Extent& extent = header.extent;
     checkedExtent(extent.columns, extent.rows, extent.slices, extent.phases);
-    const Planes shape = coefficientPlanes({.columns = extent.columns, .rows = extent.rows,
-                                            .count = extent.slices * extent.phases * header.channels},
-                                           nullptr);
+    const Planes shape =
+        coefficientPlanes({.columns = extent.columns,
+                           .rows = extent.rows,
+                           .count = extent.slices * extent.phases * header.channels},
+                          nullptr);
     if (shape.size() > bytesLeft * deflateBestRatio) fail("it is too short for ", toText(extent));
     const auto [low, high, step] = header.quantiser;
     constexpr float largest = 1e19F;
@@ -109,7 +111,8 @@ DctFile readBody(FieldReader& reader, int threads) {
     DctHeader header;
     transferHeader(reader, header);
     checkHeader(header, reader.rest.size());
-    DctFile file{.image = DctImage(static_cast<SampleType>(header.type), header.extent, header.channels)};
+    DctFile file{
+        .image = DctImage(static_cast<SampleType>(header.type), header.extent, header.channels)};
     file.image.quantiser = header.quantiser;
     if ((header.flags & HasGeometry) != 0) file.placement = readPlacement(reader, header);
 
@@ -130,12 +133,13 @@ DctFile readBody(FieldReader& reader, int threads) {
 
 std::string packDctFile(const DctFile& file, int threads) {
     const DctImage& image = file.image;
-    DctHeader header{static_cast<std::uint8_t>(image.type), static_cast<std::uint8_t>(image.channels),
-                     0, image.extent, image.quantiser};
+    DctHeader header{static_cast<std::uint8_t>(image.type),
+                     static_cast<std::uint8_t>(image.channels), 0, image.extent, image.quantiser};
     std::optional<Placement> placement = file.placement;
     if (placement) {
         Geometry& geometry = placement->geometry;
-        header.flags = HasGeometry | (geometry.oriented ? Oriented : 0) | (geometry.nifti ? HasNifti : 0);
+        header.flags =
+            HasGeometry | (geometry.oriented ? Oriented : 0) | (geometry.nifti ? HasNifti : 0);
         geometry.origins.resize(image.extent.slices);
     }
     FieldWriter writer{std::string(dctMagic)};
@@ -171,7 +175,8 @@ DctFile parseDctFile(std::string_view bytes, int threads) {
     FieldReader reader{covered.substr(dctMagic.size())};
     reader(version);
     if (version != dctVersion) {
-        fail("the DCT file has version ", version, ", and this Myofield reads version ", dctVersion);
+        fail("the DCT file has version ", version, ", and this Myofield reads version ",
+             dctVersion);
     }
     return withContext(damaged, [&] { return readBody(reader, threads); });
 }

@@ -16,8 +16,8 @@ struct DctFile {
 
 std::string packDctFile(const DctFile& file, int threads);
 
-/// Throws an Error that says what is wrong with any bytes that are not a sound file. It allocates no
-/// more than a file of that size could hold.
+/// Throws an Error that says what is wrong with any bytes that are not a sound file. It allocates
+/// no more than a file of that size could hold.
 DctFile parseDctFile(std::string_view bytes, int threads);
 
 }  // namespace myofield::filters

@@ -17,7 +17,9 @@ const Bytef* zlibBytes(std::string_view bytes) {
 
 }  // namespace
 
-bool hasDeflate() { return true; }
+bool hasDeflate() {
+    return true;
+}
 
 std::string deflateRuns(std::string_view bytes) {
     std::string packed(compressBound(bytes.size()) + bytes.size() / 8, '\0');
@@ -63,13 +65,21 @@ namespace {
 
 }  // namespace
 
-bool hasDeflate() { return false; }
+bool hasDeflate() {
+    return false;
+}
 
-std::string deflateRuns(std::string_view) { lackZlib(); }
+std::string deflateRuns(std::string_view) {
+    lackZlib();
+}
 
-std::string inflateWhole(std::string_view, std::size_t) { lackZlib(); }
+std::string inflateWhole(std::string_view, std::size_t) {
+    lackZlib();
+}
 
-std::uint32_t checksum(std::string_view) { lackZlib(); }
+std::uint32_t checksum(std::string_view) {
+    lackZlib();
+}
 
 }  // namespace myofield::filters
 

@@ -26,8 +26,8 @@ void writeAsNifti(const std::string& path, const filters::Source& source) {
     if (image.channels() > 1) {
         fail("cannot write ", path, ": NIfTI takes grey images, so name a .png or .tif file");
     }
-    const auto [geometry, phaseStepMs] = source.placement.value_or(
-        filters::Placement{Geometry::regular({}, image.extent().slices)});
+    const auto [geometry, phaseStepMs] =
+        source.placement.value_or(filters::Placement{Geometry::regular({}, image.extent().slices)});
     if (image.type() == SampleType::UInt8) {
         io::writeNifti(path, volumeOf<std::uint8_t>(image, image.extent()), geometry, phaseStepMs);
     } else {
@@ -88,8 +88,10 @@ std::vector<std::string> writeRaster(const std::string& path, const filters::Sou
     if (format == Format::Png && image.type() == SampleType::Float32) {
         image = stretchedTo16Bits(image, warnings);
     }
-    const Extent pages{image.extent().columns, image.extent().rows, image.frames(), image.channels()};
-    filters::withSample(image.type(), [&]<class T>(T) { io::writePicture(path, {volumeOf<T>(image, pages)}); });
+    const Extent pages{image.extent().columns, image.extent().rows, image.frames(),
+                       image.channels()};
+    filters::withSample(image.type(),
+                        [&]<class T>(T) { io::writePicture(path, {volumeOf<T>(image, pages)}); });
     return warnings;
 }
 

@@ -19,13 +19,15 @@ using FilterPass = std::function<void(Kernels&, Planes in, Planes out)>;
 Raster noisyRamp(SampleType type, Extent extent) {
     Raster image(type, extent);
     filters::withSample(type, [&]<class T>(T) {
-        const ImageView<T> rows{image.planes().samples<T>(), extent.columns, extent.rows * image.frames()};
+        const ImageView<T> rows{image.planes().samples<T>(), extent.columns,
+                                extent.rows * image.frames()};
         const float slope = 140.0F / static_cast<float>(extent.columns);
         std::uint32_t state = 1;
         for (int y = 0; y < rows.rows; ++y) {
             for (int x = 0; x < rows.columns; ++x) {
                 state = state * 1664525U + 1013904223U;
-                rows(x, y) = static_cast<T>(20 + slope * static_cast<float>(x) + 60 * 0x1p-32F * static_cast<float>(state));
+                rows(x, y) = static_cast<T>(20 + slope * static_cast<float>(x) +
+                                            60 * 0x1p-32F * static_cast<float>(state));
             }
         }
     });
@@ -34,7 +36,8 @@ Raster noisyRamp(SampleType type, Extent extent) {
 
 std::string sizeLabel(const Raster& image) {
     const Extent& extent = image.extent();
-    return concat(extent.columns, 'x', extent.rows, image.frames() > 1 ? concat('x', image.frames()) : "");
+    return concat(extent.columns, 'x', extent.rows,
+                  image.frames() > 1 ? concat('x', image.frames()) : "");
 }
 
 /// Times passes over data that stays in the back end's memory. On a GPU they take turns among
@@ -50,7 +53,8 @@ public:
         }
     }
 
-    /// Records a copy that reads and writes `share` of the image's bytes, for record() to compare with.
+    /// Records a copy that reads and writes `share` of the image's bytes, for record() to compare
+    /// with.
     void recordCopy(double share = 1) {
         copySeconds_ = time([share](Kernels& kernels, Planes in, Planes out) {
             in.rows = static_cast<int>(share * in.rows);
@@ -86,7 +90,8 @@ private:
 };
 
 /// From host memory to newly allocated host memory.
-void recordWhole(const Run& run, const std::string& variant, const Raster& image, const std::function<void()>& work) {
+void recordWhole(const Run& run, const std::string& variant, const Raster& image,
+                 const std::function<void()>& work) {
     run.record(variant, sizeLabel(image), run.time(work));
 }
 
@@ -97,12 +102,14 @@ void benchEqualise(const Run& run) {
         timer.recordCopy();
         for (const bool adaptive : {false, true}) {
             using Method = filters::EqualiseOptions::Method;
-            const filters::EqualiseOptions options{.method = adaptive ? Method::Adaptive : Method::Global};
+            const filters::EqualiseOptions options{.method = adaptive ? Method::Adaptive
+                                                                      : Method::Global};
             const char* variant = adaptive ? "adaptive" : "global";
             timer.record(variant, [&](Kernels& kernels, Planes in, Planes out) {
                 filters::equalisePlanes(kernels, in, out, options);
             });
-            recordWhole(run, variant, image, [&] { filters::equalise(image, options, run.backend()); });
+            recordWhole(run, variant, image,
+                        [&] { filters::equalise(image, options, run.backend()); });
         }
     }
 }
@@ -120,7 +127,8 @@ void benchEdges(const Run& run) {
             out.type = SampleType::UInt8;
             filters::cannyPlanes(kernels, in, out, {}, canny);
         });
-        recordWhole(run, "canny", image, [&] { filters::findEdges(image, {}, canny, run.backend()); });
+        recordWhole(run, "canny", image,
+                    [&] { filters::findEdges(image, {}, canny, run.backend()); });
 
         ResidentTimer bytes(run, image.converted(SampleType::UInt8));
         bytes.recordCopy();
@@ -136,12 +144,14 @@ void benchHomomorphic(const Run& run) {
         timer.recordCopy();
         for (const bool published : {false, true}) {
             using Form = filters::HomomorphicOptions::Form;
-            const filters::HomomorphicOptions options{.form = published ? Form::Published : Form::Weighted};
+            const filters::HomomorphicOptions options{.form = published ? Form::Published
+                                                                        : Form::Weighted};
             const char* variant = published ? "published" : "weighted";
             timer.record(variant, [&](Kernels& kernels, Planes in, Planes out) {
                 filters::flattenPlanes(kernels, in, out, {}, options);
             });
-            recordWhole(run, variant, image, [&] { filters::flatten(image, {}, options, run.backend()); });
+            recordWhole(run, variant, image,
+                        [&] { filters::flatten(image, {}, options, run.backend()); });
         }
     }
 }
@@ -155,7 +165,8 @@ void recordWholeDct(const Run& run, const Raster& image) {
     const auto record = [&](const char* variant, const std::function<void()>& work) {
         const double seconds = run.time(work);
         Json extra = Json::object({{"psnr_db", encoding.psnr}});
-        if (gpu != nullptr) extra.set("peak_gpu_mb", static_cast<double>(gpu->takePeakBytes()) / 1e6);
+        if (gpu != nullptr)
+            extra.set("peak_gpu_mb", static_cast<double>(gpu->takePeakBytes()) / 1e6);
         run.record(variant, sizeLabel(image), seconds, extra);
     };
     record("encode", [&] {
@@ -176,7 +187,8 @@ void benchDct(const Run& run) {
         timer.record("forward", [&](Kernels& kernels, Planes in, Planes out) {
             kernels.forwardDct(in, filters::coefficientPlanes(in, out.data), quantiser);
         });
-        // The image's own bytes stand in for coefficients: the time does not depend on their values.
+        // The image's own bytes stand in for coefficients: the time does not depend on their
+        // values.
         timer.record("inverse", [&](Kernels& kernels, Planes in, Planes out) {
             kernels.inverseDct(filters::coefficientPlanes(out, in.data), out, quantiser);
         });
@@ -184,7 +196,8 @@ void benchDct(const Run& run) {
 }
 
 void benchTiledDct(const Run& run) {
-    for (const int side : run.sizes({2048, 16384})) recordWholeDct(run, noisyRamp(SampleType::Float32, {side, side}));
+    for (const int side : run.sizes({2048, 16384}))
+        recordWholeDct(run, noisyRamp(SampleType::Float32, {side, side}));
 }
 
 void benchFilteredCine(const Run& run) {
@@ -194,16 +207,19 @@ void benchFilteredCine(const Run& run) {
             if (filter.name == "homomorphic" && !filters::canFlatten(run.backend())) continue;
             if (filter.name == "dct-encode" && !filters::hasDeflate()) continue;
             RunControl control;
-            recordWhole(run, filter.name, cine.image, [&] { filter.run(cine, filter.defaults, run.backend(), control); });
+            recordWhole(run, filter.name, cine.image,
+                        [&] { filter.run(cine, filter.defaults, run.backend(), control); });
         }
     }
 }
 
 const Add equaliseBench({"filters-equalise", "Equalisation of an 8-bit image", benchEqualise});
 const Add edgesBench({"filters-edges", "Sobel and Canny on a float image", benchEdges});
-const Add homomorphicBench({"filters-homomorphic", "The homomorphic filter on a float image", benchHomomorphic});
+const Add homomorphicBench({"filters-homomorphic", "The homomorphic filter on a float image",
+                            benchHomomorphic});
 const Add dctBench({"filters-dct", "The block DCT of a float image", benchDct});
-const Add tiledDctBench({"filters-tiled-dct", "The DCT of a very large image, with its peak GPU memory", benchTiledDct});
+const Add tiledDctBench({"filters-tiled-dct",
+                         "The DCT of a very large image, with its peak GPU memory", benchTiledDct});
 const Add cineBench({"filters-cine", "Each filter on 300 frames of 16 bits", benchFilteredCine});
 
 }  // namespace

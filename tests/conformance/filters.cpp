@@ -37,47 +37,57 @@ void checkEqualised(const Raster& image, const Backend& backend) {
     const double black = real ? *std::min_element(before.begin(), before.end()) : 0;
     const double white = real ? largestOf(before) : filters::whiteOf(image.type());
     // A few floats share each bin, and with it the highest of their ranks.
-    const double tolerance = real ? (white - black) * (1e-3 + 3.0 / static_cast<double>(before.size())) : 0.51;
+    const double tolerance =
+        real ? (white - black) * (1e-3 + 3.0 / static_cast<double>(before.size())) : 0.51;
     expectAllNear(filters::equalise(image, {}, backend).image.toVolume(),
                   referenceEqualised(before, black, white), tolerance, "the level");
 }
 
 const Add filtersEqualise({"filters/equalise", [](const Backend& backend) {
-    forEachTestImage([&](const Raster& image) { checkEqualised(image, backend); });
-}});
+                               forEachTestImage(
+                                   [&](const Raster& image) { checkEqualised(image, backend); });
+                           }});
 
 void checkAdaptive(const Raster& image, const Backend& backend) {
     if (image.type() != SampleType::UInt8 || image.extent().size() == 1) return;
     for (const int tiles : {1, 8}) {
-        const filters::EqualiseOptions options{.method = filters::EqualiseOptions::Method::Adaptive, .tiles = tiles};
-        const Volume<double> expected = referenceAdaptive(image.toVolume(), tiles, options.clipLimit);
-        expectAllNear(filters::equalise(image, options, backend).image.toVolume(), expected, 0.51, "the level");
+        const filters::EqualiseOptions options{.method = filters::EqualiseOptions::Method::Adaptive,
+                                               .tiles = tiles};
+        const Volume<double> expected =
+            referenceAdaptive(image.toVolume(), tiles, options.clipLimit);
+        expectAllNear(filters::equalise(image, options, backend).image.toVolume(), expected, 0.51,
+                      "the level");
         // Finer samples are checked against the CPU, whose formula the 8-bit case has tested.
         for (const SampleType type : {SampleType::UInt16, SampleType::Float32}) {
             const Raster fine = image.converted(type, 0, 7);
             expectAllNear(filters::equalise(fine, options, backend).image.toVolume(),
-                          filters::equalise(fine, options, Backend::cpu(1)).image.toVolume(), 1, "the fine level");
+                          filters::equalise(fine, options, Backend::cpu(1)).image.toVolume(), 1,
+                          "the fine level");
         }
     }
 }
 
 const Add filtersAdaptive({"filters/equalise-adaptive", [](const Backend& backend) {
-    forEachTestImage([&](const Raster& image) { checkAdaptive(image, backend); });
-}});
+                               forEachTestImage(
+                                   [&](const Raster& image) { checkAdaptive(image, backend); });
+                           }});
 
 void checkSobel(const Raster& image, const Backend& backend) {
     Volume<double> expected = referenceSobel(image.toVolume());
     const double peak = largestOf(expected);
-    const double scale = holdsFloats(image) || peak == 0 ? 1 : filters::whiteOf(image.type()) / peak;
+    const double scale =
+        holdsFloats(image) || peak == 0 ? 1 : filters::whiteOf(image.type()) / peak;
     for (double& magnitude : expected) magnitude *= scale;
     const filters::Filtered edges = filters::findEdges(image, {}, {}, backend);
     expectNear(edges.scale, scale, 1e-5 * scale, "the scale");
-    expectAllNear(edges.image.toVolume(), expected, holdsFloats(image) ? 0.01 : 0.52, "the magnitude");
+    expectAllNear(edges.image.toVolume(), expected, holdsFloats(image) ? 0.01 : 0.52,
+                  "the magnitude");
 }
 
 const Add filtersSobel({"filters/sobel", [](const Backend& backend) {
-    forEachTestImage([&](const Raster& image) { checkSobel(image, backend); });
-}});
+                            forEachTestImage(
+                                [&](const Raster& image) { checkSobel(image, backend); });
+                        }});
 
 /// A step that fades from strong to weak along its length, beside one that is weak throughout.
 void checkCanny(const Backend& backend) {
@@ -87,16 +97,20 @@ void checkCanny(const Backend& backend) {
         const float height = 20 + 2000.0F / static_cast<float>(10 + y % extent.rows);
         for (int x = 0; x < extent.columns; ++x) {
             const auto rise = [x](int at) { return x > at ? 1.0F : (x == at ? 0.5F : 0.0F); };
-            steps[static_cast<std::size_t>(y) * extent.columns + x] = height * rise(20) + 25 * rise(50);
+            steps[static_cast<std::size_t>(y) * extent.columns + x] =
+                height * rise(20) + 25 * rise(50);
         }
     }
     for (const SampleType type : sampleTypes) {
-        const filters::EdgeOptions options{.method = filters::EdgeOptions::Method::Canny, .weak = 0.08, .strong = 0.6};
-        const Volume<float> lines = filters::findEdges(Raster(steps, type), {}, options, backend).image.toVolume();
+        const filters::EdgeOptions options{
+            .method = filters::EdgeOptions::Method::Canny, .weak = 0.08, .strong = 0.6};
+        const Volume<float> lines =
+            filters::findEdges(Raster(steps, type), {}, options, backend).image.toVolume();
         for (std::size_t i = 0; i < lines.size(); ++i) {
             const std::size_t x = i % extent.columns;
             const bool steepStart = i / extent.columns % extent.rows < 12 && x > 20;
-            expect(steepStart || lines[i] == (x == 20 ? 255.0F : 0.0F), "pixel ", i, " is ", lines[i]);
+            expect(steepStart || lines[i] == (x == 20 ? 255.0F : 0.0F), "pixel ", i, " is ",
+                   lines[i]);
         }
     }
 }
@@ -105,25 +119,34 @@ const Add filtersCanny({"filters/canny", checkCanny});
 
 /// Noise with low thresholds is one thicket of weak lines, too much to follow in one pass.
 void checkCannyOnNoise(const Raster& image, const Backend& backend) {
-    const filters::EdgeOptions options{.method = filters::EdgeOptions::Method::Canny, .smoothingMm = 0, .weak = 0.001, .strong = 0.8};
+    const filters::EdgeOptions options{.method = filters::EdgeOptions::Method::Canny,
+                                       .smoothingMm = 0,
+                                       .weak = 0.001,
+                                       .strong = 0.8};
     if (image.type() != SampleType::UInt8) return;  // whole numbers leave no room for rounding
     expectAllNear(filters::findEdges(image, {}, options, backend).image.toVolume(),
-                  filters::findEdges(image, {}, options, Backend::cpu(1)).image.toVolume(), 0, "the line");
+                  filters::findEdges(image, {}, options, Backend::cpu(1)).image.toVolume(), 0,
+                  "the line");
 }
 
 const Add filtersCannyNoise({"filters/canny-on-noise", [](const Backend& backend) {
-    forEachTestImage([&](const Raster& image) { checkCannyOnNoise(image, backend); });
-}});
+                                 forEachTestImage([&](const Raster& image) {
+                                     checkCannyOnNoise(image, backend);
+                                 });
+                             }});
 
 void checkHomomorphic(const Raster& image, const filters::HomomorphicOptions& options, double share,
                       const Backend& backend) {
     const Spacing spacing{1, 1.2};
     const Volume<double> expected = referenceHomomorphic(image.toVolume(), spacing, options);
-    const Volume<float> actual = filters::flatten(image, spacing, options, backend).image.toVolume();
+    const Volume<float> actual =
+        filters::flatten(image, spacing, options, backend).image.toVolume();
     for (std::size_t i = 0; i < actual.size(); ++i) {
         const bool real = holdsFloats(image);
-        expectNear(actual[i], real ? expected[i] : std::min<double>(expected[i], filters::whiteOf(image.type())),
-                   share * expected[i] + (real ? 0 : 0.5), "the flattened value");
+        expectNear(
+            actual[i],
+            real ? expected[i] : std::min<double>(expected[i], filters::whiteOf(image.type())),
+            share * expected[i] + (real ? 0 : 0.5), "the flattened value");
     }
 }
 
@@ -134,7 +157,8 @@ void checkHomomorphicForms(const Backend& backend) {
         // Each size costs a plan on the GPU, so the forms share the sample types out.
         if (image.type() != SampleType::UInt16) checkHomomorphic(image, {}, 0.01, backend);
         if (image.type() != SampleType::UInt8) {
-            checkHomomorphic(image, {.scaleMm = 6, .highGain = 1.3, .form = Form::Published}, 1e-4, backend);
+            checkHomomorphic(image, {.scaleMm = 6, .highGain = 1.3, .form = Form::Published}, 1e-4,
+                             backend);
         }
     });
     const Raster wide = filterTestImage(SampleType::Float32, {150, 141});
@@ -145,27 +169,30 @@ const Add filtersHomomorphic({"filters/homomorphic", checkHomomorphicForms});
 
 void checkDct(const Raster& image, const Backend& backend) {
     RunControl control;
-    const filters::DctEncoding encoding = filters::encodeDct(image, {.minPsnr = 70}, backend, control);
+    const filters::DctEncoding encoding =
+        filters::encodeDct(image, {.minPsnr = 70}, backend, control);
     const filters::Quantiser quantiser = encoding.coded.quantiser;
     const filters::Planes coefficients = encoding.coded.coefficients.planes();
     const Volume<float> before = image.toVolume();
     const std::size_t stride = coefficients.size() > 10000 ? 13 : 1;
     for (std::size_t i = 0; i < coefficients.size(); i += stride) {
         const int row = static_cast<int>(i / coefficients.columns);
-        expectNear(quantiser.restore(coefficients.samples<std::int16_t>()[i]),
-                   referenceDct(before.frame(row / coefficients.rows), quantiser.centre(),
-                                static_cast<int>(i % coefficients.columns), row % coefficients.rows),
-                   0.51 * quantiser.step, "the coefficient");
+        expectNear(
+            quantiser.restore(coefficients.samples<std::int16_t>()[i]),
+            referenceDct(before.frame(row / coefficients.rows), quantiser.centre(),
+                         static_cast<int>(i % coefficients.columns), row % coefficients.rows),
+            0.51 * quantiser.step, "the coefficient");
     }
     expectAtLeast(encoding.psnr, 70, "the PSNR");
-    const Volume<float> after = filters::decodeDct(encoding.coded, backend, control).image.toVolume();
+    const Volume<float> after =
+        filters::decodeDct(encoding.coded, backend, control).image.toVolume();
     expect(after == encoding.decoded.toVolume(), "the decoder disagrees with the encoder");
     expectAllNear(after, before, 2 * quantiser.step, "the decoded value");
 }
 
 const Add filtersDct({"filters/dct", [](const Backend& backend) {
-    forEachTestImage([&](const Raster& image) { checkDct(image, backend); });
-}});
+                          forEachTestImage([&](const Raster& image) { checkDct(image, backend); });
+                      }});
 
 void checkConstantImages(const Backend& backend) {
     using Equalise = filters::EqualiseOptions;
@@ -179,9 +206,12 @@ void checkConstantImages(const Backend& backend) {
             for (const auto method : {Equalise::Method::Global, Equalise::Method::Adaptive}) {
                 same.push_back(filters::equalise(image, {.method = method}, backend).image);
             }
-            for (const Raster& result : same) expectAllNear(result.toVolume(), flat, 0, "the value");
-            for (const auto method : {filters::EdgeOptions::Method::Sobel, filters::EdgeOptions::Method::Canny}) {
-                expectNear(largestOf(filters::findEdges(image, {}, {.method = method}, backend).image.toVolume()),
+            for (const Raster& result : same)
+                expectAllNear(result.toVolume(), flat, 0, "the value");
+            for (const auto method :
+                 {filters::EdgeOptions::Method::Sobel, filters::EdgeOptions::Method::Canny}) {
+                expectNear(largestOf(filters::findEdges(image, {}, {.method = method}, backend)
+                                         .image.toVolume()),
                            0, 0, "the strongest edge");
             }
         }
@@ -199,7 +229,8 @@ void checkLargeImage(const Backend& backend) {
     expectAllNear(bytes(filters::equalise(image, {}, backend).image),
                   bytes(filters::equalise(image, {}, Backend::cpu(1)).image), 0, "the level");
     RunControl control;
-    expectAllNear(bytes(filters::encodeDct(image, {.minPsnr = 55}, backend, control).decoded), bytes(image), 3, "the decoded value");
+    expectAllNear(bytes(filters::encodeDct(image, {.minPsnr = 55}, backend, control).decoded),
+                  bytes(image), 3, "the decoded value");
 }
 
 const Add filtersLarge({"filters/large-image", checkLargeImage});

@@ -38,8 +38,12 @@ std::vector<double> clippedCurve(ImageView<const float> image, Region tile, doub
     std::vector<double> curve(256);
     int excess = 0;
     for (int i = 0; i < area; ++i) {
-        double& count = curve[static_cast<int>(mirroredAt(image, tile.x + i % tile.columns, tile.y + i / tile.columns))];
-        if (count < clip) ++count; else ++excess;
+        double& count = curve[static_cast<int>(
+            mirroredAt(image, tile.x + i % tile.columns, tile.y + i / tile.columns))];
+        if (count < clip)
+            ++count;
+        else
+            ++excess;
     }
     const int dealt = excess / 256;
     const int leftOver = excess % 256;
@@ -56,7 +60,8 @@ Image<double> blurRowsAndTranspose(const Image<double>& image, double sigma, boo
     const int radius = static_cast<int>(6 * sigma);
     Image<double> result(image.rows(), length);
     for (int k = -radius; k <= radius; ++k) {
-        const double tap = std::exp(-0.5 * k * k / (sigma * sigma)) / (sigma * std::sqrt(2 * std::numbers::pi));
+        const double tap =
+            std::exp(-0.5 * k * k / (sigma * sigma)) / (sigma * std::sqrt(2 * std::numbers::pi));
         for (int x = 0; x < length; ++x) {
             const int from = periodic ? ((x + k) % length + length) % length : x + k;
             if (from < 0 || from >= length) continue;
@@ -69,14 +74,17 @@ Image<double> blurRowsAndTranspose(const Image<double>& image, double sigma, boo
 }  // namespace
 
 filters::Raster filterTestImage(filters::SampleType type, Extent extent, unsigned seed) {
-    const Image<float> noise = randomImage(extent.columns, extent.rows * extent.slices * extent.phases, seed, 0.5F, 1);
+    const Image<float> noise =
+        randomImage(extent.columns, extent.rows * extent.slices * extent.phases, seed, 0.5F, 1);
     const float white = type == filters::SampleType::UInt8 ? 200 : 3000;
     Volume<float> image(extent);
     for (int y = 0; y < noise.rows(); ++y) {
         for (int x = 0; x < extent.columns; ++x) {
             const bool dark = x < extent.columns / 4 && y % extent.rows < extent.rows / 3;
-            const float ramp = 0.3F + 0.7F * static_cast<float>(x) / static_cast<float>(extent.columns);
-            image[static_cast<std::size_t>(y) * extent.columns + x] = white * noise(x, y) * (dark ? 0.02F : ramp);
+            const float ramp =
+                0.3F + 0.7F * static_cast<float>(x) / static_cast<float>(extent.columns);
+            image[static_cast<std::size_t>(y) * extent.columns + x] =
+                white * noise(x, y) * (dark ? 0.02F : ramp);
         }
     }
     return filters::Raster(image, type);
@@ -86,13 +94,15 @@ Volume<double> referenceEqualised(const Volume<float>& image, double black, doub
     std::vector<float> sorted(image.begin(), image.end());
     std::sort(sorted.begin(), sorted.end());
     const auto rank = [&](float value) {
-        return static_cast<double>(std::upper_bound(sorted.begin(), sorted.end(), value) - sorted.begin());
+        return static_cast<double>(std::upper_bound(sorted.begin(), sorted.end(), value) -
+                                   sorted.begin());
     };
     const double darkest = rank(sorted.front());
     const double others = rank(sorted.back()) - darkest;
     return mapFrames(image, [&](ImageView<const float> frame) {
         return [&, frame](int x, int y) -> double {
-            return others == 0 ? frame(x, y) : black + (white - black) * (rank(frame(x, y)) - darkest) / others;
+            return others == 0 ? frame(x, y)
+                               : black + (white - black) * (rank(frame(x, y)) - darkest) / others;
         };
     });
 }
@@ -103,7 +113,8 @@ Volume<double> referenceAdaptive(const Volume<float>& image, int tiles, double c
     return mapFrames(image, [&](ImageView<const float> frame) {
         Image<std::vector<double>> curves(tiles, tiles);
         for (int i = 0; i < tiles * tiles; ++i) {
-            curves[i] = clippedCurve(frame, {i % tiles * width, i / tiles * height, width, height}, clipLimit);
+            curves[i] = clippedCurve(frame, {i % tiles * width, i / tiles * height, width, height},
+                                     clipLimit);
         }
         return [=](int x, int y) {
             const double u = static_cast<double>(x) / width - 0.5;
@@ -143,8 +154,9 @@ Volume<double> referenceHomomorphic(const Volume<float>& image, Spacing spacing,
     const double level = mean(image) - black;
     const auto logOf = [=](double value) { return std::log((value - black) / level + 0.05); };
     const auto blur = [&](const Image<double>& plain) {
-        return blurRowsAndTranspose(blurRowsAndTranspose(plain, options.scaleMm / spacing.x, published),
-                                    options.scaleMm / spacing.y, published);
+        return blurRowsAndTranspose(
+            blurRowsAndTranspose(plain, options.scaleMm / spacing.x, published),
+            options.scaleMm / spacing.y, published);
     };
     return mapFrames(image, [&](ImageView<const float> frame) {
         Image<double> weights(frame.columns, frame.rows);
@@ -158,20 +170,23 @@ Volume<double> referenceHomomorphic(const Volume<float>& image, Spacing spacing,
         const double prior = published ? 0 : 1e-3;
         return [=, sums = blur(logs), shares = blur(weights)](int x, int y) {
             const double light = (sums(x, y) + prior * middle) / (shares(x, y) + prior);
-            return black + (frame(x, y) - black) * std::exp((options.lowGain - 1) * (light - middle) +
-                                                            (options.highGain - 1) * (logOf(frame(x, y)) - light));
+            return black + (frame(x, y) - black) *
+                               std::exp((options.lowGain - 1) * (light - middle) +
+                                        (options.highGain - 1) * (logOf(frame(x, y)) - light));
         };
     });
 }
 
 double referenceDct(ImageView<const float> image, double centre, int x, int y) {
     const auto basis = [](int frequency, int position) {
-        return std::sqrt(frequency == 0 ? 0.125 : 0.25) * std::cos((2 * position + 1) * frequency * std::numbers::pi / 16);
+        return std::sqrt(frequency == 0 ? 0.125 : 0.25) *
+               std::cos((2 * position + 1) * frequency * std::numbers::pi / 16);
     };
     double sum = 0;
     for (int j = 0; j < 8; ++j) {
         for (int i = 0; i < 8; ++i) {
-            sum += basis(x % 8, i) * basis(y % 8, j) * (image.clamped(x - x % 8 + i, y - y % 8 + j) - centre);
+            sum += basis(x % 8, i) * basis(y % 8, j) *
+                   (image.clamped(x - x % 8 + i, y - y % 8 + j) - centre);
         }
     }
     return sum;

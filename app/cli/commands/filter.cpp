@@ -17,7 +17,9 @@ const filters::Filter& filterNamed(const std::string& name) {
     for (const filters::Filter& filter : filters::catalogue()) {
         if (filter.name == name) return filter;
     }
-    throw UsageError(concat("the filter must be equalize, homomorphic, edges, dct-encode or dct-decode, not '", name, "'"));
+    throw UsageError(
+        concat("the filter must be equalize, homomorphic, edges, dct-encode or dct-decode, not '",
+               name, "'"));
 }
 
 std::string filterOutput(const Arguments& arguments) {
@@ -32,10 +34,12 @@ std::string filterOutput(const Arguments& arguments) {
 
 /// `format` is that of the result, unless it is a coded file.
 filters::Source readFilterSource(const Arguments& arguments, const filters::Filter& filter,
-                                 std::optional<rasterio::Format> format, std::vector<std::string>& warnings) {
+                                 std::optional<rasterio::Format> format,
+                                 std::vector<std::string>& warnings) {
     const std::string& input = arguments.operands()[1];
     const bool picture = io::isPicture(input);
-    const bool storesFloats = format == rasterio::Format::Nifti || (format == rasterio::Format::Tiff && !picture);
+    const bool storesFloats =
+        format == rasterio::Format::Nifti || (format == rasterio::Format::Tiff && !picture);
     const bool floats = arguments.has("float") || (filter.prefersFloats && storesFloats);
     if (picture && stackIndex(arguments) == 0) {
         filters::Source source = rasterio::readPictureSource(input);
@@ -44,17 +48,21 @@ filters::Source readFilterSource(const Arguments& arguments, const filters::Filt
     }
     const std::shared_ptr<const Stack> stack = loadStack(arguments, 1);
     warnings = stack->warnings;
-    return rasterio::sourceOf(*stack, floats ? SampleType::Float32 : filters::narrowestType(stack->pixels));
+    return rasterio::sourceOf(*stack,
+                              floats ? SampleType::Float32 : filters::narrowestType(stack->pixels));
 }
 
-Reply filterReply(const std::string& output, const filters::Filtered& result, const std::vector<std::string>& warnings) {
+Reply filterReply(const std::string& output, const filters::Filtered& result,
+                  const std::vector<std::string>& warnings) {
     Summary summary = result.summary;
     summary.warnings.insert(summary.warnings.end(), warnings.begin(), warnings.end());
     const Extent& extent = result.image.extent();
-    Reply reply{summary.toJson(), concat("Wrote ", output, ": ", toText(extent), " in ",
-                                         fixed(1000 * summary.seconds, 1), " ms on ", summary.device)};
+    Reply reply{summary.toJson(),
+                concat("Wrote ", output, ": ", toText(extent), " in ",
+                       fixed(1000 * summary.seconds, 1), " ms on ", summary.device)};
     reply.fields.set("output", output);
-    reply.fields.set("shape", Json::array({extent.columns, extent.rows, extent.slices, extent.phases}));
+    reply.fields.set("shape",
+                     Json::array({extent.columns, extent.rows, extent.slices, extent.phases}));
     reply.fields.set("channels", result.image.channels());
     return reply;
 }
@@ -71,10 +79,12 @@ Reply runDctDecode(const Arguments& arguments) {
     const std::string bytes = io::readFile(input);
     RunControl control;
     const RunTimer timer(backend, control);
-    const filters::DctFile file = withContext(input, [&] { return filters::parseDctFile(bytes, backend.threads()); });
+    const filters::DctFile file =
+        withContext(input, [&] { return filters::parseDctFile(bytes, backend.threads()); });
     filters::Filtered decoded = filters::decodeDct(file.image, backend, control);
     timer.stamp(decoded.summary);
-    return filterReply(output, decoded, rasterio::writeRaster(output, {decoded.image, file.placement}));
+    return filterReply(output, decoded,
+                       rasterio::writeRaster(output, {decoded.image, file.placement}));
 }
 
 void addCodingFigures(const filters::Product& product, Reply& reply) {
@@ -83,8 +93,9 @@ void addCodingFigures(const filters::Product& product, Reply& reply) {
     reply.fields.set("raw_bytes", rawBytes);
     reply.fields.set("psnr_db", product.psnr);
     reply.fields.set("lossless", std::isinf(product.psnr));
-    reply.text += concat("\n", product.codedFile.size(), " bytes in place of ", rawBytes, ", ",
-                         std::isinf(product.psnr) ? "without loss" : "PSNR " + fixed(product.psnr, 1) + " dB");
+    reply.text += concat(
+        "\n", product.codedFile.size(), " bytes in place of ", rawBytes, ", ",
+        std::isinf(product.psnr) ? "without loss" : "PSNR " + fixed(product.psnr, 1) + " dB");
 }
 
 Reply runFilter(const Arguments& arguments) {
@@ -99,8 +110,8 @@ Reply runFilter(const Arguments& arguments) {
     std::vector<std::string> warnings;
     const filters::Source source = readFilterSource(arguments, filter, format, warnings);
     RunControl control;
-    const filters::Product product =
-        withContext(arguments.operands()[1], [&] { return filter.run(source, values, backend, control); });
+    const filters::Product product = withContext(
+        arguments.operands()[1], [&] { return filter.run(source, values, backend, control); });
     if (format) {
         const auto lost = rasterio::writeRaster(output, {product.image, source.placement});
         warnings.insert(warnings.end(), lost.begin(), lost.end());
@@ -118,7 +129,8 @@ Reply runFilter(const Arguments& arguments) {
 std::vector<ParameterGroup> filterParameters() {
     std::vector<ParameterGroup> groups;
     groups.reserve(filters::catalogue().size());
-    for (const filters::Filter& filter : filters::catalogue()) groups.push_back({filter.name, filter.defaults});
+    for (const filters::Filter& filter : filters::catalogue())
+        groups.push_back({filter.name, filter.defaults});
     return groups;
 }
 
@@ -126,7 +138,8 @@ const Registry<Command>::Add filterCommand({
     .name = "filter",
     .summary = "Apply a FILTER: equalize, homomorphic, edges, dct-encode or dct-decode",
     .operands = {"FILTER", "INPUT"},
-    .flags = {{"output", "OUT", "A .png, .tif, .nii or .nii.gz file; for dct-encode, the coded file"},
+    .flags = {{"output", "OUT",
+               "A .png, .tif, .nii or .nii.gz file; for dct-encode, the coded file"},
               {"float", "", "Compute and write floats, whatever the input holds"},
               stackFlag()},
     .parameters = filterParameters,
