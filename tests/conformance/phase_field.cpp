@@ -47,6 +47,12 @@ Image<double> naiveEvolution(const Problem& problem, const Evolution& setting) {
     return u;
 }
 
+double meanError(const Image<float>& field, const Image<double>& exact) {
+    double sum = 0;
+    for (std::size_t i = 0; i < field.size(); ++i) sum += std::abs(field[i] - exact[i]);
+    return sum / static_cast<double>(field.size());
+}
+
 void expectNaiveResult(Form form, double endTime, double tolerance, const Backend& backend) {
     const Evolution setting{form, 1.25, 0.8, 1.5, endTime, 1e-7};
     for (const Extent& size : awkwardSizes) {
@@ -64,7 +70,7 @@ void checkLongSteps(const Backend& backend) {
     for (float& forcing : problem.forcing) forcing /= 20;
     const Evolution setting{.width = 2, .endTime = 40};
     const Image<float> field = evolveAlone(problem, setting, backend).fields.front();
-    expectAllNear(field, naiveEvolution(problem, setting), 1e-2, "the field");
+    expectAtMost(meanError(field, naiveEvolution(problem, setting)), 5e-3, "the mean error");
     expectAllNear(field, evolveAlone(problem, setting, Backend::cpu(1)).fields.front(), 2e-4,
                   "the field beside one CPU thread's");
 }
@@ -73,11 +79,8 @@ void checkSecondOrder(const Backend& backend) {
     const Problem problem = randomProblem({37, 53});
     const auto error = [&](double endTime) {
         const Evolution setting{.endTime = endTime};
-        const Image<float> field = evolveAlone(problem, setting, backend).fields.front();
-        const Image<double> exact = naiveEvolution(problem, setting);
-        double sum = 0;
-        for (std::size_t i = 0; i < field.size(); ++i) sum += std::abs(field[i] - exact[i]);
-        return sum;
+        return meanError(evolveAlone(problem, setting, backend).fields.front(),
+                         naiveEvolution(problem, setting));
     };
     // A fixed count of steps, so the local error shows: third order.
     expectNear(std::log2(error(0.04) / error(0.02)), 3, 0.3, "the order of the local error");

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Builds build/bin/myofield and build/bin/myofield-cli, installing what is missing first.
+# Usage: scripts/build.sh [--tests] [CMake options...]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+target=programs
+if [ "${1:-}" = --tests ]; then
+    target=all
+    shift
+fi
+
+# The build for a compute node needs no package, and its user is seldom allowed to install one.
+if [[ "$*" != *-DWITH_GUI=OFF* || "$*" != *-DWITH_DICOM=OFF* ]]; then
+    scripts/install-packages.sh scripts/packages/*.txt
+fi
+
+if [ ! -f build/CMakeCache.txt ] && command -v ninja >/dev/null; then
+    set -- -G Ninja "$@"
+fi
+cmake -S . -B build --log-level=WARNING "$@"
+cmake --build build --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
