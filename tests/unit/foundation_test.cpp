@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/base/contours.hpp"
+#include "core/base/error.hpp"
 #include "core/base/geometry.hpp"
 #include "core/base/masks.hpp"
 #include "core/base/smoothing.hpp"
@@ -194,9 +195,10 @@ private Q_SLOTS:
     void thePhaseFieldRefusesWhatIsNotFinite() {
         RunControl control;
         phasefield::Problem problem = phasefield::discProblem(16);
-        VERIFY_ERROR(evolve({problem}, {.width = NAN}, Backend::cpu(), control), "positive");
+        VERIFY_ERROR(phasefield::evolve({problem}, {.width = NAN}, Backend::cpu(), control),
+                     "positive");
         problem.forcing(3, 3) = NAN;
-        VERIFY_ERROR(evolve({problem}, {}, Backend::cpu(), control), "finite");
+        VERIFY_ERROR(phasefield::evolve({problem}, {}, Backend::cpu(), control), "finite");
     }
 };
 
