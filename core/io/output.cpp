@@ -83,10 +83,11 @@ void checkWritable(const std::string& path) {
     OutputSet().stage(path);
 }
 
-void checkFolderWritable(const std::string& folder) {
+void checkFolderWritable(const std::string& folder, std::span<const char* const> files) {
     OutputSet trial;
     trial.addFolder(folder);
     ::unlink(createHidden(folder, folder).c_str());
+    for (const char* file : files) checkWritable(fs::path(folder) / file);
 }
 
 void writeFile(const std::string& path, std::string_view bytes) {
@@ -160,6 +161,7 @@ void OutputSet::commit() {
         if (!flushToDisk(entry.staged)) cannotWrite(entry.shown);
     }
     for (Entry& entry : entries_) {
+        replaceableTarget(entry.shown);  // something else may have come to lie there
         // The last rename needs no way back: nothing can fail after it.
         if (&entry != &entries_.back() && ::access(entry.target.c_str(), F_OK) == 0) {
             const std::string backup = entry.staged + ".old";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,8 +11,8 @@ namespace myofield::io {
 
 /// Throws the Error that writing there would give. Call it before a long computation.
 void checkWritable(const std::string& path);
-/// The same for a folder to be filled, which need not exist yet.
-void checkFolderWritable(const std::string& folder);
+/// The same for a folder to be filled, which need not exist yet, and for `files` in it.
+void checkFolderWritable(const std::string& folder, std::span<const char* const> files = {});
 
 void writeFile(const std::string& path, std::string_view bytes);
 

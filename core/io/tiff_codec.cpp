@@ -118,6 +118,17 @@ Joiner joinerFor(const PageFormat& format) {
     fail("TIFF samples of ", format.bits, " bits in format ", format.numbers, " are not supported");
 }
 
+/// libtiff takes a file that is cut within a page's link to the next for one that ends there.
+bool directoryIsWhole(TIFF* file, std::string_view bytes) {
+    const std::uint64_t start = TIFFCurrentDirOffset(file);
+    if (start > bytes.size() - 8) return false;
+    const bool swapped = TIFFIsByteSwapped(file) != 0;
+    const std::uint64_t size = TIFFIsBigTIFF(file) != 0
+                                   ? 16 + 20 * loadBytes<std::uint64_t>(&bytes[start], swapped)
+                                   : 6 + 12 * loadBytes<std::uint16_t>(&bytes[start], swapped);
+    return size <= bytes.size() - start;
+}
+
 template <class T>
 void writePage(const TiffFile& file, const Volume<T>& planes, int page) {
     constexpr bool real = std::is_floating_point_v<T>;
@@ -150,6 +161,7 @@ Picture decodeTiff(std::string_view bytes) {
     const Joiner join = joinerFor(format);
     std::vector<RawBytes> pages;
     do {
+        file.check(directoryIsWhole(file, bytes));
         const bool thumbnail = (tag<std::uint32_t>(file, TIFFTAG_SUBFILETYPE) &
                                 (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
         if (thumbnail && !pages.empty()) continue;
