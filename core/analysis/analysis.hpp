@@ -90,7 +90,7 @@ Result analyze(const Request& request, const Options& options, const Backend& ba
                RunControl& control, const Preview& preview = {});
 
 /// New labels for one frame of `request.labels`, under the request's strokes on that frame. A
-/// label without a stroke only makes room for the others. It takes milliseconds.
+/// ventricle without a stroke only makes room for the other. It takes milliseconds.
 Mask resolveFrame(const Request& request, FrameIndex frame, const Backend& backend);
 
 /// New labels for each of `targets`: those of `source`, fitted to the target's image. Each is

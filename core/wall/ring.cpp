@@ -96,6 +96,15 @@ Ring Ring::about(ImagePoint point, Spacing spacing) const {
     return point == centre ? *this : of(contour(spacing), point, spacing);
 }
 
+Ring Ring::grown(float mm) const {
+    return {centre, perRay([&](int ray) { return std::max(radii[ray] + mm, 0.5F); })};
+}
+
+Ring between(const Ring& from, const Ring& to, float share) {
+    return {between(from.centre, to.centre, share),
+            perRay([&](int ray) { return std::lerp(from.radii[ray], to.radii[ray], share); })};
+}
+
 Ring Ring::convex(Spacing spacing) const {
     return of(convexHull(contour(spacing)), centre, spacing);
 }

@@ -30,6 +30,8 @@ struct Ring {
     ImagePoint centroid(Spacing spacing) const;
     /// The same outline, seen from another point.
     Ring about(ImagePoint point, Spacing spacing) const;
+    /// With every radius longer by that much, or shorter, but at least half a millimetre.
+    Ring grown(float mm) const;
     Ring convex(Spacing spacing) const;
     float areaMm2() const;
     /// Of the circle with the same area.
@@ -37,6 +39,12 @@ struct Ring {
     /// How far `point` lies inside the outline along its ray, in mm; negative outside.
     float depthOf(ImagePoint point, Spacing spacing) const;
 };
+
+inline ImagePoint between(ImagePoint from, ImagePoint to, double share) {
+    return {from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
+}
+/// The centres and the radii, each `share` of the way from one ring to the other.
+Ring between(const Ring& from, const Ring& to, float share);
 
 ImagePoint alongRay(ImagePoint centre, int ray, double radiusMm, Spacing spacing);
 float sampleRay(const Slice& slice, ImagePoint centre, int ray, double radiusMm);

@@ -124,7 +124,8 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
         const float span = last.levels.blood - last.levels.muscle;
         levels[ray].muscle += localShare * span * last.shading[ray];
     }
-    guide.expected = guide.expected.about(last.centre(), slice.spacing);
+    const ImagePoint anchor = between(guide.expected.centre(), last.centre(), guide.drift);
+    guide.expected = guide.expected.movedTo(anchor).about(last.centre(), slice.spacing);
     const PerRay oval = lowPass(last.outer.radii, 2);
     const auto size = static_cast<float>(mean(oval));
     const PerRay steps =
@@ -164,6 +165,7 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
         walls.inner.radii[ray] = static_cast<float>(inner) * steps[ray];
         walls.outer.radii[ray] = static_cast<float>(outer) * steps[ray];
         found.cost += (seen[ray].inner[inner] + seen[ray].outer[outer]) / rays;
+        found.guidedCost += costs.onRay(ray)(path[ray].x, path[ray].y) / rays;
     }
     walls.inner = roundedOut(walls.inner, slice.spacing);
     walls.outer.radii = lowPass(walls.outer.radii, static_cast<int>(outerOrder));
@@ -184,8 +186,8 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
 
 }  // namespace
 
-Found followWalls(const Slice& slice, const Guide& guide) {
-    return searchOnce(slice, searchOnce(slice, guide.expected, guide).walls, guide);
+Found followWalls(const Slice& slice, const Walls& start, const Guide& guide) {
+    return searchOnce(slice, searchOnce(slice, start, guide).walls, guide);
 }
 
 Found findWalls(const Slice& slice, ImagePoint seed, ImageView<const float> belief) {
@@ -197,7 +199,7 @@ Found findWalls(const Slice& slice, ImagePoint seed, ImageView<const float> beli
                      guessLevels(slice, seed, reach)}};
         guide.belief = belief;
         guide.expected = searchOnce(slice, guide.expected, guide).walls;
-        Found found = followWalls(slice, guide);
+        Found found = followWalls(slice, guide.expected, guide);
         const Ring& cavity = found.walls.inner;
         found.cost +=
             offCentrePrice * (1 - cavity.depthOf(seed, slice.spacing) / cavity.radiusMm());

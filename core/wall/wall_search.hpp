@@ -13,17 +13,22 @@ struct Guide {
     float innerPull = 0;
     float outerPull = 0;
     float thicknessPull = 0;
+    /// The share by which the expected walls move along with the found ones, as slices taken in
+    /// different breath-holds do not line up.
+    float drift = 0;
     /// Optional, the size of the slice: from -1 (not cavity) to 1 (cavity).
     ImageView<const float> belief;
 };
 
 struct Found {
     Walls walls;
-    float cost = 0;  ///< the image's part, for a mean ray: lower is a clearer wall
+    float cost = 0;        ///< the image's part, for a mean ray: lower is a clearer wall
+    float guidedCost = 0;  ///< with the guide's part
 };
 
-/// Searches about the guide's centre, then again about the centre of what it found.
-Found followWalls(const Slice& slice, const Guide& guide);
+/// Searches about the centre of `start`, with its levels, then again about the centre of what it
+/// found.
+Found followWalls(const Slice& slice, const Walls& start, const Guide& guide);
 
 /// From nothing but a point in the cavity.
 Found findWalls(const Slice& slice, ImagePoint seed, ImageView<const float> belief = {});

@@ -1,0 +1,134 @@
+#include "core/analysis/analysis.hpp"
+
+#include <algorithm>
+
+#include "core/analysis/doubts.hpp"
+#include "core/analysis/extent.hpp"
+#include "core/analysis/labelling.hpp"
+#include "core/analysis/left_ventricle.hpp"
+#include "core/analysis/locate.hpp"
+#include "core/analysis/right_ventricle.hpp"
+
+namespace myofield::analysis {
+namespace {
+
+struct Stage {
+    const char* name;
+    std::function<void()> run;
+};
+
+std::vector<FrameIndex> firstFrames(const Heart& heart, int count) {
+    std::vector<FrameIndex> frames(count);
+    for (int index = 0; index < count; ++index) frames[index] = heart.frameAt(index);
+    return frames;
+}
+
+void describeExtent(const Heart& heart, Result& result) {
+    int first = heart.middleSlice;
+    int last = heart.middleSlice;
+    for (const FrameIndex at : firstFrames(heart, heart.frames())) {
+        if (!heart[at].left || !heart[at].inside) continue;
+        first = std::min(first, at.slice);
+        last = std::max(last, at.slice);
+    }
+    result.baseFirst = heart.towardsApex > 0;
+    result.baseSlice = result.baseFirst ? first : last;
+    result.apexSlice = result.baseFirst ? last : first;
+}
+
+std::vector<std::string> warningsOf(const Stack& stack, const Result& result) {
+    std::vector<std::string> warnings;
+    if (stack.view == CardiacView::LongAxis) {
+        warnings.emplace_back("this is a long-axis view, but the analysis is for the short axis");
+    }
+    if (!result.rv) warnings.emplace_back("no right ventricle was found: click in its cavity");
+    return warnings;
+}
+
+}  // namespace
+
+const ParameterTable<Options>& parameters() {
+    static const ParameterTable<Options> table =
+        ParameterTable<Options>()
+            .add(&Options::neighbours, {.name = "neighbours",
+                                        .label = "Use neighbours",
+                                        .help = "Slices and phases constrain each other",
+                                        .advanced = true})
+            .add(&Options::motion, {.name = "motion",
+                                    .label = "Use motion",
+                                    .help = "Registration carries contours through time",
+                                    .advanced = true})
+            .add(&Options::shapePrior, {.name = "shape-prior",
+                                        .label = "Use shape prior",
+                                        .help = "A shape fit stands in where the wall is faint",
+                                        .advanced = true});
+    return table;
+}
+
+Result analyze(const Request& request, const Options& options, const Backend& backend,
+               RunControl& control, const Preview& preview) {
+    const RunTimer timer(backend, control);
+    validate(request);
+    const int threads = backend.threads();
+    Heart heart(request);
+    Carrier carrier;
+    Result result;
+    const std::vector<Stage> stages{
+        {"Finding the heart",
+         [&] { result.lv = request.lv ? *request.lv : findLeft(*request.stack, threads); }},
+        {"Following the LV through the slices",
+         [&] { followLeftThroughSlices(heart, result.lv, options, threads); }},
+        {"Measuring motion",
+         [&] {
+             if (!options.motion || heart.phases() == 1) return;
+             carrier = Carrier(heart, firstFrames(heart, heart.slices()), backend, control);
+         }},
+        {"Following the LV through the phases",
+         [&] {
+             followLeftThroughPhases(heart, carrier, options, threads);
+             decideLeftExtent(heart, threads);
+         }},
+        {"Reconciling neighbours",
+         [&] {
+             if (options.neighbours) reconcileLeft(heart, carrier, threads);
+         }},
+        {"Following the RV",
+         [&] {
+             result.rv = request.rv ? request.rv : findRight(heart);
+             if (result.rv) followRight(heart, *result.rv, carrier, options, threads);
+             decideRightExtent(heart);
+         }},
+        {"Settling the borders",
+         [&] {
+             result.labels = LabelVolume(request.stack->pixels.extent());
+             const std::vector<FrameIndex> frames = firstFrames(heart, heart.frames());
+             std::vector<LabelView> views;
+             views.reserve(frames.size());
+             for (const FrameIndex at : frames)
+                 views.push_back(result.labels.frame(at.slice, at.phase));
+             result.summary = labelFrames(heart, frames, views, backend, control);
+         }},
+        {"Checking the result",
+         [&] { result.doubts = doubtsAbout(result.labels, request, threads); }}};
+
+    for (std::size_t i = 0; i < stages.size() && control.awaitTurn() != RunControl::Pace::Stop;
+         ++i) {
+        if (preview) {
+            const Stopwatch previewing;
+            preview({result.labels.empty() ? sketchLabels(heart, threads) : result.labels,
+                     static_cast<double>(i) / static_cast<double>(stages.size()), stages[i].name});
+            control.addIdleSeconds(previewing.seconds());
+        }
+        stages[i].run();
+    }
+    if (control.cancelled()) {
+        result = {.summary = {.outcome = Outcome::Cancelled}};
+    } else {
+        describeExtent(heart, result);
+        result.summary.warnings = warningsOf(*request.stack, result);
+    }
+    timer.stamp(result.summary);
+    return result;
+}
+
+}  // namespace myofield::analysis

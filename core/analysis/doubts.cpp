@@ -1,0 +1,108 @@
+#include "core/analysis/doubts.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/analysis/extent.hpp"
+#include "core/base/statistics.hpp"
+#include "core/compute/parallel.hpp"
+
+namespace myofield::analysis {
+namespace {
+
+constexpr float openWallShare = 0.8F;
+constexpr float tinyCavityMm = 7.0F;
+constexpr float faintContrast = 0.45F;
+constexpr float sliceJumpMm = 5.0F;
+constexpr float phaseJumpMm = 3.0F;
+constexpr float massChange = 1.8F;
+
+/// What one frame's labels measure; all 0 without an LV.
+struct Reading {
+    float radiusMm = 0;
+    float muscleMm2 = 0;
+    float contrast = 0;
+    float wallShare = 0;
+};
+
+Reading read(MaskView labels, const wall::Slice& image) {
+    const FrameModel model = modelOfLabels(labels, image);
+    if (!model.left) return {};
+    const wall::Walls& walls = *model.left;
+    return {walls.inner.radiusMm(), walls.outer.areaMm2() - walls.inner.areaMm2(),
+            walls.levels.blood - walls.levels.muscle, wallShare(image, walls)};
+}
+
+/// Readings by (slice, phase).
+std::vector<std::string> reasonsAt(ImageView<const Reading> readings, FrameIndex at, bool cine) {
+    const auto radiusAt = [&](int slice, int phase) {
+        phase = (phase + readings.rows) % readings.rows;
+        return readings.contains(slice, phase) ? readings(slice, phase).radiusMm : 0;
+    };
+    const Reading& own = readings(at.slice, at.phase);
+    const float below = radiusAt(at.slice - 1, at.phase);
+    const float above = radiusAt(at.slice + 1, at.phase);
+    std::vector<std::string> reasons;
+    if (own.radiusMm == 0) {
+        if (below > 0 && above > 0) reasons.emplace_back("no LV between two slices that have one");
+        return reasons;
+    }
+    float clearest = 0;
+    for (int slice = 0; slice < readings.columns; ++slice) {
+        clearest = std::max(clearest, readings(slice, at.phase).contrast);
+    }
+    std::vector<float> muscle;
+    for (int phase = 0; phase < readings.rows; ++phase) {
+        const float area = readings(at.slice, phase).muscleMm2;
+        if (area > 0) muscle.push_back(area);
+    }
+    const float earlier = radiusAt(at.slice, at.phase - 1);
+    const float later = radiusAt(at.slice, at.phase + 1);
+
+    if (own.wallShare < openWallShare)
+        reasons.emplace_back("the wall is open: a leak, or the valve");
+    if (own.radiusMm < tinyCavityMm) reasons.emplace_back("the cavity is very small");
+    if (own.contrast < faintContrast * clearest) reasons.emplace_back("the blood is faint");
+    if (below > 0 && above > 0 && std::abs(own.radiusMm - (below + above) / 2) > sliceJumpMm) {
+        reasons.emplace_back("the area jumps between slices");
+    }
+    if (cine && earlier > 0 && later > 0 &&
+        std::abs(own.radiusMm - (earlier + later) / 2) > phaseJumpMm) {
+        reasons.emplace_back("the area jumps between phases");
+    }
+    if (std::abs(std::log(own.muscleMm2 / median(muscle))) > std::log(massChange)) {
+        reasons.emplace_back("the mass changes over the cycle");
+    }
+    return reasons;
+}
+
+}  // namespace
+
+std::vector<Doubt> doubtsAbout(const LabelVolume& labels, const Request& request, int threads) {
+    const Stack& stack = *request.stack;
+    Image<Reading> readings(labels.slices(), labels.phases());
+    parallelFor(static_cast<int>(readings.size()), threads, [&](int index) {
+        const int slice = index % labels.slices();
+        const int phase = index / labels.slices();
+        readings[index] = read(labels.frame(slice, phase),
+                               {stack.pixels.frame(slice, phase), stack.geometry.spacing});
+    });
+    std::vector<Doubt> doubts;
+    for (int slice = 0; slice < labels.slices(); ++slice) {
+        for (int phase = 0; phase < labels.phases(); ++phase) {
+            const FrameIndex at{slice, phase};
+            if (std::count(request.corrected.begin(), request.corrected.end(), at) > 0) continue;
+            auto reasons = reasonsAt(readings, at, labels.phases() >= leastCinePhases);
+            if (!reasons.empty()) doubts.push_back({at, std::move(reasons)});
+        }
+    }
+    return doubts;
+}
+
+std::vector<Doubt> findDoubts(const Request& request, int threads) {
+    validate(request);
+    validateLabels(request);
+    return doubtsAbout(request.labels, request, threads);
+}
+
+}  // namespace myofield::analysis

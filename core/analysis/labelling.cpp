@@ -1,0 +1,180 @@
+#include "core/analysis/labelling.hpp"
+
+#include <algorithm>
+
+#include "core/base/contours.hpp"
+#include "core/base/masks.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/phasefield/forcing.hpp"
+
+namespace myofield::analysis {
+namespace {
+
+/// Each covers the one before.
+constexpr std::array<Label, 3> layers{RvCavity, LvMyocardium, LvCavity};
+
+constexpr float cavityImageDrive = 0.0F;
+constexpr float rightImageDrive = 0.0F;
+constexpr float bloodAbove = 0.3F;
+
+struct Layer {
+    Region region;  ///< empty if the frame lacks this layer
+    SliceHints hints;
+    phasefield::Problem problem;
+};
+
+const wall::Ring* borderOf(const FrameModel& model, Label label) {
+    if (label == RvCavity) return model.right ? &*model.right : nullptr;
+    if (!model.left || !model.inside) return nullptr;
+    return label == LvCavity ? &model.left->inner : &model.left->outer;
+}
+
+/// "Not myocardium" means cavity in the wall's inner half, and outside in its outer half.
+void splitMuscleStrokes(FrameHints& hints, const wall::Walls& walls, Spacing spacing) {
+    const Mask& stroke = hints.muscle.keepOut;
+    for (int y = 0; y < stroke.rows(); ++y) {
+        for (int x = 0; x < stroke.columns(); ++x) {
+            if (stroke(x, y) == 0) continue;
+            const ImagePoint point{static_cast<double>(x), static_cast<double>(y)};
+            const bool inner =
+                walls.inner.depthOf(point, spacing) + walls.outer.depthOf(point, spacing) > 0;
+            if (inner && !hints.cavity.keepOut.empty() && hints.cavity.keepOut(x, y) != 0) continue;
+            Mask& mask = inner ? hints.cavity.grow : hints.wall.keepOut;
+            if (mask.empty()) mask = Mask(stroke.columns(), stroke.rows());
+            mask(x, y) = 1;
+        }
+    }
+}
+
+Layer layerOf(const Heart& heart, FrameIndex at, Label label, SliceHints hints) {
+    const wall::Slice image = heart.image(at);
+    const wall::Ring* border = borderOf(heart[at], label);
+    Contour covered = border != nullptr ? border->contour(image.spacing) : Contour();
+    if (!hints.grow.empty()) {
+        for (const Contour& stroke : traceContours(toField(hints.grow))) {
+            covered.insert(covered.end(), stroke.begin(), stroke.end());
+        }
+    }
+    if (covered.empty()) return {};
+    const Region region =
+        phasefield::regionAround(covered, image.pixels.columns, image.pixels.rows);
+    Image<float> drive = border != nullptr ? phasefield::driveTo(*border, region, image.spacing)
+                                           : Image<float>(region.columns, region.rows, -1);
+    if (heart[at].left && label != LvMyocardium) {
+        const Image<float> pixels = crop(image.pixels, region);
+        const float weight = label == LvCavity ? cavityImageDrive : rightImageDrive;
+        for (std::size_t i = 0; i < drive.size(); ++i) {
+            const float bright = heart[at].left->levels.scaled(pixels[i]) / bloodAbove - 1;
+            drive[i] = std::clamp(drive[i] + weight * std::clamp(bright, -1.0F, 1.0F), -1.0F, 1.0F);
+        }
+    }
+    phasefield::obeyHints(drive, hints, region, image.spacing);
+    const Mask start = threshold(drive, 0);
+    return {region, std::move(hints),
+            phasefield::restingProblem(start, std::move(drive), image.spacing)};
+}
+
+void draw(const Layer& layer, Image<float>& field, Label label, LabelView labels) {
+    phasefield::stampStrokes(field, layer.hints, layer.region);
+    for (int y = 0; y < field.rows(); ++y) {
+        for (int x = 0; x < field.columns(); ++x) {
+            if (field(x, y) > 0.5F) labels(layer.region.x + x, layer.region.y + y) = label;
+        }
+    }
+}
+
+/// Removes the slivers of RV that its outline leaves on the far side of the left ventricle.
+void dropSlivers(LabelView labels, const Layer& layer) {
+    const Region region = layer.region;
+    if (region.empty()) return;
+    Mask rest = maskOfLabel(crop(labels, region), RvCavity);
+    const std::size_t whole = countInside(rest);
+    const Mask claimed = layer.hints.grow.empty() ? Mask(region.columns, region.rows)
+                                                  : crop(layer.hints.grow.view(), region);
+    for (int i = 0; i < static_cast<int>(rest.size()); ++i) {
+        if (rest[i] == 0) continue;
+        const PixelIndex seed{i % region.columns, i / region.columns};
+        const Mask part = connectedTo(rest, {&seed, 1});
+        const bool sliver = 4 * countInside(part) < whole && dice(part, claimed) == 0;
+        for (int j = i; j < static_cast<int>(rest.size()); ++j) {
+            if (part[j] == 0) continue;
+            rest[j] = 0;
+            if (sliver) labels(region.x + j % region.columns, region.y + j / region.columns) = 0;
+        }
+    }
+}
+
+}  // namespace
+
+void encloseCavity(LabelView labels, Region region) {
+    for (int y = region.y; y < region.y + region.rows; ++y) {
+        for (int x = region.x; x < region.x + region.columns; ++x) {
+            if (labels(x, y) != LvCavity) continue;
+            for (int i = 0; i < 9; ++i) {
+                std::uint8_t& near = labels.clamped(x + i % 3 - 1, y + i / 3 - 1);
+                if (near != LvCavity) near = LvMyocardium;
+            }
+        }
+    }
+}
+
+Summary labelFrames(const Heart& heart, std::span<const FrameIndex> frames,
+                    std::span<const LabelView> into, const Backend& backend, RunControl& control) {
+    const int count = static_cast<int>(frames.size());
+    std::vector<std::array<Layer, 3>> parts(count);
+    parallelFor(count, backend.threads(), [&](int i) {
+        const FrameModel& model = heart[frames[i]];
+        if (model.corrected) return;
+        FrameHints hints = hintsOn(heart.request(), frames[i]);
+        if (model.left) splitMuscleStrokes(hints, *model.left, heart.spacing());
+        parts[i] = {layerOf(heart, frames[i], RvCavity, std::move(hints.right)),
+                    layerOf(heart, frames[i], LvMyocardium, std::move(hints.wall)),
+                    layerOf(heart, frames[i], LvCavity, std::move(hints.cavity))};
+    });
+    std::vector<phasefield::Problem> problems;
+    std::vector<std::size_t> firstProblem(count);
+    for (int i = 0; i < count; ++i) {
+        firstProblem[i] = problems.size();
+        for (Layer& layer : parts[i]) {
+            if (!layer.region.empty()) problems.push_back(std::move(layer.problem));
+        }
+    }
+    phasefield::Evolved evolved =
+        evolve(problems, phasefield::restingEvolution(heart.spacing()), backend, control);
+
+    parallelFor(count, backend.threads(), [&](int i) {
+        if (heart[frames[i]].corrected) {
+            const MaskView kept = heart.request().labels.frame(frames[i].slice, frames[i].phase);
+            std::copy(kept.begin(), kept.end(), into[i].begin());
+            return;
+        }
+        std::size_t next = firstProblem[i];
+        for (std::size_t k = 0; k < layers.size(); ++k) {
+            if (!parts[i][k].region.empty())
+                draw(parts[i][k], evolved.fields[next++], layers[k], into[i]);
+        }
+        encloseCavity(into[i], parts[i].back().region);
+        dropSlivers(into[i], parts[i].front());
+    });
+    return evolved.summary;
+}
+
+LabelVolume sketchLabels(const Heart& heart, int threads) {
+    LabelVolume labels(heart.request().stack->pixels.extent());
+    parallelFor(heart.frames(), threads, [&](int index) {
+        const FrameIndex at = heart.frameAt(index);
+        if (heart[at].corrected) {
+            labels.setFrame(at.slice, at.phase, heart.request().labels.frame(at.slice, at.phase));
+            return;
+        }
+        for (const Label label : layers) {
+            if (const wall::Ring* border = borderOf(heart[at], label)) {
+                fillPolygon(border->contour(heart.spacing()), label,
+                            labels.frame(at.slice, at.phase));
+            }
+        }
+    });
+    return labels;
+}
+
+}  // namespace myofield::analysis

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/analysis/analysis.hpp"
+
+namespace myofield::analysis {
+
+/// The middle of the left ventricle in the first phase: the bright pool with the clearest wall
+/// that moves and goes on through the slices. Throws an Error if there is none.
+Click findLeft(const Stack& stack, int threads);
+
+}  // namespace myofield::analysis

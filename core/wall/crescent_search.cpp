@@ -1,0 +1,153 @@
+#include "core/wall/crescent_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/base/contours.hpp"
+#include "core/base/statistics.hpp"
+#include "core/wall/closed_path.hpp"
+
+namespace myofield::wall {
+namespace {
+
+constexpr int crescentSamples = 80;  // 1 mm apart
+constexpr int longestJump = 12;
+
+// Costs are for one mm of one ray, in intensities scaled so that muscle is 0 and blood 1.
+constexpr float poolFrom = 0.35F;
+constexpr float darkInPool = 0.15F;
+constexpr float brightInPool = 0.06F;
+constexpr float fatFrom = 1.4F;
+constexpr float valleyPrice = 1.0F;
+constexpr float valleyNoise = 0.03F;
+constexpr float freeWallGain = 1.0F;
+constexpr float freeWallTop = 0.8F;
+constexpr float jumpPrice = 0.02F;
+constexpr float jumpSquarePrice = 0.003F;
+constexpr float widestHalfAngle = 15.0F;  // in rays of the left ventricle
+constexpr float behindPrice = 0.1F;
+constexpr float poolRank = 0.7F;
+constexpr float dimmestPool = 0.6F;
+constexpr float convexShare = 0.7F;
+constexpr float crescentOrder = 10.0F;
+constexpr float septumMm = 3.0F;
+constexpr float poolBeliefWeight = 1.0F;
+constexpr float leastPoolMm2 = 20.0F;
+
+/// Calls `visit(point, area)` on a polar grid over the outline's part outside `left`.
+template <class Visit>
+void overCrescent(const Ring& outline, const Ring& left, Spacing spacing, Visit visit) {
+    constexpr int steps = 12;
+    for (int ray = 0; ray < rays; ++ray) {
+        const float step = outline.radii[ray] / steps;
+        for (int i = 0; i < steps; ++i) {
+            const float radius = (static_cast<float>(i) + 0.5F) * step;
+            const ImagePoint point = alongRay(outline.centre, ray, radius, spacing);
+            if (left.depthOf(point, spacing) >= 0) continue;
+            visit(point, radius * step * 2 * std::numbers::pi_v<float> / rays);
+        }
+    }
+}
+
+/// The left ventricle's levels, with the blood that `outline` holds: it lies nearer the coil.
+Levels poolLevels(const Slice& slice, const Walls& left, const Ring& outline) {
+    std::vector<float> samples;
+    overCrescent(outline, left.outer, slice.spacing, [&](ImagePoint point, float) {
+        samples.push_back(
+            sampleLinear(slice.pixels, static_cast<float>(point.x), static_cast<float>(point.y)));
+    });
+    Levels levels = left.levels;
+    levels.blood = std::max(static_cast<float>(quantile(samples, poolRank)),
+                            std::lerp(levels.muscle, levels.blood, dimmestPool));
+    return levels;
+}
+
+void fillRay(float* costs, const Slice& slice, const Walls& left, const Levels& levels,
+             const CrescentGuide& guide, int ray) {
+    const ImagePoint centre = guide.expected.centre;
+    std::array<float, crescentSamples> values;
+    for (int i = 0; i < crescentSamples; ++i) {
+        values[i] = levels.scaled(sampleRay(slice, centre, ray, i));
+    }
+    const auto at = [&](int i) {
+        return std::min(values[std::clamp(i, 0, crescentSamples - 1)], freeWallTop);
+    };
+    float crossed = 0;
+    for (int i = 0; i < crescentSamples; ++i) {
+        const ImagePoint point = alongRay(centre, ray, i, slice.spacing);
+        const float clear = -left.outer.depthOf(point, slice.spacing);
+        float edge = 0;
+        if (clear > 0) {
+            const float darkness = std::clamp(1 - values[i] / poolFrom, -1.0F, 1.0F);
+            const float turn =
+                std::remainder(rayThrough(left.centre(), point, slice.spacing) - guide.side, rays);
+            const float trust = std::min(clear / septumMm, 1.0F);
+            if (std::abs(turn) > widestHalfAngle || values[i] > fatFrom) {
+                crossed += behindPrice;
+            } else {
+                crossed += darkness * (darkness > 0 ? darkInPool * trust : brightInPool);
+                edge =
+                    freeWallGain * trust * (std::max(at(i + 1), 0.0F) - std::max(at(i - 2), 0.0F));
+            }
+            // Fat is as bright as blood, but lies behind the free wall's thin dark line.
+            if (clear > septumMm) {
+                crossed += valleyPrice * std::max(at(i) - at(i - 1) - valleyNoise, 0.0F);
+            }
+            if (guide.belief.data != nullptr) {
+                crossed -=
+                    poolBeliefWeight * sampleRay({guide.belief, slice.spacing}, centre, ray, i);
+            }
+            crossed += static_cast<float>(i) > guide.expected.radii[ray] ? guide.growPull
+                                                                         : -guide.shrinkPull;
+        }
+        costs[i] = crossed + std::min(edge, 0.0F);
+    }
+}
+
+std::optional<Ring> searchCrescent(const Slice& slice, const Walls& left, const Ring& last,
+                                   CrescentGuide guide) {
+    const Spacing spacing = slice.spacing;
+    guide.expected = guide.expected.about(last.centre, spacing);
+    const Levels levels = poolLevels(slice, left, last);
+    PathCosts costs(crescentSamples, 1);
+    for (int ray = 0; ray < rays; ++ray) {
+        fillRay(costs.onRay(ray).data, slice, left, levels, guide, ray);
+    }
+    MovePrices prices = quadraticPrices(jumpSquarePrice, longestJump);
+    for (int move = 0; move <= longestJump; ++move) {
+        prices[move] += jumpPrice * static_cast<float>(move);
+    }
+    const auto path = cheapestClosedPath(costs, prices, {0});
+    const Ring found{last.centre, perRay([&](int ray) { return path[ray].x; })};
+    if (crescentAreaMm2(found, left.outer, spacing) < leastPoolMm2) return std::nullopt;
+
+    // Trabeculae count as cavity, so the outline leans towards its hull.
+    Ring outline = between(found, found.convex(spacing), convexShare);
+    outline.radii = lowPass(outline.radii, static_cast<int>(crescentOrder));
+    outline = outline.grown(0);
+    ImagePoint middle;
+    float area = 0;
+    overCrescent(outline, left.outer, spacing, [&](ImagePoint point, float own) {
+        area += own;
+        middle = between(middle, point, own / area);
+    });
+    if (area < leastPoolMm2) return std::nullopt;
+    return outline.depthOf(middle, spacing) > 1 ? outline.about(middle, spacing) : outline;
+}
+
+}  // namespace
+
+float crescentAreaMm2(const Ring& outline, const Ring& left, Spacing spacing) {
+    float area = 0;
+    overCrescent(outline, left, spacing, [&](ImagePoint, float own) { area += own; });
+    return area;
+}
+
+std::optional<Ring> followCrescent(const Slice& slice, const Walls& left,
+                                   const CrescentGuide& guide) {
+    const std::optional<Ring> first = searchCrescent(slice, left, guide.expected, guide);
+    return first ? searchCrescent(slice, left, *first, guide) : std::nullopt;
+}
+
+}  // namespace myofield::wall
