@@ -15,6 +15,13 @@ using PerRay = std::array<float, rays>;
 struct Slice {
     ImageView<const float> pixels;
     Spacing spacing;
+    /// A sector of rays whose pixels say nothing, as where the wall is hidden.
+    int blindFrom = 0;
+    int blindCount = 0;
+
+    bool blind(int ray) const { return (ray - blindFrom + rays) % rays < blindCount; }
+    /// The ray itself, or the opposite one if it is blind.
+    int seeing(int ray) const { return blind(ray) ? (ray + rays / 2) % rays : ray; }
 };
 
 /// An outline that every ray from its centre crosses once.

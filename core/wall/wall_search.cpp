@@ -137,8 +137,9 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
     PathCosts costs(samples, thicknesses);
     vectorised([&] {
         for (int ray = 0; ray < rays; ++ray) {
-            BorderCosts borders = seen[ray] =
-                borderCosts(slice, last.centre(), levels[ray], ray, steps[ray]);
+            if (!slice.blind(ray))
+                seen[ray] = borderCosts(slice, last.centre(), levels[ray], ray, steps[ray]);
+            BorderCosts borders = seen[ray];
             addGuide(borders, guide, slice.spacing, ray, steps[ray]);
             for (int row = 0; row < thicknesses; ++row) {
                 const int across = thinnest + row;
@@ -157,6 +158,7 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
     const auto path = cheapestClosedPath(costs, quadraticPrices(bendPrice / size, 2),
                                          quadraticPrices(taperPrice, 2));
 
+    const auto seenRays = static_cast<float>(rays - slice.blindCount);
     Found found{last};
     Walls& walls = found.walls;
     for (int ray = 0; ray < rays; ++ray) {
@@ -164,8 +166,8 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
         const int inner = std::max(outer - thinnest - path[ray].y, 0);
         walls.inner.radii[ray] = static_cast<float>(inner) * steps[ray];
         walls.outer.radii[ray] = static_cast<float>(outer) * steps[ray];
-        found.cost += (seen[ray].inner[inner] + seen[ray].outer[outer]) / rays;
-        found.guidedCost += costs.onRay(ray)(path[ray].x, path[ray].y) / rays;
+        found.cost += (seen[ray].inner[inner] + seen[ray].outer[outer]) / seenRays;
+        found.guidedCost += costs.onRay(ray)(path[ray].x, path[ray].y) / seenRays;
     }
     walls.inner = roundedOut(walls.inner, slice.spacing);
     walls.outer.radii = lowPass(walls.outer.radii, static_cast<int>(outerOrder));

@@ -52,6 +52,7 @@ Levels measureLevels(const Slice& slice, const Walls& walls) {
     std::vector<float> blood;
     std::vector<float> muscle;
     for (int ray = 0; ray < rays; ++ray) {
+        if (slice.blind(ray)) continue;
         const float inner = walls.inner.radii[ray];
         for (const float share : {0.25F, 0.5F, 0.7F}) {
             blood.push_back(sampleRay(slice, walls.centre(), ray, share * inner));
@@ -71,7 +72,7 @@ Levels guessLevels(const Slice& slice, ImagePoint seed, float reachMm) {
     const PerRay darkest = perRay([&](int ray) {
         float least = HUGE_VALF;
         for (int radius = 1; radius < static_cast<int>(reachMm); ++radius) {
-            least = std::min(least, sampleRay(slice, seed, ray, radius));
+            least = std::min(least, sampleRay(slice, seed, slice.seeing(ray), radius));
         }
         return least;
     });
@@ -81,6 +82,7 @@ Levels guessLevels(const Slice& slice, ImagePoint seed, float reachMm) {
 
 PerRay wallContrast(const Slice& slice, const Walls& walls) {
     return perRay([&](int ray) {
+        ray = slice.seeing(ray);
         float darkest = HUGE_VALF;
         for (const float share : {0.1F, 0.3F, 0.5F, 0.7F, 0.9F}) {
             const float radius = std::lerp(walls.inner.radii[ray], walls.outer.radii[ray], share);
