@@ -5,8 +5,9 @@
 namespace myofield::filters {
 namespace {
 
-Spacing spacingOf(const Source& source) {
-    return source.placement ? source.placement->geometry.spacing : Spacing();
+std::optional<Spacing> spacingOf(const Source& source) {
+    if (!source.placement) return std::nullopt;
+    return source.placement->geometry.spacing;
 }
 
 Product runEqualise(const Source& source, const ParameterSet& values, const Backend& backend,
@@ -22,8 +23,8 @@ Product runHomomorphic(const Source& source, const ParameterSet& values, const B
 
 Product runEdges(const Source& source, const ParameterSet& values, const Backend& backend,
                  RunControl& /*control*/) {
-    return {
-        findEdges(source.image, spacingOf(source), edgeParameters().toOptions(values), backend)};
+    return {findEdges(source.image, spacingOf(source).value_or(Spacing()),
+                      edgeParameters().toOptions(values), backend)};
 }
 
 Product runDct(const Source& source, const ParameterSet& values, const Backend& backend,

@@ -72,7 +72,8 @@ double rootMeanSquareError(Planes a, Planes b, int threads) {
             sums[index] = sum;
         });
     });
-    return std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0) / static_cast<double>(a.size()));
+    return std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0) /
+                     static_cast<double>(a.size()));
 }
 
 }  // namespace
@@ -80,7 +81,8 @@ double rootMeanSquareError(Planes a, Planes b, int threads) {
 DctImage::DctImage(SampleType sampleType, Extent size, int channelCount)
     : type(sampleType), extent(size), channels(channelCount) {
     const Planes shape = coefficientPlanes({nullptr, type, size.columns, size.rows}, nullptr);
-    coefficients = Raster(shape.type, {shape.columns, shape.rows, size.slices, size.phases}, channels);
+    coefficients =
+        Raster(shape.type, {shape.columns, shape.rows, size.slices, size.phases}, channels);
 }
 
 DctEncoding encodeDct(const Raster& image, const DctOptions& options, const Backend& backend,
@@ -91,6 +93,11 @@ DctEncoding encodeDct(const Raster& image, const DctOptions& options, const Back
     const Levels levels = checkedLevels(*Kernels::cpu(backend.threads()), image.planes());
     DctEncoding result{.coded = DctImage(image.type(), image.extent(), image.channels()),
                        .decoded = Raster(image.type(), image.extent(), image.channels())};
+
+    if (!kernels->usesHostMemory()) {
+        touchPages(result.coded.coefficients.planes(), backend.threads());
+        touchPages(result.decoded.planes(), backend.threads());
+    }
 
     // Rounding errors spread evenly over a step have an RMS of step / sqrt 12, and the transform
     // keeps it. The few images that do worse are coded again with a finer step.
@@ -122,6 +129,7 @@ DctEncoding encodeDct(const Raster& image, const DctOptions& options, const Back
 Filtered decodeDct(const DctImage& coded, const Backend& backend, RunControl& control) {
     const RunTimer timer(backend, control);
     Filtered result{.image = Raster(coded.type, coded.extent, coded.channels)};
+    if (backend.gpu() != nullptr) touchPages(result.image.planes(), backend.threads());
     if (!codeTiles(*backend.kernels<Kernels>(), nullptr, coded, result.image, control)) {
         result.summary.outcome = Outcome::Cancelled;
     }

@@ -16,6 +16,7 @@ using Pass = std::function<void(Kernels&, Planes in, Planes out)>;
 void runPass(const Backend& backend, Planes in, Planes out, const Pass& pass) {
     const auto kernels = backend.kernels<Kernels>();
     const Resident source = Resident::input(*kernels, in);
+    if (!kernels->usesHostMemory()) touchPages(out, backend.threads());
     const Resident target = Resident::output(*kernels, out);
     pass(*kernels, source, target);
     target.deliver(*kernels);
@@ -65,8 +66,8 @@ Filtered equalise(const Raster& image, const EqualiseOptions& options, const Bac
     });
 }
 
-Filtered flatten(const Raster& image, Spacing spacing, const HomomorphicOptions& options,
-                 const Backend& backend) {
+Filtered flatten(const Raster& image, std::optional<Spacing> spacing,
+                 const HomomorphicOptions& options, const Backend& backend) {
     homomorphicParameters().validate(options);
     return timed(backend, [&](Filtered& result) {
         result.image = retone(image, options.colour, Recolouring::Scale, backend,
@@ -83,7 +84,8 @@ Filtered findEdges(const Raster& image, Spacing spacing, const EdgeOptions& opti
     return timed(backend, [&](Filtered& result) {
         const bool toGrey = image.colours() > 1 && options.colour == Colour::Brightness;
         const Raster source = toGrey ? brightnessOf(image) : image;
-        result.image = Raster(canny ? SampleType::UInt8 : image.type(), image.extent(), source.colours());
+        result.image =
+            Raster(canny ? SampleType::UInt8 : image.type(), image.extent(), source.colours());
         runPass(backend, source.channelPlanes(0, source.colours()), result.image.planes(),
                 [&](Kernels& kernels, Planes in, Planes out) {
                     if (in.type == SampleType::Float32) checkedLevels(kernels, in);

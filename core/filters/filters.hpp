@@ -18,9 +18,9 @@ struct Filtered {
 /// Integers spread over the whole of their type, and floats over their own range.
 Filtered equalise(const Raster& image, const EqualiseOptions& options, const Backend& backend);
 
-/// The homomorphic filter, which evens out coil shading and thin cloud.
-Filtered flatten(const Raster& image, Spacing spacing, const HomomorphicOptions& options,
-                 const Backend& backend);
+/// The homomorphic filter, which evens out coil shading and thin cloud. A picture has no spacing.
+Filtered flatten(const Raster& image, std::optional<Spacing> spacing,
+                 const HomomorphicOptions& options, const Backend& backend);
 
 /// Sobel's magnitude in the input's type, or Canny's lines in 8 bits. The result has no alpha, and
 /// is grey unless the channels are filtered one by one.

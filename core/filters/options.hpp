@@ -20,13 +20,15 @@ struct EqualiseOptions {
 };
 
 struct HomomorphicOptions {
-    enum class Form { Weighted, Published };
+    /// Auto takes Veil for a picture, which has no spacing, and otherwise Shading.
+    enum class Form { Auto, Shading, Veil, Published };
 
-    double scaleMm = 40;  ///< wider than the heart's walls, narrower than a surface coil's fall-off
-    double lowGain = 0.2;
+    Form form = Form::Auto;
+    double scaleMm = 32;  ///< wider than the heart's walls, narrower than a surface coil's fall-off
+    double lowGain = 0.1;
     double highGain = 1;  ///< leaves the contrast between tissues as it was
     double background = 0.25;
-    Form form = Form::Weighted;
+    double edgeStep = 0.1;  ///< above the noise between cells, below the step between tissues
     Colour colour = Colour::Brightness;
 };
 

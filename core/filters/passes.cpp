@@ -21,7 +21,8 @@ Binning binningOver(const Levels& levels, SampleType type, int bins) {
 void equaliseGlobally(Kernels& kernels, Planes in, Planes out) {
     constexpr int fineBins = 65536;
     if (in.type == SampleType::Float32) {
-        return kernels.equalise(in, out, binningOver(checkedLevels(kernels, in), in.type, fineBins));
+        return kernels.equalise(in, out,
+                                binningOver(checkedLevels(kernels, in), in.type, fineBins));
     }
     const float white = whiteOf(in.type);
     kernels.equalise(in, out, {.bins = static_cast<int>(white) + 1, .white = white});
@@ -60,6 +61,13 @@ float sigmaInPixels(double scaleMm, double spacingMm, int length) {
     return static_cast<float>(std::clamp(scaleMm / spacingMm, 1.5, 2.0 * length));
 }
 
+Homomorphic::Form formFor(HomomorphicOptions::Form asked, bool scanned) {
+    using Asked = HomomorphicOptions::Form;
+    if (asked == Asked::Published) return Homomorphic::Form::Published;
+    const bool shading = asked == Asked::Shading || (asked == Asked::Auto && scanned);
+    return shading ? Homomorphic::Form::Shading : Homomorphic::Form::Veil;
+}
+
 /// Cells of an eighth of sigma or less, and enough empty ones to keep opposite borders apart.
 void layOutGrid(Homomorphic& filter, Planes in) {
     const auto fits = [&](int cell) {
@@ -96,28 +104,35 @@ void equalisePlanes(Kernels& kernels, Planes in, Planes out, const EqualiseOptio
     }
 }
 
-void flattenPlanes(Kernels& kernels, Planes in, Planes out, Spacing spacing,
+void flattenPlanes(Kernels& kernels, Planes in, Planes out, std::optional<Spacing> spacing,
                    const HomomorphicOptions& options) {
     const Levels levels = checkedLevels(kernels, in);
     if (levels.low == levels.high) return kernels.copy(in, out.data, Kernels::Direction::Within);
 
     const float black = std::min(levels.low, 0.0F);
-    const bool weighted = options.form == HomomorphicOptions::Form::Weighted;
+    const Homomorphic::Form form = formFor(options.form, spacing.has_value());
+    const bool weighted = form != Homomorphic::Form::Published;
+    const Spacing pixel = spacing.value_or(Spacing());
     Homomorphic filter{
+        .form = form,
         .black = black,
         .perMean = static_cast<float>(1 / std::max(levels.mean - black, 1e-6 * levels.span())),
         .background = weighted ? static_cast<float>(options.background) : 0,
+        .edgeStep = static_cast<float>(options.edgeStep / std::log(2)),
         .lowGain = static_cast<float>(options.lowGain),
         .highGain = static_cast<float>(options.highGain),
-        .weighted = weighted,
+
         .gridColumns = in.columns,
         .gridRows = in.rows,
-        .sigmaX = sigmaInPixels(options.scaleMm, spacing.x, in.columns),
-        .sigmaY = sigmaInPixels(options.scaleMm, spacing.y, in.rows)};
+        .sigmaX = sigmaInPixels(options.scaleMm, pixel.x, in.columns),
+        .sigmaY = sigmaInPixels(options.scaleMm, pixel.y, in.rows)};
     if (weighted) layOutGrid(filter, in);
 
-    for (int first = 0; first < in.count; first += filter.planesPerBatch()) {
-        const int count = std::min(filter.planesPerBatch(), in.count - first);
+    // The CPU's batches stay in its cache, and the GPU's fill it.
+    const std::size_t batchCells = kernels.usesHostMemory() ? 1 << 20 : 1 << 22;
+    const int batch = static_cast<int>(batchCells / filter.gridSize()) + 1;
+    for (int first = 0; first < in.count; first += batch) {
+        const int count = std::min(batch, in.count - first);
         kernels.flatten(in.part(first, count), out.part(first, count), filter);
     }
 }
@@ -129,7 +144,8 @@ float sobelPlanes(Kernels& kernels, Planes in, Planes out) {
     return scale;
 }
 
-void cannyPlanes(Kernels& kernels, Planes in, Planes out, Spacing spacing, const EdgeOptions& options) {
+void cannyPlanes(Kernels& kernels, Planes in, Planes out, Spacing spacing,
+                 const EdgeOptions& options) {
     const auto taps = [&](double spacingMm) {
         constexpr double widestSigma = 100;
         return gaussianTaps(std::min(options.smoothingMm / spacingMm, widestSigma));
@@ -138,9 +154,10 @@ void cannyPlanes(Kernels& kernels, Planes in, Planes out, Spacing spacing, const
         Resident::scratch(kernels, {nullptr, SampleType::Float32, in.columns, in.rows, in.count});
     kernels.blur(in, smooth, taps(spacing.x), taps(spacing.y));
     const double steepest = kernels.steepest(smooth);
-    kernels.traceEdges(smooth, out,
-                       {.weak = static_cast<float>(std::min(options.weak, options.strong) * steepest),
-                        .strong = static_cast<float>(options.strong * steepest)});
+    kernels.traceEdges(
+        smooth, out,
+        {.weak = static_cast<float>(std::min(options.weak, options.strong) * steepest),
+         .strong = static_cast<float>(options.strong * steepest)});
 }
 
 }  // namespace myofield::filters

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/base/points.hpp"
 #include "core/filters/kernels.hpp"
 #include "core/filters/options.hpp"
@@ -12,12 +14,13 @@ Levels checkedLevels(Kernels& kernels, Planes in);
 
 void equalisePlanes(Kernels& kernels, Planes in, Planes out, const EqualiseOptions& options);
 
-void flattenPlanes(Kernels& kernels, Planes in, Planes out, Spacing spacing,
+void flattenPlanes(Kernels& kernels, Planes in, Planes out, std::optional<Spacing> spacing,
                    const HomomorphicOptions& options);
 
 /// Returns the factor by which the magnitudes were scaled to fill an integer type; 1 for floats.
 float sobelPlanes(Kernels& kernels, Planes in, Planes out);
 
-void cannyPlanes(Kernels& kernels, Planes in, Planes out, Spacing spacing, const EdgeOptions& options);
+void cannyPlanes(Kernels& kernels, Planes in, Planes out, Spacing spacing,
+                 const EdgeOptions& options);
 
 }  // namespace myofield::filters

@@ -49,4 +49,8 @@ struct Placement {
 
 std::shared_ptr<void> allocateOnHost(std::size_t bytes);
 
+/// Has the system map fresh memory with several threads. A GPU's copy into it would wait for each
+/// page in turn.
+void touchPages(Planes unset, int threads);
+
 }  // namespace myofield::filters

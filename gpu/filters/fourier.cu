@@ -78,7 +78,7 @@ GpuFourier::GpuFourier(int columns, int rows, int count)
 }
 
 GpuFourier::~GpuFourier() {
-    constexpr std::size_t mostKept = 4;
+    constexpr std::size_t mostKept = 8;
     IdlePlans& idle = idlePlans();
     const std::scoped_lock lock(idle.mutex);
     if (idle.plans.size() == mostKept) idle.plans.erase(idle.plans.begin());

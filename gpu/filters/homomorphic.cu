@@ -1,3 +1,4 @@
+#include "core/filters/formulas/shading.hpp"
 #include "gpu/filters/access.cuh"
 #include "gpu/filters/fourier.cuh"
 #include "gpu/filters/gpu_kernels.cuh"
@@ -13,7 +14,8 @@ using RestorePatches = Patches<4, 4>;
 /// A thread sums its column over the height of a cell, and the lanes of a cell add their sums.
 template <class T>
 __global__ void __launch_bounds__(ColumnPatches::threads)
-    sumIntoCellsKernel(Planes in, Planes grids, Homomorphic filter) {
+    sumIntoCellsKernel(Planes in, CellGrids grids) {
+    const Homomorphic& filter = grids.filter;
     const Patch patch = ColumnPatches::mine(in);
     if (patch.plane >= in.count) return;  // a whole warp
     const ImageView<const T> image = in.plane<const T>(patch.plane);
@@ -21,7 +23,8 @@ __global__ void __launch_bounds__(ColumnPatches::threads)
     const int within = filter.cell - 1;
     const float share = patch.inside ? 1 / static_cast<float>(filter.cell * filter.cell) : 0;
     const bool writes = patch.inside && (patch.x & within) == 0;
-    float* column = &grids.plane<float>(patch.plane * filter.gridsPerPlane())((patch.x >> shift) + filter.margin, filter.margin);
+    float* column = &grids.grid(CellGrids::Logs, patch.plane)((patch.x >> shift) + filter.margin,
+                                                              filter.margin);
     float logs = 0;
     float weights = 0;
     for (int top = patch.y; top < patch.y + Homomorphic::largestCell; top += rowsInFlight) {
@@ -43,102 +46,155 @@ __global__ void __launch_bounds__(ColumnPatches::threads)
                 weights += __shfl_xor_sync(0xFFFFFFFFU, weights, lanes);
             }
             if (writes && y - within < image.rows) {
-                float* cell = column + static_cast<std::size_t>(y >> shift) * grids.columns;
+                float* cell = column + static_cast<std::size_t>(y >> shift) * filter.gridColumns;
                 cell[0] = logs;
-                if (filter.weighted) cell[filter.gridSize()] = weights;
+                if (filter.weighted()) cell[filter.gridSize() * grids.planes] = weights;
             }
             logs = weights = 0;
         }
     }
 }
 
-/// Multiplies each spectrum by the Gaussian's, and keeps its grid's sum. Most gains round to zero,
-/// and those values need not be read.
+/// Most of a Gaussian's gains are zero, and those values need not be read.
 __global__ void __launch_bounds__(SpectrumPatches::threads)
-    lowPassKernel(Planes spectra, float* sums, Homomorphic filter) {
+    respondKernel(Planes spectra, Response response, float* sums) {
     const Patch patch = SpectrumPatches::mine(spectra);
     if (!patch.inside) return;
     const ImageView<float2> spectrum = spectra.plane<float2>(patch.plane);
-    if (patch.x == 0 && patch.y == 0) sums[patch.plane] = spectrum(0, 0).x;
-    const float columnGain = Homomorphic::transfer(patch.x, filter.gridColumns, filter.sigmaX);
+    if (sums != nullptr && patch.x == 0 && patch.y == 0) sums[patch.plane] = spectrum(0, 0).x;
     for (int y = patch.y; y < min(patch.y + rowsInFlight, spectrum.rows); ++y) {
-        float2 value{0, 0};
-        if (columnGain > 0) {
-            const float gain = columnGain * Homomorphic::transfer(y, filter.gridRows, filter.sigmaY);
-            if (gain > 0) value = {gain * spectrum(patch.x, y).x, gain * spectrum(patch.x, y).y};
-        }
-        spectrum(patch.x, y) = value;
+        const float gain = response(patch.x, y);
+        const float2 value = gain != 0 ? spectrum(patch.x, y) : float2{0, 0};
+        spectrum(patch.x, y) = {gain * value.x, gain * value.y};
     }
 }
 
-__device__ float meanLogOf(const Homomorphic& filter, const float* sums, int plane) {
-    const int first = plane * filter.gridsPerPlane();
-    return filter.meanLog(sums[first], sums[first + filter.gridsPerPlane() - 1]);
+/// A block for each row.
+__global__ void sumRowsKernel(const float* values, int columns, float* sums) {
+    const float* row = values + std::size_t{blockIdx.x} * columns;
+    float sum = 0;
+    for (int x = threadIdx.x; x < columns; x += blockDim.x) sum += row[x];
+    sum = gpu::blockReduce(sum);
+    if (threadIdx.x == 0) sums[blockIdx.x] = sum;
 }
 
-/// A weighted filter's first grid already holds the shading. An unweighted one has a cell a pixel.
+/// The machine that findShading() asks for.
+struct GpuGridMachine {
+    template <class Work>
+    void forEachCell(Planes shape, const Work& work) const {
+        forEachPixel(shape, "finding the shading", work);
+    }
+
+    void sum(Planes grids, float* sums) const {
+        const gpu::DeviceBuffer<float> rowSums(static_cast<std::size_t>(grids.rows) * grids.count);
+        sumRowsKernel<<<rowSums.size(), 128>>>(grids.samples<float>(), grids.columns,
+                                               rowSums.data());
+        sumRowsKernel<<<grids.count, 256>>>(rowSums.data(), grids.rows, sums);
+        gpu::checkLaunch("summing cells");
+    }
+
+    void convolve(Planes grids, const Response& response, float* sums) const {
+        const GpuFourier fourier(grids.columns, grids.rows, grids.count);
+        const gpu::DeviceBuffer<float2> values(response.filter.spectrumSize() * grids.count);
+        const Planes spectra{values.data(), grids.type, response.filter.spectrumColumns(),
+                             grids.rows, grids.count};
+        fourier.forward(grids.samples<float>(), values.data());
+        respondKernel<<<SpectrumPatches::blocks(spectra), SpectrumPatches::threads>>>(
+            spectra, response, sums);
+        gpu::checkLaunch("filtering a spectrum");
+        fourier.inverse(values.data(), grids.samples<float>());
+    }
+};
+
+/// The grid's values at a patch of 4 x 4 pixels. With cells of 4 pixels or more, 3 x 3 of them
+/// surround it, and are read once.
+__device__ __forceinline__ void levelsOfPatch(const Homomorphic& filter,
+                                              ImageView<const float> grid, Patch patch,
+                                              Pack<float, 4> (&levels)[4]) {
+    if (!filter.weighted()) {
+#pragma unroll
+        for (int j = 0; j < 4; ++j) {
+            levels[j] =
+                loadPack<4>(grid.row(min(patch.y + j, grid.rows - 1)), patch.x, grid.columns);
+        }
+    } else if (filter.cell < 4) {
+#pragma unroll
+        for (int i = 0; i < 16; ++i) {
+            levels[i / 4].at[i % 4] = sampleLinear(grid, filter.gridPosition(patch.x + i % 4),
+                                                   filter.gridPosition(patch.y + i / 4));
+        }
+    } else {
+        const int left = patch.x / filter.cell;  // with the margin, the cell before the patch's own
+        const int top = patch.y / filter.cell;
+        const auto between = [](float first, float middle, float last, float fromMiddle) {
+            return middle + fabsf(fromMiddle) * ((fromMiddle < 0 ? first : last) - middle);
+        };
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+            const float u = filter.gridPosition(patch.x + i) - static_cast<float>(left + 1);
+            float column[3];
+#pragma unroll
+            for (int j = 0; j < 3; ++j) {
+                const float* cells = &grid(left, top + j);
+                column[j] = between(cells[0], cells[1], cells[2], u);
+            }
+#pragma unroll
+            for (int j = 0; j < 4; ++j) {
+                levels[j].at[i] =
+                    between(column[0], column[1], column[2],
+                            filter.gridPosition(patch.y + j) - static_cast<float>(top + 1));
+            }
+        }
+    }
+}
+
 template <class T>
 __global__ void __launch_bounds__(RestorePatches::threads)
-    restoreKernel(Planes in, Planes out, Planes grids, const float* sums, Homomorphic filter) {
+    restoreKernel(Planes in, Planes out, CellGrids grids) {
     const Patch patch = RestorePatches::mine(in);
     if (!patch.inside) return;
-    const float meanLog = meanLogOf(filter, sums, patch.plane);
-    const ImageView<const float> grid = grids.plane<const float>(patch.plane * filter.gridsPerPlane());
     Pack<T, 4> rows[4];
-    Pack<float, 4> shading[4];
+
 #pragma unroll
     for (int j = 0; j < 4; ++j) {
         const int y = min(patch.y + j, in.rows - 1);
         rows[j] = loadPack<4>(in.plane<const T>(patch.plane).row(y), patch.x, in.columns);
-        if (!filter.weighted) shading[j] = loadPack<4>(grid.row(y), patch.x, in.columns);
+    }
+    Pack<float, 4> levels[4];
+    levelsOfPatch(grids.filter, grids.grid(CellGrids::Logs, patch.plane), patch, levels);
+    const float meanLog = grids.meanLog(patch.plane);
+#pragma unroll
+    for (int i = 0; i < 16; ++i) {
+        T& sample = rows[i / 4].at[i % 4];
+        sample = toSample<T>(grids.filter.restore(sample, levels[i / 4].at[i % 4], meanLog));
     }
 #pragma unroll
     for (int j = 0; j < 4; ++j) {
-#pragma unroll
-        for (int i = 0; i < 4; ++i) {
-            const float here = filter.weighted ? sampleLinear(grid, filter.gridPosition(patch.x + i),
-                                                              filter.gridPosition(patch.y + j))
-                                               : filter.shading(shading[j].at[i], 1, meanLog);
-            rows[j].at[i] = toSample<T>(filter.restore(rows[j].at[i], here, meanLog));
-        }
+        if (patch.y + j < in.rows)
+            storePack(rows[j], out.plane<T>(patch.plane).row(patch.y + j), patch.x, in.columns);
     }
-#pragma unroll
-    for (int j = 0; j < 4; ++j) {
-        if (patch.y + j < in.rows) storePack(rows[j], out.plane<T>(patch.plane).row(patch.y + j), patch.x, in.columns);
-    }
-}
-
-void divideByWeights(Planes grids, const float* sums, Homomorphic filter) {
-    Planes planes = grids;
-    planes.count /= 2;
-    forEachPixel(planes, "finding the shading", [=] __device__(int plane, int x, int y) {
-        float& cell = grids.plane<float>(2 * plane)(x, y);
-        cell = filter.shading(cell, grids.plane<float>(2 * plane + 1)(x, y), meanLogOf(filter, sums, plane));
-    });
 }
 
 }  // namespace
 
 void GpuKernels::flatten(Planes in, Planes out, const Homomorphic& filter) {
-    const int count = in.count * filter.gridsPerPlane();
-    const GpuFourier fourier(filter.gridColumns, filter.gridRows, count);
-    gpu::DeviceBuffer<float> cells(filter.gridSize() * count);
-    const gpu::DeviceBuffer<float2> frequencies(filter.spectrumSize() * count);
-    const gpu::DeviceBuffer<float> sums(count);
-    const Planes grids{cells.data(), SampleType::Float32, filter.gridColumns, filter.gridRows, count};
-    const Planes spectra{frequencies.data(), SampleType::Float32, filter.spectrumColumns(), filter.gridRows, count};
+    CellGrids grids{filter, in.count};
+    const gpu::DeviceBuffer<float> cells(grids.cellCount());
+    const gpu::DeviceBuffer<float> sums(CellGrids::Kinds * in.count);
+    grids.cells = cells.data();
+    grids.sums = sums.data();
+    if (filter.weighted()) {
+        gpu::check(cudaMemsetAsync(grids.cells, 0, grids.all(CellGrids::Logs, 2).bytes()),
+                   "clearing cells");
+    }
 
-    if (filter.weighted) cells.zero();
     withSample(in.type, [&]<class T>(T) {
-        sumIntoCellsKernel<T><<<ColumnPatches::blocks(in), ColumnPatches::threads>>>(in, grids, filter);
+        sumIntoCellsKernel<T><<<ColumnPatches::blocks(in), ColumnPatches::threads>>>(in, grids);
     });
     gpu::checkLaunch("taking logarithms");
-    fourier.forward(cells.data(), frequencies.data());
-    lowPassKernel<<<SpectrumPatches::blocks(spectra), SpectrumPatches::threads>>>(spectra, sums.data(), filter);
-    fourier.inverse(frequencies.data(), cells.data());
-    if (filter.weighted) divideByWeights(grids, sums.data(), filter);
+    findShading(GpuGridMachine(), grids);
     withSample(in.type, [&]<class T>(T) {
-        restoreKernel<T><<<RestorePatches::blocks(in), RestorePatches::threads>>>(in, out, grids, sums.data(), filter);
+        restoreKernel<T><<<RestorePatches::blocks(in), RestorePatches::threads>>>(in, out, grids);
     });
     gpu::checkLaunch("flattening");
 }

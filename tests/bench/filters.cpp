@@ -142,11 +142,10 @@ void benchHomomorphic(const Run& run) {
         const Raster image = noisyRamp(SampleType::Float32, {side, side});
         ResidentTimer timer(run, image);
         timer.recordCopy();
-        for (const bool published : {false, true}) {
-            using Form = filters::HomomorphicOptions::Form;
-            const filters::HomomorphicOptions options{.form = published ? Form::Published
-                                                                        : Form::Weighted};
-            const char* variant = published ? "published" : "weighted";
+        for (const char* variant : {"shading", "veil", "published"}) {
+            ParameterSet values = filters::homomorphicParameters().defaults();
+            values.setFromText("form", variant);
+            const auto options = filters::homomorphicParameters().toOptions(values);
             timer.record(variant, [&](Kernels& kernels, Planes in, Planes out) {
                 filters::flattenPlanes(kernels, in, out, {}, options);
             });
@@ -202,7 +201,8 @@ void benchTiledDct(const Run& run) {
 
 void benchFilteredCine(const Run& run) {
     for (const int side : run.sizes({64, 256})) {
-        const filters::Source cine{noisyRamp(SampleType::UInt16, {side, side, 12, 25})};
+        const filters::Source cine{noisyRamp(SampleType::UInt16, {side, side, 12, 25}),
+                                   filters::Placement{Geometry::regular({1.4, 1.4, 8}, 12)}};
         for (const filters::Filter& filter : filters::catalogue()) {
             if (filter.name == "homomorphic" && !filters::canFlatten(run.backend())) continue;
             if (filter.name == "dct-encode" && !filters::hasDeflate()) continue;

@@ -1,3 +1,4 @@
+#include "core/base/statistics.hpp"
 #include "core/filters/dct_coder.hpp"
 #include "tests/conformance/conformance.hpp"
 #include "tests/conformance/filters_reference.hpp"
@@ -155,17 +156,53 @@ void checkHomomorphicForms(const Backend& backend) {
     using Form = filters::HomomorphicOptions::Form;
     forEachTestImage([&](const Raster& image) {
         // Each size costs a plan on the GPU, so the forms share the sample types out.
-        if (image.type() != SampleType::UInt16) checkHomomorphic(image, {}, 0.01, backend);
+        if (image.type() != SampleType::UInt16)
+            checkHomomorphic(image, {.form = Form::Veil, .scaleMm = 40}, 0.01, backend);
         if (image.type() != SampleType::UInt8) {
-            checkHomomorphic(image, {.scaleMm = 6, .highGain = 1.3, .form = Form::Published}, 1e-4,
+            checkHomomorphic(image, {.form = Form::Published, .scaleMm = 6, .highGain = 1.3}, 1e-4,
                              backend);
         }
     });
     const Raster wide = filterTestImage(SampleType::Float32, {150, 141});
-    for (const double scale : {5, 400}) checkHomomorphic(wide, {.scaleMm = scale}, 0.01, backend);
+    for (const double scale : {5, 20, 400})
+        checkHomomorphic(wide, {.form = Form::Veil, .scaleMm = scale}, 0.01, backend);
 }
 
 const Add filtersHomomorphic({"filters/homomorphic", checkHomomorphicForms});
+
+/// A chequered tissue under a bent slope: the slope must go, and the tissue stay.
+void checkShadingRemoval(const Backend& backend) {
+    if (!filters::canFlatten(backend)) return;
+    Volume<float> tissue({131, 117, 2});
+    Volume<float> shaded = tissue;
+    for (std::size_t i = 0; i < tissue.size(); ++i) {
+        const auto x = static_cast<double>(i % 131);
+        const auto y = static_cast<double>(i / 131 % 117);
+        tissue[i] = (x < 70) == (y < 40) ? 400 : 150;
+        shaded[i] =
+            static_cast<float>(tissue[i] * std::exp(0.005 * x - 2e-5 * (y - 20) * (y - 20)));
+    }
+    const auto unevenness = [&](const Volume<float>& image) {
+        std::vector<double> gains(image.size());
+        for (std::size_t i = 0; i < gains.size(); ++i) gains[i] = std::log(image[i] / tissue[i]);
+        return standardDeviation(gains);
+    };
+    const Volume<float> flat =
+        filters::flatten(Raster(shaded), Spacing(), {.lowGain = 0}, backend).image.toVolume();
+    expectAtMost(unevenness(flat), 0.25 * unevenness(shaded), "the shading left");
+
+    for (const Extent& extent : {Extent{1, 9}, Extent{37, 53}}) {
+        const Raster image = filterTestImage(SampleType::Float32, extent);
+        expectAllNear(
+            filters::flatten(image, Spacing(), {}, backend).image.toVolume(),
+            filters::flatten(image, Spacing(), {},
+                             filters::canFlatten(Backend::cpu()) ? Backend::cpu(1) : backend)
+                .image.toVolume(),
+            1, "the flattened value");
+    }
+}
+
+const Add filtersShading({"filters/homomorphic-shading", checkShadingRemoval});
 
 void checkDct(const Raster& image, const Backend& backend) {
     RunControl control;

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 SIDE = 4096
-SIGMA = 40.0
+SIGMA = 32.0
 
 # Myofield's benchmark and variant, the peer's way of doing it, and that work on one image.
 Case = tuple[str, str, str, Callable[[Any], object]]
@@ -61,7 +61,7 @@ def cupy_cases(cp: Any) -> Iterator[Case]:
         return cp.hypot(*(ndimage.sobel(image, axis, mode="mirror") for axis in (0, 1)))
 
     cycles = cp.fft.fftfreq(SIDE)[:, None] ** 2 + cp.fft.rfftfreq(SIDE) ** 2
-    gains = (1 - 0.8 * cp.exp(-2 * (np.pi * SIGMA) ** 2 * cycles)).astype(cp.float32)
+    gains = (1 - 0.9 * cp.exp(-2 * (np.pi * SIGMA) ** 2 * cycles)).astype(cp.float32)
 
     def homomorphic(image: Any) -> object:
         return cp.expm1(cp.fft.irfft2(cp.fft.rfft2(cp.log1p(image)) * gains))
@@ -76,8 +76,8 @@ def cupy_cases(cp: Any) -> Iterator[Case]:
 
     yield "equalise", "global", "bincount, cumsum, take", equalise
     yield "edges", "sobel", "ndimage.sobel, hypot", sobel
-    yield "homomorphic", "weighted", "rfft2, irfft2", homomorphic
-    yield "homomorphic", "published", "rfft2, irfft2", homomorphic
+    for form in ("shading", "veil", "published"):
+        yield "homomorphic", form, "rfft2, irfft2", homomorphic
     yield "dct", "forward", "dctn, not quantised", by_fft
     yield "dct", "forward", "matmul, not quantised", by_matrices
 

@@ -29,7 +29,9 @@ std::shared_ptr<void> makePlan(const Make& make) {
 
 }  // namespace
 
-bool Fourier::available() { return true; }
+bool Fourier::available() {
+    return true;
+}
 
 Fourier::Fourier(int columns, int rows) {
     // An estimating planner looks only at the arrays' addresses.
@@ -37,16 +39,21 @@ Fourier::Fourier(int columns, int rows) {
     const std::shared_ptr<void> second = allocateOnHost(sizeof(fftwf_complex));
     auto* image = static_cast<float*>(first.get());
     auto* spectrum = static_cast<fftwf_complex*>(second.get());
-    forward_ = makePlan([&] { return fftwf_plan_dft_r2c_2d(rows, columns, image, spectrum, FFTW_ESTIMATE); });
-    inverse_ = makePlan([&] { return fftwf_plan_dft_c2r_2d(rows, columns, spectrum, image, FFTW_ESTIMATE); });
+    const unsigned flags = FFTW_ESTIMATE | (columns * rows % 4 == 0 ? 0 : FFTW_UNALIGNED);
+    forward_ =
+        makePlan([&] { return fftwf_plan_dft_r2c_2d(rows, columns, image, spectrum, flags); });
+    inverse_ =
+        makePlan([&] { return fftwf_plan_dft_c2r_2d(rows, columns, spectrum, image, flags); });
 }
 
 void Fourier::forward(float* image, float* spectrum) const {
-    fftwf_execute_dft_r2c(static_cast<fftwf_plan>(forward_.get()), image, reinterpret_cast<fftwf_complex*>(spectrum));
+    fftwf_execute_dft_r2c(static_cast<fftwf_plan>(forward_.get()), image,
+                          reinterpret_cast<fftwf_complex*>(spectrum));
 }
 
 void Fourier::inverse(float* spectrum, float* image) const {
-    fftwf_execute_dft_c2r(static_cast<fftwf_plan>(inverse_.get()), reinterpret_cast<fftwf_complex*>(spectrum), image);
+    fftwf_execute_dft_c2r(static_cast<fftwf_plan>(inverse_.get()),
+                          reinterpret_cast<fftwf_complex*>(spectrum), image);
 }
 
 }  // namespace myofield::filters
@@ -62,13 +69,21 @@ namespace {
 
 }  // namespace
 
-bool Fourier::available() { return false; }
+bool Fourier::available() {
+    return false;
+}
 
-Fourier::Fourier(int, int) { lackFftw(); }
+Fourier::Fourier(int, int) {
+    lackFftw();
+}
 
-void Fourier::forward(float*, float*) const { lackFftw(); }
+void Fourier::forward(float*, float*) const {
+    lackFftw();
+}
 
-void Fourier::inverse(float*, float*) const { lackFftw(); }
+void Fourier::inverse(float*, float*) const {
+    lackFftw();
+}
 
 }  // namespace myofield::filters
 

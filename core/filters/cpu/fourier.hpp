@@ -13,7 +13,7 @@ public:
 
     Fourier(int columns, int rows);
 
-    /// Both arrays come from allocateOnHost(), whose alignment the plans rely on.
+    /// The spectrum comes from allocateOnHost(), and the image is one of a run of images that does.
     void forward(float* image, float* spectrum) const;
     /// Overwrites the spectrum too.
     void inverse(float* spectrum, float* image) const;

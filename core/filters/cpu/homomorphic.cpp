@@ -1,19 +1,15 @@
 #include "core/filters/cpu/cpu_kernels.hpp"
 #include "core/filters/cpu/fourier.hpp"
+#include "core/filters/formulas/shading.hpp"
 #include "core/filters/raster.hpp"
 
 namespace myofield::filters {
 namespace {
 
-/// One plane's cells: the weighted logarithms, which become the shading, and the weights.
-struct CellGrids {
-    ImageView<float> logs;
-    ImageView<float> weights;  ///< the same as `logs` where the filter has no weights
-    float meanLog = 0;
-};
-
 template <class T>
-void sumIntoCells(ImageView<const T> image, int top, int bottom, Homomorphic filter, const CellGrids& grids) {
+void sumIntoCells(ImageView<const T> image, int top, int bottom, const CellGrids& grids,
+                  int plane) {
+    const Homomorphic filter = grids.filter;
     const int cells = piecesOf(image.columns, filter.cell);
     const int width = cells * filter.cell;
     const float share = 1 / static_cast<float>(filter.cell * filter.cell);
@@ -32,57 +28,92 @@ void sumIntoCells(ImageView<const T> image, int top, int bottom, Homomorphic fil
                 weights[x] += weight;
             }
         }
-        for (std::ptrdiff_t left = 2 * std::ptrdiff_t{width}; left > 2 * std::ptrdiff_t{cells}; left /= 2) {
+        for (std::ptrdiff_t left = 2 * std::ptrdiff_t{width}; left > 2 * std::ptrdiff_t{cells};
+             left /= 2) {
             for (std::ptrdiff_t i = 0; i < left / 2; ++i) logs[i] = logs[2 * i] + logs[2 * i + 1];
         }
         const int gridY = cellTop / filter.cell + filter.margin;
-        std::copy_n(logs, cells, &grids.logs(filter.margin, gridY));
-        if (filter.weighted) std::copy_n(logs + cells, cells, &grids.weights(filter.margin, gridY));
+        std::copy_n(logs, cells, &grids.grid(CellGrids::Logs, plane)(filter.margin, gridY));
+        if (!filter.weighted()) continue;
+        std::copy_n(logs + cells, cells,
+                    &grids.grid(CellGrids::Weights, plane)(filter.margin, gridY));
     }
 }
 
-/// Returns the sum of the grid.
-float blurGrid(const Fourier& fourier, const Homomorphic& filter, float* grid) {
-    const std::shared_ptr<void> memory = allocateOnHost(2 * filter.spectrumSize() * sizeof(float));
-    const ImageView<float> spectrum{static_cast<float*>(memory.get()), 2 * filter.spectrumColumns(), filter.gridRows};
-    fourier.forward(grid, spectrum.data);
-    const float sum = spectrum(0, 0);
-    // Gains this small change nothing, and would leave denormal numbers to slow the transform.
-    const auto gain = [](int index, int length, float sigma) {
-        const float value = Homomorphic::transfer(index, length, sigma);
-        return value > 1e-14F ? value : 0;
-    };
-    std::vector<float> gains(spectrum.columns);
-    for (int x = 0; x < spectrum.columns; ++x) gains[x] = gain(x / 2, filter.gridColumns, filter.sigmaX);
-    for (int y = 0; y < spectrum.rows; ++y) {
-        const float rowGain = gain(y, filter.gridRows, filter.sigmaY);
-        float* row = spectrum.row(y);
-        for (int x = 0; x < spectrum.columns; ++x) row[x] *= rowGain * gains[x];
+/// The machine that findShading() asks for.
+struct CpuGridMachine {
+    const Fourier& fourier;
+    int threads;
+
+    template <class Work>
+    void forEachCell(Planes shape, const Work& work) const {
+        parallelFor(shape.count * piecesOf(shape.rows, 64), threads, [&](int band) {
+            vectorised([&] {
+                const Work own = work;
+                const int plane = band % shape.count;
+                const int top = band / shape.count * 64;
+                const int columns = shape.columns;
+                for (int y = top; y < std::min(top + 64, shape.rows); ++y) {
+#pragma omp simd
+                    for (int x = 0; x < columns; ++x) own(plane, x, y);
+                }
+            });
+        });
     }
-    fourier.inverse(spectrum.data, grid);
-    return sum;
-}
+
+    void sum(Planes grids, float* sums) const {
+        parallelFor(grids.count, threads, [&](int index) {
+            const float* cells = grids.plane<float>(index).data;
+            double total = 0;
+#pragma omp simd reduction(+ : total)
+            for (std::size_t i = 0; i < grids.planeSize(); ++i) total += cells[i];
+            sums[index] = static_cast<float>(total);
+        });
+    }
+
+    void convolve(Planes grids, const Response& response, float* sums) const {
+        Image<float> gains(response.filter.spectrumColumns(), grids.rows);
+        forEachCell(
+            {.columns = gains.columns(), .rows = gains.rows()},
+            [response, view = gains.view()](int, int x, int y) { view(x, y) = response(x, y); });
+        parallelFor(grids.count, threads, [&](int index) {
+            const std::shared_ptr<void> memory = allocateOnHost(2 * gains.size() * sizeof(float));
+            auto* spectrum = static_cast<float*>(memory.get());
+            fourier.forward(grids.plane<float>(index).data, spectrum);
+            if (sums != nullptr) sums[index] = spectrum[0];
+            for (std::size_t i = 0; i < gains.size(); ++i) {
+                spectrum[2 * i] *= gains[i];
+                spectrum[2 * i + 1] *= gains[i];
+            }
+            fourier.inverse(spectrum, grids.plane<float>(index).data);
+        });
+    }
+};
 
 template <class T>
-void restoreRows(ImageView<const T> image, ImageView<T> out, int top, int bottom, Homomorphic filter,
-                 const CellGrids& grids) {
-    const float meanLog = grids.meanLog;
+void restoreRows(ImageView<const T> image, ImageView<T> out, int top, int bottom,
+                 const CellGrids& grids, int plane) {
+    const Homomorphic filter = grids.filter;
+    const ImageView<float> levels = grids.grid(CellGrids::Logs, plane);
+    const float meanLog = grids.meanLog(plane);
     std::vector<float> line(filter.gridColumns + 1);
     float* shading = line.data();
     for (int y = top; y < bottom; ++y) {
         const float v = filter.gridPosition(y);
         const int gridY = static_cast<int>(v);
         const float down = v - static_cast<float>(gridY);
-        const float* upper = grids.logs.row(gridY);
-        const float* lower = &grids.logs.clamped(0, gridY + 1);
-        for (int i = 0; i < filter.gridColumns; ++i) shading[i] = upper[i] + down * (lower[i] - upper[i]);
+        const float* upper = levels.row(gridY);
+        const float* lower = &levels.clamped(0, gridY + 1);
+        for (int i = 0; i < filter.gridColumns; ++i)
+            shading[i] = upper[i] + down * (lower[i] - upper[i]);
         const T* from = image.row(y);
         T* to = out.row(y);
 #pragma omp simd
         for (int x = 0; x < image.columns; ++x) {
             const float u = filter.gridPosition(x);
             const int i = static_cast<int>(u);
-            const float here = shading[i] + (u - static_cast<float>(i)) * (shading[i + 1] - shading[i]);
+            const float here =
+                shading[i] + (u - static_cast<float>(i)) * (shading[i + 1] - shading[i]);
             to[x] = toSample<T>(filter.restore(from[x], here, meanLog));
         }
     }
@@ -93,40 +124,31 @@ void restoreRows(ImageView<const T> image, ImageView<T> out, int top, int bottom
 void CpuKernels::flatten(Planes in, Planes out, const Homomorphic& filter) {
     static_assert(bandRows % Homomorphic::largestCell == 0);
     const Fourier fourier(filter.gridColumns, filter.gridRows);
-    const int perPlane = filter.gridsPerPlane();
-    const int gridCount = perPlane * in.count;
-    std::vector<std::shared_ptr<void>> memory(gridCount);
-    const auto grid = [&](int index) {
-        return ImageView<float>{static_cast<float*>(memory[index].get()), filter.gridColumns, filter.gridRows};
-    };
-    parallelFor(gridCount, threads_, [&](int index) {
-        memory[index] = allocateOnHost(filter.gridSize() * sizeof(float));
-        if (filter.weighted) std::fill_n(grid(index).data, filter.gridSize(), 0.0F);
-    });
-    std::vector<CellGrids> planes(in.count);
-    for (int i = 0; i < in.count; ++i) planes[i] = {grid(i * perPlane), grid((i + 1) * perPlane - 1)};
+    CellGrids grids{filter, in.count};
+    const std::shared_ptr<void> memory = allocate(grids.cellCount() * sizeof(float));
+    std::vector<float> sums(static_cast<std::size_t>(CellGrids::Kinds) * in.count);
+    grids.cells = static_cast<float*>(memory.get());
+    grids.sums = sums.data();
+    if (filter.weighted()) {
+        forEachRun(grids.all(CellGrids::Logs, 2).size(), [&](std::size_t first, int count) {
+            std::fill_n(grids.cells + first, count, 0.0F);
+        });
+    }
 
     withSample(in.type, [&]<class T>(T) {
         forEachBand(in, [&](Band band) {
             vectorised([&] {
-                sumIntoCells(in.plane<const T>(band.plane), band.top, band.bottom, filter, planes[band.plane]);
+                sumIntoCells(in.plane<const T>(band.plane), band.top, band.bottom, grids,
+                             band.plane);
             });
         });
     });
-    std::vector<float> sums(gridCount);
-    parallelFor(gridCount, threads_, [&](int index) { sums[index] = blurGrid(fourier, filter, grid(index).data); });
-    parallelFor(in.count, threads_, [&](int plane) {
-        const Homomorphic own = filter;
-        const int first = plane * perPlane;
-        const float meanLog = planes[plane].meanLog = own.meanLog(sums[first], sums[first + perPlane - 1]);
-        const float* weight = planes[plane].weights.data;
-        for (float& cell : planes[plane].logs) cell = own.shading(cell, *weight++, meanLog);
-    });
+    findShading(CpuGridMachine{fourier, threads_}, grids);
     withSample(in.type, [&]<class T>(T) {
         forEachBand(in, [&](Band band) {
             vectorised([&] {
                 restoreRows(in.plane<const T>(band.plane), out.plane<T>(band.plane), band.top,
-                            band.bottom, filter, planes[band.plane]);
+                            band.bottom, grids, band.plane);
             });
         });
     });
