@@ -55,6 +55,19 @@ void checkClaim(DcmDataset& dataset, const PixelLayout& layout) {
     }
 }
 
+/// DCMTK pads a JPEG image that is smaller than its header says, so this looks at the frame marker.
+void checkJpegSize(std::string_view jpeg, const Extent& extent) {
+    const auto word = [&](std::size_t at) {
+        return static_cast<std::uint8_t>(jpeg[at]) << 8 | static_cast<std::uint8_t>(jpeg[at + 1]);
+    };
+    if (!jpeg.starts_with("\xff\xd8")) return;
+    for (std::size_t at = 2; at + 9 <= jpeg.size() && word(at) > 0xff00; at += 2 + word(at + 2)) {
+        if (word(at) < 0xffc0 || word(at) > 0xffc3) continue;
+        if (word(at + 5) == extent.rows && word(at + 7) == extent.columns) return;
+        fail("it is damaged: its JPEG image is not the size that its header gives");
+    }
+}
+
 void decompress(DcmDataset& dataset, const PixelLayout& layout) {
     const E_TransferSyntax syntax = dataset.getOriginalXfer();
     const std::vector<std::string_view> fragments = fragmentsOf(dataset);
@@ -69,6 +82,7 @@ void decompress(DcmDataset& dataset, const PixelLayout& layout) {
                                    model.starts_with("YBR_FULL") ? "YBR_FULL" : "RGB");
         return;
     }
+    checkJpegSize(fragments.front(), layout.extent);
     const OFCondition status = dataset.chooseRepresentation(EXS_LittleEndianExplicit, nullptr);
     if (status.bad()) {
         fail("cannot decode its pixels, stored as ", DcmXfer(syntax).getXferName(), " (",

@@ -24,7 +24,8 @@ CardiacView viewOf(const Stack& stack) {
         mentions(stack.description, {"2ch", "3ch", "4ch", " 2 ch", " 3 ch", " 4 ch", " lax", " hla",
                                      " vla", " lvot", " rvot", " long ax"});
     if (namedShort != namedLong) return namedShort ? CardiacView::ShortAxis : CardiacView::LongAxis;
-    if (!stack.geometry.oriented) return CardiacView::Unknown;
+    if (!stack.geometry.oriented || stack.pixels.slices() * stack.pixels.phases() == 1)
+        return CardiacView::Unknown;
 
     // The apex points to the patient's left, front and feet. Axial, coronal and sagittal planes
     // all stay below the first threshold.
