@@ -5,6 +5,7 @@
 #include "core/compute/parallel.hpp"
 #include "core/phasefield/legendre.hpp"
 #include "core/phasefield/merson.hpp"
+#include "core/phasefield/semi_implicit.hpp"
 
 namespace myofield::phasefield {
 namespace {
@@ -56,7 +57,9 @@ std::unique_ptr<Integrator> makeIntegrator(const std::vector<Problem>& problems,
         if (evolution.form == Form::Default) schedules[i] = scheduleFor(problems[i], evolution);
     });
     if (evolution.form == Form::Default) return kernels.legendre(problems, schedules, evolution);
-    if (evolution.form == Form::SemiImplicit) fail("the semi-implicit form is not built");
+    if (evolution.form == Form::SemiImplicit) {
+        return semiImplicitIntegrator(problems, evolution, backend);
+    }
     return mersonIntegrator(problems, evolution, kernels,
                             backend.gpu() != nullptr ? 1 : backend.threads());
 }
@@ -79,6 +82,7 @@ Evolved evolve(const std::vector<Problem>& problems, const Evolution& evolution,
         if (preview) plan.preview = [&](long steps) { preview(integrator->fields(), steps); };
         evolved.summary = runLoop(plan, control);
         evolved.fields = integrator->fields();
+        integrator->report(evolved);
     }
     timer.stamp(evolved.summary);
     return evolved;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/image.hpp"
+#include "core/solve/gmres_options.hpp"
 #include "core/solve/run_control.hpp"
 #include "core/solve/summary.hpp"
 
@@ -37,11 +38,13 @@ struct Evolution {
     double endTime = 0;       ///< 0 runs each problem until its front rests
     double tolerance = 1e-3;  ///< Merson's, on the error of one step
     long maxSteps = 1'000'000;
+    solve::GmresOptions gmres;
 };
 
 struct Evolved {
     std::vector<Image<float>> fields;
     Summary summary;
+    long linearIterations = 0;  ///< of GMRES, over all problems
 };
 
 using FieldPreview = std::function<void(const std::vector<Image<float>>& fields, long steps)>;

@@ -15,6 +15,8 @@ public:
     /// Up to that many steps of each problem that has not ended.
     virtual Advance advance(long steps) = 0;
     virtual std::vector<Image<float>> fields() = 0;
+    /// Adds what only this form knows about the run.
+    virtual void report(Evolved&) const {}
 };
 
 /// The arrays of one problem under Runge-Kutta-Merson.

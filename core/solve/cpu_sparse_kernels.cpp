@@ -1,0 +1,56 @@
+#include "core/solve/cpu_team.hpp"
+#include "core/solve/sparse_kernels.hpp"
+
+namespace myofield::solve {
+namespace {
+
+class CpuProduct final : public Product {
+public:
+    CpuProduct(const RgCsr& matrix, const std::vector<double>& x, int threads)
+        : matrix_(matrix.view().matrix), x_(x), y_(x.size()), threads_(threads) {}
+
+    void repeat(int times) override {
+        CpuTeam::run(matrix_, threads_, [&](CpuTeam& team) {
+            for (int i = 0; i < times; ++i) team.multiply(x_.data(), y_.data());
+        });
+    }
+    std::vector<double> result() override { return y_; }
+
+private:
+    RgCsrView matrix_;
+    const std::vector<double>& x_;
+    std::vector<double> y_;
+    int threads_;
+};
+
+class CpuSparseKernels final : public SparseKernels {
+public:
+    explicit CpuSparseKernels(int threads) : threads_(threads) {}
+
+    GmresResult solve(const RgCsr& matrix, const std::vector<double>& b, std::vector<double>& x,
+                      const GmresOptions& options) override {
+        std::vector<double> work(gmresVectors * x.size());
+        GmresResult result;
+        runWithBasis(matrix, {work.data(), x.size()}, options, threads_,
+                     [&](CpuTeam& team, auto& basis) {
+                         const GmresResult same = gmres(basis, b.data(), x.data(), options);
+                         if (team.leads()) result = same;
+                     });
+        return result;
+    }
+
+    std::unique_ptr<Product> product(const RgCsr& matrix, const std::vector<double>& x) override {
+        return std::make_unique<CpuProduct>(matrix, x, threads_);
+    }
+
+private:
+    int threads_;
+};
+
+}  // namespace
+
+std::unique_ptr<SparseKernels> SparseKernels::cpu(int threads) {
+    return std::make_unique<CpuSparseKernels>(threads);
+}
+
+}  // namespace myofield::solve
