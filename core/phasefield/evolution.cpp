@@ -75,8 +75,9 @@ Evolved evolve(const std::vector<Problem>& problems, const Evolution& evolution,
         const auto kernels = backend.kernels<Kernels>();
         const auto integrator = makeIntegrator(problems, evolution, backend, *kernels);
 
+        const bool quickSteps = backend.gpu() != nullptr && evolution.form != Form::SemiImplicit;
         RunPlan plan{.maxSteps = evolution.maxSteps,
-                     .firstBatch = backend.gpu() != nullptr ? 128 : 16,
+                     .firstBatch = quickSteps ? 128 : 16,
                      .visibleStep = evolution.form == Form::Published ? 6 : 1,
                      .advance = [&](long steps) { return integrator->advance(steps); }};
         if (preview) plan.preview = [&](long steps) { preview(integrator->fields(), steps); };

@@ -150,6 +150,7 @@ Evolution evolutionFor(int columns, int rows, Spacing spacing, const Options& op
     Evolution evolution = restingEvolution(spacing, options.form);
     evolution.tolerance = options.tolerance;
     evolution.maxSteps = options.maxSteps;
+    evolution.gmres = {options.gmres, options.gmresTolerance, options.gmresIterations};
     if (options.target == Target::Paper) {
         const Spacing step = unitSquareStep(columns, rows, spacing);
         evolution.stepX = step.x;

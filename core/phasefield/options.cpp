@@ -69,6 +69,25 @@ ParameterTable<Options> makeTable() {
                                    .minimum = 1,
                                    .maximum = 1e9,
                                    .advanced = true});
+    table.add(&Options::gmres, {.name = "gmres",
+                                .label = "GMRES",
+                                .help = "Semi-implicit: the fast linear solver, or the paper's",
+                                .choices = {"tuned", "plain"},
+                                .advanced = true});
+    table.add(&Options::gmresTolerance,
+              {.name = "gmres-tolerance",
+               .label = "GMRES tolerance",
+               .help = "Semi-implicit: the relative residual that ends a linear solve",
+               .minimum = 1e-14,
+               .maximum = 1e-4,
+               .advanced = true});
+    table.add(&Options::gmresIterations,
+              {.name = "gmres-iterations",
+               .label = "GMRES limit",
+               .help = "Semi-implicit: the run fails if a linear solve needs more iterations",
+               .minimum = 1,
+               .maximum = 10000,
+               .advanced = true});
     return table;
 }
 

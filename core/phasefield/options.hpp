@@ -24,6 +24,9 @@ struct Options {
     double stopTime = 0.005;
     double tolerance = 1e-3;
     int maxSteps = 1'000'000;
+    solve::GmresVariant gmres = solve::GmresOptions().variant;
+    double gmresTolerance = solve::GmresOptions().tolerance;
+    int gmresIterations = solve::GmresOptions().maxIterations;
 };
 
 const ParameterTable<Options>& parameters();
