@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +34,9 @@ struct Strain {
     motion::CycleError cycleError;
     std::vector<std::string> warnings;
 };
+
+/// Throws the Error that measure() would give for these labels. Call it before tracking.
+void checkLabels(const Stack& stack, const LabelVolume& labels);
 
 /// `labels` are the reference phase's, with one phase; `segments` gives each myocardial voxel's
 /// segment from 1 to 16, or is empty to have them assigned. Throws an Error without myocardium.

@@ -1,0 +1,126 @@
+#include "app/cli/field_outputs.hpp"
+#include "app/cli/input.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/io/nifti.hpp"
+#include "core/io/output.hpp"
+#include "core/motion/lattice_file.hpp"
+#include "core/strain/strain.hpp"
+
+namespace myofield::cli {
+namespace {
+
+/// Compressing takes longer than tracking, so each thread takes a phase.
+void addFieldFiles(const std::string& folder, const std::vector<motion::Field>& fields,
+                   const Geometry& geometry, int threads, io::OutputSet& outputs) {
+    const auto pathOf = [&](int phase) {
+        return concat(folder, "/field_", phase < 10 ? "0" : "", phase, ".nii.gz");
+    };
+    const auto phases = static_cast<int>(fields.size());
+    for (int first = 0; first < phases; first += threads) {
+        std::vector<std::string> files(std::min(threads, phases - first));
+        const auto count = static_cast<int>(files.size());
+        parallelFor(count, threads, [&](int i) {
+            files[i] = encodeField(pathOf(first + i), fields[first + i], geometry, 1);
+        });
+        for (int i = 0; i < count; ++i) outputs.add(pathOf(first + i), files[i]);
+    }
+}
+
+std::shared_ptr<const Stack> stackToTrack(const Arguments& arguments) {
+    const std::string view = arguments.text("view").value_or("auto");
+    if (view != "auto" && view != "short-axis" && view != "long-axis") {
+        throw UsageError(concat("--view must be auto, short-axis or long-axis, not '", view, "'"));
+    }
+    auto stack = loadStack(arguments);
+    if (view == "auto") return stack;
+    auto viewed = std::make_shared<Stack>(*stack);
+    viewed->view = view == "long-axis" ? CardiacView::LongAxis : CardiacView::ShortAxis;
+    return viewed;
+}
+
+std::string peaksText(const strain::Strain& measured) {
+    if (!measured.longitudinal.percent.empty())
+        return concat("\nPeak longitudinal strain ", fixed(measured.longitudinal.peak, 1), "%");
+    return concat("\nPeak strain: circumferential ", fixed(measured.circumferential.peak, 1),
+                  "%, radial ", fixed(measured.radial.peak, 1), "%");
+}
+
+Reply runTrack(const Arguments& arguments) {
+    const ParameterSet parameters = arguments.parameters(motion::parameters().defaults());
+    const motion::Options options = motion::parameters().toOptions(parameters);
+    const std::string folder = arguments.required("output");
+    if (arguments.has("heart-only") && !arguments.has("labels"))
+        throw UsageError("--heart-only needs --labels");
+    io::checkFolderWritable(folder);
+    const Backend backend = arguments.backend();
+    const auto stack = stackToTrack(arguments);
+    const Geometry& geometry = stack->geometry;
+    motion::TrackRequest request{.reference = phaseFlag(arguments, "from", *stack)};
+    LabelVolume labels;
+    if (const auto path = arguments.text("labels")) {
+        labels = readLabelsOfPhase(*path, *stack, request.reference);
+        withContext(*path, [&] { strain::checkLabels(*stack, labels); });
+    }
+    if (arguments.has("heart-only"))
+        request = motion::requestAround(labels, geometry.spacing, request.reference);
+
+    RunControl control;
+    const motion::Tracking tracking =
+        motion::track(stack->pixels, geometry.spacing, request, options, backend, control);
+    Summary summary = tracking.summary;
+    summary.warnings.insert(summary.warnings.begin(), stack->warnings.begin(),
+                            stack->warnings.end());
+    std::string text = concat("Wrote ", folder, ": ", tracking.fields.size(), " phases tracked in ",
+                              fixed(summary.seconds * 1000, 1), " ms on ", summary.device);
+
+    io::OutputSet outputs;
+    outputs.addFolder(folder);
+    outputs.add(folder + "/fields.lattice", motion::encodeLattices(tracking.fields));
+    if (!arguments.has("lattice-only"))
+        addFieldFiles(folder, tracking.fields, geometry, backend.threads(), outputs);
+    Json strainFields;
+    if (!labels.empty()) {
+        const strain::Strain measured =
+            strain::measure(tracking, *stack, labels, {}, backend.threads());
+        strainFields = toJson(measured);
+        outputs.add(folder + "/strain.json", strainFields.dump() + '\n');
+        outputs.add(folder + "/strain.csv", toCsv(measured, stack->phaseTimesMs));
+        const std::string path = folder + "/tracked_labels.nii.gz";
+        outputs.add(path, io::encodeNifti(path, carryLabels(tracking, labels, backend.threads()),
+                                          geometry, io::phaseStepMs(*stack)));
+        summary.warnings.insert(summary.warnings.end(), measured.warnings.begin(),
+                                measured.warnings.end());
+        text += peaksText(measured);
+    }
+    outputs.commit();
+
+    Json fields = summary.toJson();
+    fields.set("parameters", parameters.toJson());
+    fields.set("reference_phase", request.reference);
+    fields.set("phases", tracking.fields.size());
+    if (!labels.empty()) {
+        for (const char* key : {"gcs_percent", "grs_percent", "gls_percent", "cycle_error_pixels",
+                                "open_cycle_error_pixels"})
+            fields.set(key, strainFields.at(key));
+    }
+    return {fields, text};
+}
+
+const Registry<Command>::Add trackCommand({
+    .name = "track",
+    .summary = "Follow a cine from one phase to all others, and measure strain",
+    .operands = {"INPUT"},
+    .flags = {{"output", "DIR", "The folder for the fields and the strain"},
+              {"labels", "LABELS.nii.gz", "Labels of the reference phase, or of the whole cine"},
+              {"from", "P", "The reference phase, zero-based; 0 by default"},
+              {"view", "auto|short-axis|long-axis",
+               "Which strain to give; auto asks the DICOM files"},
+              {"heart-only", "", "Track only the labelled slices, within 20 mm of the labels"},
+              {"lattice-only", "", "Leave out the NIfTI fields, which rebuild can make later"},
+              stackFlag()},
+    .parameters = motionParameters,
+    .run = runTrack,
+});
+
+}  // namespace
+}  // namespace myofield::cli

@@ -1,0 +1,38 @@
+#include "app/cli/field_outputs.hpp"
+
+#include "core/io/nifti.hpp"
+#include "core/motion/options.hpp"
+
+namespace myofield::cli {
+
+std::vector<ParameterGroup> motionParameters() {
+    return {{"Solver", motion::parameters().defaults()}};
+}
+
+std::string encodeField(const std::string& path, const motion::Field& field,
+                        const Geometry& geometry, int threads) {
+    const motion::DenseField dense = field.dense(threads);
+    return io::encodeDisplacement(path, dense.x, dense.y, dense.z, geometry);
+}
+
+int phaseFlag(const Arguments& arguments, const std::string& flag, const Stack& stack) {
+    const int phase = arguments.integer(flag).value_or(0);
+    if (phase < 0 || phase >= stack.pixels.phases()) {
+        fail("--", flag, ": there is no phase ", phase, "; the phases are 0 to ",
+             stack.pixels.phases() - 1);
+    }
+    return phase;
+}
+
+LabelVolume readLabelsOfPhase(const std::string& path, const Stack& stack, int phase) {
+    LabelVolume labels = io::readNiftiLabels(path);
+    const Extent& extent = stack.pixels.extent();
+    if (labels.extent() == extent.onePhase()) return labels;
+    if (labels.extent() != extent) {
+        fail(path, ": the labels are ", toText(labels.extent()), " but the image is ",
+             toText(extent));
+    }
+    return labels.copyOfPhase(phase);
+}
+
+}  // namespace myofield::cli

@@ -1,0 +1,60 @@
+#include "core/motion/lattice.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace myofield::motion {
+namespace {
+
+/// The cubic B-spline, or its derivative, for the four nodes around a place `t` past the second.
+std::array<double, 6> splineWeights(double t, bool slope) {
+    const double s = 1 - t;
+    if (slope) return {-s * s / 2, t * (1.5 * t - 2), -s * (1.5 * s - 2), t * t / 2};
+    return {s * s * s / 6, 2.0 / 3 + t * t * (t / 2 - 1), 2.0 / 3 + s * s * (s / 2 - 1),
+            t * t * t / 6};
+}
+
+double sinc(double x) {
+    const double angle = std::numbers::pi * x;
+    return std::abs(x) < 1e-6 ? 1 : std::sin(angle) / angle;
+}
+
+double sincSlope(double x) {
+    return std::abs(x) < 1e-6 ? 0 : (std::cos(std::numbers::pi * x) - sinc(x)) / x;
+}
+
+/// sinc(x) sinc(x / 3), or its derivative, for the six nodes around a place `t` past the third.
+std::array<double, 6> lanczosWeights(double t, bool slope) {
+    std::array<double, 6> weights{};
+    for (int node = 0; node < 6; ++node) {
+        const double x = t + 2 - node;
+        weights[node] = slope ? sincSlope(x) * sinc(x / 3) + sinc(x) * sincSlope(x / 3) / 3
+                              : sinc(x) * sinc(x / 3);
+    }
+    return weights;
+}
+
+}  // namespace
+
+Taps tapsAt(const Lattice& lattice, int axis, double position, bool slope) {
+    if (axis >= lattice.dimensions) return {.count = 1, .weights = {slope ? 0.0F : 1.0F}};
+    const LatticeAxis& along = lattice.axes[axis];
+    const bool spline = lattice.basis == Basis::SplineVector;
+    const int reach = spline ? 2 : 3;
+    const double place = (position - along.first) / along.step;
+    if (!(place > -reach && place < along.nodes - 1 + reach)) return {};
+
+    const double cell = std::floor(place);
+    const auto weights = (spline ? splineWeights : lanczosWeights)(place - cell, slope);
+    const double scale = slope ? 1 / (along.step * lattice.voxelMm(axis)) : 1;
+    const int first = static_cast<int>(cell) - reach + 1;
+    Taps taps{.first = std::max(first, 0)};
+    taps.count = std::min(first + 2 * reach, along.nodes) - taps.first;
+    for (int i = 0; i < taps.count; ++i) {
+        taps.weights[i] = static_cast<float>(scale * weights[taps.first - first + i]);
+    }
+    return taps;
+}
+
+}  // namespace myofield::motion

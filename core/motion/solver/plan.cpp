@@ -1,0 +1,273 @@
+#include "core/motion/solver/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/base/error.hpp"
+#include "core/motion/solver/matrix_plan.hpp"
+#include "core/motion/solver/pixel_terms.hpp"
+
+namespace myofield::motion {
+namespace {
+
+using Sizes = std::array<int, 3>;
+
+/// Hands out offsets, each at the start of a cache line.
+struct Allotter {
+    std::size_t end = 0;
+
+    std::size_t take(std::size_t floats) {
+        return std::exchange(end, end + (floats + 31) / 32 * 32);
+    }
+};
+
+/// The paper's layout: a node in the middle of each block, and the blocks centred on the image.
+Lattice publishedLattice(Sizes sizes, Lattice lattice, int nodes) {
+    lattice.basis = Basis::LanczosPotential;
+    double longestMm = 0;
+    for (int axis = 0; axis < lattice.dimensions; ++axis) {
+        longestMm = std::max(longestMm, sizes[axis] * lattice.voxelMm(axis));
+    }
+    for (int axis = 0; axis < lattice.dimensions; ++axis) {
+        const double step =
+            std::max(2.0, std::ceil(longestMm / nodes / lattice.voxelMm(axis) - 1e-6));
+        const double count = std::ceil(sizes[axis] / step);
+        lattice.axes[axis] = {static_cast<int>(count), (sizes[axis] - 1 - (count - 1) * step) / 2,
+                              step};
+    }
+    return lattice;
+}
+
+/// Covers the image, with node 1 on its first pixel.
+Lattice splineLattice(Sizes sizes, Lattice lattice, double finestMm, int coarsening) {
+    for (int axis = 0; axis < lattice.dimensions; ++axis) {
+        const double least = axis == 2 && lattice.spacing.z > 2 * lattice.spacing.x ? 1 : 2;
+        const double step = std::max(finestMm / lattice.voxelMm(axis), least) * coarsening;
+        lattice.axes[axis] = {static_cast<int>((sizes[axis] - 1) / step) + 4, -step, step};
+    }
+    return lattice;
+}
+
+/// Plans one level: its arrays, and the separable operators between them.
+class LevelPlanner {
+public:
+    LevelPlanner(Plan& plan, Level& level, std::array<Samples, 3> samples)
+        : plan_(plan), level_(level), lattice_(level.lattice), samples_(samples) {}
+
+    void layOut(std::size_t priorSize) {
+        const MatrixShape& shape = level_.shape;
+        KeptLayout& kept = level_.kept;
+        Allotter room;
+        kept.prior = room.take(priorSize);
+        kept.moving = room.take(4 * pixels());
+        kept.fixed = room.take(pixels());
+        kept.cleared = room.take(shape.pitch);
+        for (std::size_t* vector :
+             {&kept.best, &kept.trial, &kept.gradient, &kept.step, &kept.residual, &kept.direction,
+              &kept.product, &kept.inverseDiagonal}) {
+            *vector = room.take(shape.vectorSize());
+        }
+        kept.matrix = room.take(shape.planes() * shape.planeSize());
+        kept.end = room.end;
+        plan_.keptSize = std::max(plan_.keptSize, room.end);
+
+        const int axes = lattice_.dimensions;
+        const std::size_t productSize =
+            static_cast<std::size_t>(level_.productStrides[2]) * lattice_.axes[2].nodes;
+        ScratchLayout& scratch = level_.scratch;
+        Allotter stepping;
+        scratch.field = stepping.take(axes * pixels());
+        scratch.terms = stepping.take(termCount(axes) * pixels());
+        scratch.costs =
+            stepping.take(static_cast<std::size_t>(level_.grid.rows) * level_.grid.slices);
+        scratch.gathered = stepping.take(axes * lattice_.nodes());
+        scratch.products =
+            stepping.take((potential() ? axes * axes : shape.planes()) * productSize);
+        Allotter preparing;
+        scratch.frames = preparing.take(2 * plan_.extent.size());
+        scratch.images = preparing.take(2 * pixels());
+        scratch.blurred = preparing.take(2 * pixels());
+        scratch.squares = preparing.take(2 * pixels());
+        scratch.refined = preparing.take(lattice_.parameters());
+        scratch.between = std::max(stepping.end, preparing.end);
+    }
+
+    void planImages(Sizes sizes, double blurMm, double contrastMm) {
+        const ScratchLayout& at = level_.scratch;
+        const Separable shrink = alongAxes([&](int axis) {
+            return blurBand(plan_.bands, sizes[axis], samples_[axis],
+                            blurMm / lattice_.voxelMm(axis));
+        });
+        level_.shrink = copies(shrink, 2, at.frames, plan_.extent.size(), at.images, pixels());
+        if (contrastMm == 0) return;
+        const Separable blur = alongAxes([&](int axis) {
+            const int count = samples_[axis].count;
+            return blurBand(plan_.bands, count, {count}, contrastMm * level_.pixelsPerMm[axis]);
+        });
+        level_.localMean = copies(blur, 2, at.images, pixels(), at.blurred, pixels());
+        level_.localVariance = copies(blur, 2, at.squares, pixels(), at.blurred, pixels());
+    }
+
+    void planRefinement(const Level& coarser) {
+        const Separable subdivide = alongAxes([&](int axis) {
+            return subdivisionBand(plan_.bands, coarser.lattice.axes[axis].nodes,
+                                   lattice_.axes[axis].nodes);
+        });
+        level_.refine = copies(subdivide, lattice_.components(), coarser.kept.best,
+                               coarser.shape.pitch, level_.scratch.refined, lattice_.nodes());
+    }
+
+    /// A potential's displacement along an axis takes the kernel's slope along that axis.
+    void planStep() {
+        const ScratchLayout& at = level_.scratch;
+        const int axes = lattice_.dimensions;
+        for (int a = 0; a < axes; ++a) {
+            Separable expand = alongAxes([&](int axis) {
+                return expansionBand(plan_.bands, lattice_, axis, samples_[axis],
+                                     potential() && axis == a);
+            });
+            expand.from = level_.kept.trial + (potential() ? 0 : a * level_.shape.pitch);
+            expand.to = at.field + a * pixels();
+            level_.expand.push_back(expand);
+
+            Separable gather = alongAxes([&](int axis) {
+                return gatherBand(plan_.bands, lattice_, axis, samples_[axis],
+                                  potential() && axis == a);
+            });
+            gather.from = at.terms + a * pixels();
+            gather.to = at.gathered + a * lattice_.nodes();
+            level_.gather.push_back(gather);
+
+            for (int b = 0; b < (potential() ? axes : a + 1); ++b) planProduct(a, b);
+        }
+    }
+
+private:
+    std::size_t pixels() const { return level_.grid.size(); }
+    bool potential() const { return lattice_.basis == Basis::LanczosPotential; }
+
+    template <class MakeBand>
+    Separable alongAxes(MakeBand makeBand) const {
+        Separable op;
+        for (int axis = 0; axis < lattice_.dimensions; ++axis) op.axes[axis] = makeBand(axis);
+        return op;
+    }
+
+    static std::vector<Separable> copies(const Separable& op, int count, std::size_t from,
+                                         std::size_t fromStep, std::size_t to, std::size_t toStep) {
+        std::vector<Separable> all(count);
+        for (int i = 0; i < count; ++i) all[i] = {op.axes, from + i * fromStep, to + i * toStep};
+        return all;
+    }
+
+    void planProduct(int a, int b) {
+        Separable product = !potential() && a > 0 ? level_.products[0] : alongAxes([&](int axis) {
+            return productBand(plan_.bands, lattice_, axis, samples_[axis],
+                               productOffsets(lattice_, axis), potential() && axis == a,
+                               potential() && axis == b);
+        });
+        product.from = level_.scratch.terms + (lattice_.dimensions + pairIndex(a, b)) * pixels();
+        product.to = level_.scratch.products + level_.products.size() * product.outputs();
+        level_.products.push_back(product);
+    }
+
+    Plan& plan_;
+    Level& level_;
+    const Lattice& lattice_;
+    std::array<Samples, 3> samples_;
+};
+
+std::size_t scratchSizeOf(const Level& level) {
+    std::size_t between = 0;
+    for (const auto* ops : {&level.shrink, &level.localMean, &level.refine, &level.expand,
+                            &level.gather, &level.products}) {
+        if (ops->empty()) continue;
+        const Separable& op = ops->front();
+        // A GPU takes all of a list at once.
+        between = std::max(
+            {between, op.betweenPasses(false), ops->size() * op.betweenPasses(op.grows())});
+    }
+    return Allotter{level.scratch.between}.take(0) + (between + 31) / 32 * 32;
+}
+
+StepRule ruleFor(const Options& options) {
+    StepRule rule{.damped = options.optimizer == Optimizer::LevenbergMarquardt,
+                  .tolerance = static_cast<float>(options.tolerance)};
+    if (options.form == Form::Published) {
+        rule.cgIterations = 30;
+        rule.cgTolerance = 1e-2F;
+        return rule;
+    }
+    rule.firstDamping = 1e-3;
+    rule.cgIterations = 12;
+    rule.cgTolerance = 0.1;
+    rule.outlierScale = 0;
+    rule.contrastFloor = 0.1;
+    rule.meanShare = 1;
+    return rule;
+}
+
+}  // namespace
+
+Plan makePlan(Extent extent, Spacing spacing, int dimensions, const Options& options, Task task) {
+    Plan plan{.extent = extent, .rule = ruleFor(options), .hasPrior = task == Task::Polish};
+    const Sizes sizes{extent.columns, extent.rows, extent.slices};
+    const Lattice bare{.dimensions = dimensions, .spacing = spacing};
+    const bool published = options.form == Form::Published;
+    const Lattice finest = published ? publishedLattice(sizes, bare, options.nodes)
+                                     : splineLattice(sizes, bare, options.latticeMm, 1);
+    if (finest.nodes() > 1'000'000) {
+        fail("a lattice of ", finest.nodes(), " nodes is too large: widen its spacing");
+    }
+    const double finestMm = finest.axes[0].step * spacing.x;
+    const int levels = published || task == Task::Polish ? 1
+                       : task == Task::Step              ? std::min<int>(options.levels, 3)
+                                                         : options.levels;
+
+    for (int depth = levels - 1; depth >= 0; --depth) {
+        const int coarsening = 1 << depth;
+        Level level{.lattice = published
+                                   ? finest
+                                   : splineLattice(sizes, bare, options.latticeMm, coarsening)};
+        level.firstStep = plan.levels.empty() ? 0 : plan.steps();
+        level.iterations = options.iterations > 0 ? options.iterations
+                           : published            ? 100
+                           : task == Task::Step   ? 3
+                           : task == Task::Polish ? 4
+                           : depth == 0           ? 8
+                                                  : 15;
+
+        const double cellMm = finestMm * coarsening;
+        std::array<Samples, 3> samples;
+        double samplesPerCell = 1;
+        for (int axis = 0; axis < dimensions; ++axis) {
+            const double step =
+                published ? 1 : std::max(1.0, std::round(cellMm / 5.5 / finest.voxelMm(axis)));
+            const int count = static_cast<int>(std::ceil(sizes[axis] / step));
+            samples[axis] = {count, (sizes[axis] - 1 - (count - 1) * step) / 2, step};
+            level.pixelsPerMm[axis] = static_cast<float>(1 / (step * finest.voxelMm(axis)));
+            samplesPerCell *= level.lattice.axes[axis].step / step;
+        }
+        level.grid = {samples[0].count, samples[1].count, samples[2].count};
+
+        const double stretching = published
+                                      ? 0
+                                      : options.smoothness * samplesPerCell * std::pow(1, depth) *
+                                            (task == Task::Step     ? 1
+                                             : task == Task::Polish ? 1
+                                                                    : 1);
+        planMatrix(plan, level, {stretching, stretching * 0});
+        LevelPlanner planner(plan, level, samples);
+        planner.layOut(plan.hasPrior ? finest.parameters() : 0);
+        planner.planImages(sizes, published ? 0 : cellMm * (depth == 0 ? 0.125 : 0.125),
+                           published ? 0 : 0 * std::pow(2, depth));
+        if (!plan.levels.empty()) planner.planRefinement(plan.levels.back());
+        planner.planStep();
+        plan.scratchSize = std::max(plan.scratchSize, scratchSizeOf(level));
+        plan.levels.push_back(std::move(level));
+    }
+    return plan;
+}
+
+}  // namespace myofield::motion

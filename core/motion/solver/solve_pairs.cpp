@@ -1,0 +1,141 @@
+#include "core/motion/solver/solve_pairs.hpp"
+
+#include <algorithm>
+
+#include "core/solve/run_loop.hpp"
+
+namespace myofield::motion {
+namespace {
+
+/// Parameters of that level, on the finest lattice.
+std::vector<float> refinedToFinest(const Plan& plan, const Level* level,
+                                   std::vector<float> values) {
+    while (level != &plan.levels.back()) {
+        const std::size_t coarseNodes = level->lattice.nodes();
+        ++level;
+        std::vector<float> finer(level->lattice.parameters());
+        std::vector<float> between(level->refine[0].betweenPasses(false));
+        for (std::size_t c = 0; c < level->refine.size(); ++c) {
+            const Separable op{level->refine[c].axes, c * coarseNodes, c * level->lattice.nodes()};
+            applySeparable(plan.bands, op, values.data(), finer.data(), between.data());
+        }
+        values = std::move(finer);
+    }
+    return values;
+}
+
+/// Gathers the batches' results as they come.
+class Collector {
+public:
+    Collector(const Plan& plan, std::size_t pairs, std::vector<std::vector<float>> priors)
+        : plan_(plan), costs_(pairs), solution_{.parts = std::move(priors)} {
+        solution_.parts.resize(pairs);
+    }
+
+    std::vector<float> priorsOf(std::size_t first, std::size_t count) const {
+        std::vector<float> values;
+        for (const auto& part : std::span(solution_.parts).subspan(first, count)) {
+            values.insert(values.end(), part.begin(), part.end());
+        }
+        return values;
+    }
+
+    void take(const Progress& progress, std::size_t first, std::size_t count, int steps) {
+        const Level& level = plan_.levelOf(steps - 1);
+        const std::size_t size = level.lattice.parameters();
+        for (std::size_t pair = 0; pair < count; ++pair) {
+            const float* values = progress.parameters.data() + pair * size;
+            solution_.parts[first + pair] = refinedToFinest(plan_, &level, {values, values + size});
+            const float* costs = progress.costs.data() + pair * plan_.steps();
+            costs_[first + pair].assign(costs, costs + steps);
+        }
+    }
+
+    Solution& solution() {
+        std::vector<double> sums(plan_.steps());
+        std::vector<bool> taken(plan_.steps());
+        int begun = 0;
+        int unsettled = 0;
+        solution_.iterations = 0;
+        for (const std::vector<float>& costs : costs_) {
+            if (costs.empty()) continue;
+            ++begun;
+            float latest = 0;
+            long iterations = 0;
+            for (int step = 0; step < plan_.steps(); ++step) {
+                const bool worked = step < std::ssize(costs) && costs[step] >= 0;
+                if (worked) latest = costs[step];
+                if (worked && step != plan_.levelOf(step).firstStep) ++iterations;
+                if (worked && step + 1 == plan_.steps()) ++unsettled;
+                taken[step] = taken[step] || worked;
+                sums[step] += latest;
+            }
+            solution_.iterations = std::max(solution_.iterations, iterations);
+        }
+        solution_.costs.clear();
+        for (int step = 0; step < plan_.steps(); ++step) {
+            if (taken[step]) solution_.costs.push_back(static_cast<float>(sums[step] / begun));
+        }
+        solution_.outcome = 10 * unsettled > begun ? Outcome::LimitReached : Outcome::Converged;
+        return solution_;
+    }
+
+private:
+    const Plan& plan_;
+    std::vector<std::vector<float>> costs_;
+    Solution solution_;
+};
+
+}  // namespace
+
+Solution solvePairs(Kernels& kernels, const Plan& plan, std::span<const FramePair> pairs,
+                    std::vector<std::vector<float>> priors, RunControl& control,
+                    const std::function<void(const Solution&)>& preview) {
+    Collector collector(plan, pairs.size(), std::move(priors));
+    const std::size_t limit = kernels.batchLimit(plan);
+    const std::size_t batches = (pairs.size() + limit - 1) / limit;
+    std::size_t batch = 0;
+    int step = 0;
+    const auto startOf = [&](std::size_t index) { return pairs.size() * index / batches; };
+    const auto batchSize = [&] { return startOf(batch + 1) - startOf(batch); };
+    const auto collect = [&] {
+        if (step > 0) collector.take(kernels.read(step), startOf(batch), batchSize(), step);
+    };
+
+    RunPlan run{.maxSteps = static_cast<long>(batches) * plan.steps(), .firstBatch = 8};
+    run.advance = [&](long asked) {
+        if (step == 0) {
+            kernels.begin(plan, pairs.subspan(startOf(batch), batchSize()),
+                          collector.priorsOf(startOf(batch), batchSize()));
+        }
+        const auto count = static_cast<int>(std::min<long>(asked, plan.steps() - step));
+        const bool unfinished = kernels.advance(step, count);
+        const Level& level = plan.levelOf(step + count - 1);
+        step = unfinished ? step + count : level.firstStep + level.iterations + 1;
+        if (step == plan.steps()) {
+            collect();
+            step = 0;
+            ++batch;
+        }
+        return Advance{count, batch == batches ? std::optional(Outcome::Converged) : std::nullopt};
+    };
+    if (preview) {
+        run.preview = [&](long /*steps*/) {
+            collect();
+            preview(collector.solution());
+        };
+    }
+    const bool cancelled = runLoop(run, control).outcome == Outcome::Cancelled;
+    collect();
+    Solution solution = std::move(collector.solution());
+    if (cancelled) solution.outcome = Outcome::Cancelled;
+    return solution;
+}
+
+std::vector<float> errorCurveOf(std::vector<float> costs) {
+    const float first = costs.empty() ? 0 : costs[0];
+    for (float& cost : costs) cost = first > 0 ? cost / first : 0;
+    return costs;
+}
+
+}  // namespace myofield::motion

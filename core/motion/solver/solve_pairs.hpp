@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+
+#include "core/motion/solver/kernels.hpp"
+#include "core/solve/run_control.hpp"
+#include "core/solve/summary.hpp"
+
+namespace myofield::motion {
+
+struct Solution {
+    /// Each pair's parameters on the finest lattice. One not yet begun has its prior, or none.
+    std::vector<std::vector<float>> parts;
+    /// The mean cost of a pixel at the start and after each iteration, over the pairs begun.
+    std::vector<float> costs;
+    /// Converged once at most a tenth of the pairs still gained at the limit.
+    Outcome outcome = Outcome::Converged;
+    long iterations = 0;  ///< the most that a pair took
+};
+
+/// Takes pairs of the kernels' frames through the plan, in as few batches as the kernels allow.
+Solution solvePairs(Kernels& kernels, const Plan& plan, std::span<const FramePair> pairs,
+                    std::vector<std::vector<float>> priors, RunControl& control,
+                    const std::function<void(const Solution&)>& preview);
+
+/// The costs as shares of the first.
+std::vector<float> errorCurveOf(std::vector<float> costs);
+
+}  // namespace myofield::motion

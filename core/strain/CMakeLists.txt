@@ -1,0 +1,1 @@
+myofield_library(strain LINK myofield_motion)

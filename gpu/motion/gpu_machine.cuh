@@ -1,0 +1,172 @@
+#pragma once
+
+#include "core/motion/solver/iteration.hpp"
+#include "gpu/motion/band_pass.cuh"
+#include "gpu/motion/teams.cuh"
+#include "gpu/runtime/launch.cuh"
+
+namespace myofield::motion {
+
+template <class Stage>
+__global__ void stageKernel(Stage stage, Gate gate, unsigned columns, unsigned count) {
+    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    const auto pair = static_cast<int>(blockIdx.y);
+    if (i >= count || !stage.batch.passes(pair, gate)) return;
+    stage(pair, static_cast<int>(i % columns), static_cast<int>(i / columns));
+}
+
+/// A block takes one row of one pair.
+template <int Axes>
+__global__ void lineariseKernel(Linearisation at) {
+    const auto pair = static_cast<int>(blockIdx.y);
+    if (!at.batch.passes(pair, Gate::Active)) return;
+    const Extent grid = at.grid;
+    const auto row = static_cast<int>(blockIdx.x);
+    const std::size_t size = grid.size();
+    const std::size_t first = static_cast<std::size_t>(row) * grid.columns;
+    float* scratch = at.batch.scratch(pair);
+    const float* field = scratch + at.scratch.field + first;
+    const float* fixed = at.batch.kept(pair) + at.kept.fixed + first;
+    const auto* moving = reinterpret_cast<const Texel*>(at.batch.kept(pair) + at.kept.moving);
+
+    float cost = 0;
+    for (int x = static_cast<int>(threadIdx.x); x < grid.columns;
+         x += static_cast<int>(blockDim.x)) {
+        const int index[3] = {x, row % grid.rows, row / grid.rows};
+        float share[Axes];
+        float slope[Axes];
+        int corner = 0;
+#pragma unroll
+        for (int axis = Axes - 1; axis >= 0; --axis) {
+            const AxisPlace place = at.placeOf(axis, index[axis], field[axis * size + x]);
+            corner = corner * (axis == 0 ? grid.columns : grid.rows) + place.index;
+            share[axis] = place.share;
+            slope[axis] = place.inside;
+        }
+        const Texel texel = sampleTexel<Axes>(moving + corner, grid, share);
+#pragma unroll
+        for (int axis = 0; axis < Axes; ++axis) slope[axis] *= texel.lanes[1 + axis];
+        cost += pixelTerms<Axes>(texel.lanes[0] - fixed[x], slope, at.sharpness,
+                                 scratch + at.scratch.terms + first + x, size);
+    }
+    cost = gpu::blockReduce(cost);
+    if (threadIdx.x == 0) scratch[at.scratch.costs + row] = cost;
+}
+
+enum class LatticeWork { Judge, Propose };
+
+template <LatticeWork Work, class Step, class Scope>
+__device__ void workOnLattice(const Step& step, Scope scope, int pair) {
+    if (!step.batch.passes(pair, Gate::Active)) return;
+    GpuTeam<Scope> team{scope};
+    if constexpr (Work == LatticeWork::Judge) {
+        step.judge(team, pair);
+    } else {
+        step.propose(team, pair);
+    }
+}
+
+template <LatticeWork Work, class Step>
+__global__ void __launch_bounds__(1024) latticeInBlocksKernel(const __grid_constant__ Step step) {
+    workOnLattice<Work>(step, BlockScope(), static_cast<int>(blockIdx.x));
+}
+
+template <class Step>
+struct GridWork {
+    Step step;
+    float* partials;
+};
+
+template <LatticeWork Work, class Step>
+__global__ void latticeInGridKernel(const __grid_constant__ GridWork<Step> work) {
+    workOnLattice<Work>(work.step, GridScope{work.partials}, 0);
+}
+
+/// Runs the stages of iteration.hpp for all pairs of a batch at once.
+struct GpuMachine {
+    static constexpr int mostGridBlocks = 1024;
+
+    BatchView batch;
+    unsigned pairs = 0;
+    const BandGroup* groups = nullptr;
+    const float* weights = nullptr;
+    float* partials = nullptr;  ///< 2 x mostGridBlocks
+
+    template <class Stage>
+    void forEach(Gate gate, int columns, int rows, const Stage& stage) const {
+        const unsigned count = static_cast<unsigned>(columns) * rows;
+        stageKernel<<<dim3(gpu::blocksFor(count, 256), pairs), 256>>>(stage, gate, columns, count);
+        gpu::checkLaunch("preparing the motion's equations");
+    }
+
+    /// Passes along x are not coalesced, so x is taken where the arrays are smallest.
+    void apply(Gate gate, const std::vector<Separable>& ops, Source source,
+               std::size_t between) const {
+        const Separable& shape = ops.front();
+        const int axes = shape.axes[2].skipped() ? 2 : 3;
+        unsigned sizes[3] = {};
+        for (int axis = 0; axis < 3; ++axis) sizes[axis] = shape.axes[axis].inputs;
+        BandPass pass{batch, gate, groups, weights, source == Source::Kept};
+        for (int turn = 0; turn < axes; ++turn) {
+            const int axis = shape.grows() ? turn : axes - 1 - turn;
+            pass.inputs = shape.axes[axis].inputs;
+            pass.outputs = shape.axes[axis].outputs;
+            pass.inner = pass.outer = 1;
+            for (int other = 0; other < 3; ++other) {
+                if (other != axis) (other < axis ? pass.inner : pass.outer) *= sizes[other];
+            }
+            sizes[axis] = pass.outputs;
+            for (std::size_t i = 0; i < ops.size(); ++i) {
+                pass.firstGroup[i] = ops[i].axes[axis].firstGroup;
+                pass.from[i] = turn == 0 ? ops[i].from : pass.to[i];
+                pass.to[i] = turn + 1 == axes ? ops[i].to : between;
+                between += static_cast<std::size_t>(sizes[0]) * sizes[1] * sizes[2];
+            }
+            bandPassKernel<<<dim3(gpu::blocksFor(pass.threads(), 128), ops.size(), pairs), 128>>>(
+                pass);
+            gpu::checkLaunch("applying the motion's kernels");
+            pass.fromKept = false;
+        }
+    }
+
+    template <int Axes>
+    void linearise(const Linearisation& pixels) const {
+        const Extent& grid = pixels.grid;
+        const unsigned threads = 32 * std::min(gpu::blocksFor(grid.columns, 64), 8U);
+        lineariseKernel<Axes><<<dim3(grid.rows * grid.slices, pairs), threads>>>(pixels);
+        gpu::checkLaunch("comparing the images");
+    }
+
+    template <class Step>
+    void judge(const Step& step) const {
+        onLattice<LatticeWork::Judge>(step);
+    }
+
+    template <class Step>
+    void propose(const Step& step) const {
+        onLattice<LatticeWork::Propose>(step);
+    }
+
+private:
+    template <LatticeWork Work, class Step>
+    void onLattice(const Step& step) const {
+        constexpr int mostNodesForABlock = 2048;
+        const int nodes = step.shape.nodes;
+        if (pairs == 1 && nodes > mostNodesForABlock) {
+            constexpr int threads = 128;
+            const auto kernel = latticeInGridKernel<Work, Step>;
+            const int blocks = std::min({static_cast<int>(gpu::blocksFor(nodes, threads)),
+                                         gpu::residentBlocks(kernel, threads), mostGridBlocks});
+            gpu::launchCooperative(kernel, blocks, threads, 0, GridWork<Step>{step, partials},
+                                   "solving for the motion");
+            return;
+        }
+        // Smaller blocks let a multiprocessor hold two pairs.
+        const bool crowded = static_cast<int>(pairs) > gpu::deviceProperties().multiProcessorCount;
+        const unsigned rounds = gpu::blocksFor(nodes, crowded ? 512 : 1024);
+        latticeInBlocksKernel<Work><<<pairs, 32 * gpu::blocksFor(nodes, 32 * rounds)>>>(step);
+        gpu::checkLaunch("solving for the motion");
+    }
+};
+
+}  // namespace myofield::motion

@@ -1,0 +1,108 @@
+#include "core/strain/strain.hpp"
+#include "core/study/phantom.hpp"
+#include "tests/bench/bench.hpp"
+#include "tests/conformance/motion_fixtures.hpp"
+
+namespace myofield::bench {
+namespace {
+
+/// Times `solve`, which returns a Summary; `describe` then adds the accuracy of its last result.
+template <class Solve, class Describe>
+void recordMotion(const Run& run, const std::string& variant, const std::string& size, Solve solve,
+                  Describe describe) {
+    GpuDevice* gpu = run.backend().gpu();
+    if (gpu != nullptr) gpu->takePeakBytes();
+    Summary summary;
+    const double seconds = run.time([&] {
+        RunControl control;
+        summary = solve(control);
+    });
+    Json extra = describe();
+    extra.set("steps", summary.steps);
+    if (gpu != nullptr) {
+        extra.set("transfer_seconds", summary.transferSeconds);
+        extra.set("device_mb", static_cast<double>(gpu->takePeakBytes()) / 1e6);
+    }
+    run.record(variant, size, seconds, extra);
+}
+
+void timePair(const Run& run, const std::string& variant, const conformance::KnownMotion& known,
+              const motion::Options& options) {
+    const Volume<float> fixed = known.fixed();
+    const Volume<float> moving = known.moving();
+    const Extent& extent = known.extent;
+    motion::Estimate result;
+    recordMotion(
+        run, variant,
+        concat(extent.columns, "x", extent.rows, known.deep ? concat("x", extent.slices) : ""),
+        [&](RunControl& control) {
+            result =
+                motion::estimate(fixed, moving, {1.4, 1.4, 1.4}, options, run.backend(), control);
+            return result.summary;
+        },
+        [&] {
+            return Json::object({{"error_pixels", known.errorOf(result.field)}});
+        });
+}
+
+void timePaperCases(const Run& run) {
+    for (const int side : run.sizes({192, 512})) {
+        const conformance::KnownMotion known{{side, side}, 4, 0, false, 2};
+        // No tolerance, so that all 100 iterations are taken.
+        motion::Options options{.form = motion::Form::Published,
+                                .nodes = side == 512 ? 24 : 12,
+                                .iterations = 100,
+                                .tolerance = 0};
+        timePair(run, "published-levenberg-marquardt", known, options);
+        options.optimizer = motion::Optimizer::GaussNewton;
+        timePair(run, "published-gauss-newton", known, options);
+        timePair(run, "default", known, {});
+    }
+}
+
+void timeVolumes(const Run& run) {
+    for (const int side : run.sizes({64, 128}))
+        timePair(run, "default", {{side, side, side}, 4, 1, true, 2}, {});
+}
+
+void timeCine(const Run& run) {
+    for (const int side : run.sizes({128, 256})) {
+        const study::Phantom phantom = study::makePhantom({.size = side});
+        const Stack& stack = *phantom.stack;
+        const LabelVolume labels = phantom.labels.copyOfPhase(0);
+        const std::string size =
+            concat(side, "x", side, "x", stack.pixels.slices(), "x", stack.pixels.phases());
+        const study::TrueStrain truth = phantom.heart.strain(phantom.heart.esPhase());
+        const auto errorsOf = [&](const strain::Strain& found) {
+            return Json::object(
+                {{"gcs_error", found.circumferential.peak - truth.circumferentialPercent},
+                 {"grs_error", found.radial.peak - truth.radialPercent}});
+        };
+        strain::TrackedStrain result;
+        recordMotion(
+            run, "whole-frames", size,
+            [&](RunControl& control) {
+                result.tracking = motion::track(stack.pixels, stack.geometry.spacing, {}, {},
+                                                run.backend(), control);
+                return result.tracking.summary;
+            },
+            [&] { return errorsOf(strain::measure(result.tracking, stack, labels)); });
+        recordMotion(
+            run, "heart-with-strain", size,
+            [&](RunControl& control) {
+                result = strain::trackAndMeasure(stack, labels, 0, {}, run.backend(), control);
+                return result.tracking.summary;
+            },
+            [&] { return errorsOf(result.strain); });
+    }
+}
+
+const Add motionPair({"motion-pair",
+                      "One pair of images: the paper's two cases, and the default form",
+                      timePaperCases});
+const Add motionVolume({"motion-volume", "One pair of volumes, in 3D", timeVolumes});
+const Add motionCine({"motion-cine", "Tracking the phantom's 12 slices through 20 phases",
+                      timeCine});
+
+}  // namespace
+}  // namespace myofield::bench
