@@ -55,7 +55,9 @@ int main(int count, char** words) {
     myofield::ui::MainWindow window(
         QStandardPaths::writableLocation(QStandardPaths::AppDataLocation));
     window.showMaximized();
-    if (parser.isSet("sample")) window.opener().openSample();
-    if (!inputs.isEmpty()) window.opener().open(inputs.front());
+    if (!window.opener().offerRecovery()) {
+        if (parser.isSet("sample")) window.opener().openSample();
+        if (!inputs.isEmpty()) window.opener().open(inputs.front());
+    }
     return QApplication::exec();
 }

@@ -23,7 +23,14 @@ QPoint onCanvas(const ui::Canvas& canvas, ImagePoint point) {
 }  // namespace
 
 WindowDriver::WindowDriver(const QString& stateFolder) {
-    if (qApp->styleSheet().isEmpty()) ui::applyTheme();
+    if (qApp->styleSheet().isEmpty()) {
+        ui::applyTheme();
+        // The offscreen platform says this at each change of layout.
+        static const QtMessageHandler usual = qInstallMessageHandler(
+            [](QtMsgType type, const QMessageLogContext& context, const QString& text) {
+                if (!text.contains("propagateSizeHints")) usual(type, context, text);
+            });
+    }
     window_ = std::make_unique<ui::MainWindow>(stateFolder.isEmpty() ? scratchPath("state")
                                                                      : stateFolder);
     QObject::connect(&session(), &ui::Session::said, window_.get(),

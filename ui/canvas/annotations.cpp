@@ -94,8 +94,9 @@ void paintAnnotations(const Scene& scene, const Session& session, std::optional<
 
     const Subject& subject = scene.stack.subject;
     QStringList lines;
-    for (const QString& line : {qt(subject.patientName).replace('^', ' '), qt(subject.patientId),
-                                qt(scene.stack.description), session.document.solverNote()}) {
+    for (const QString& line :
+         {qt(subject.patientName).replace('^', ' '), qt(subject.patientId),
+          qt(scene.stack.description), session.document.solverNote(), session.view.pictureNote()}) {
         if (line.trimmed().isEmpty() || lines.contains(line)) continue;
         lines << scene.painter.fontMetrics().elidedText(line.simplified(), Qt::ElideRight,
                                                         qRound(frame.width() / 2) - 20);
@@ -109,7 +110,8 @@ void paintAnnotations(const Scene& scene, const Session& session, std::optional<
             .arg(mouse ? pixelReadout(scene.stack, scene.slice, scene.phase, *mouse) : QString(),
                  windowNumber(window.width, window.width), windowNumber(window.level, window.width),
                  QString::number(session.view.zoom(), 'f', 1));
-    scene.drawText(frame.bottomLeft(), Qt::AlignLeft | Qt::AlignBottom, display, annotationColour);
+    scene.drawText(frame.bottomLeft(), Qt::AlignLeft | Qt::AlignBottom, display.trimmed(),
+                   annotationColour);
     if (session.workspace() != nullptr) paintNextStep(scene, session.workspace()->nextStep());
 }
 

@@ -75,8 +75,7 @@ void Canvas::paintEvent(QPaintEvent*) {
         painter.restore();
     };
 
-    scene.drawPicture(
-        greyPicture(scene.stack.pixels.frame(scene.slice, scene.phase), view.window()));
+    scene.drawPicture(greyPicture(view.picture(), view.window()));
     if (Workspace* workspace = session_.workspace()) {
         layer([&] { workspace->paintImage(scene); });
         if (view.overlaysShown()) layer([&] { workspace->paintOverlay(scene); });

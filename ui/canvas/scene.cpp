@@ -61,8 +61,12 @@ void Scene::drawText(QPointF anchor, Qt::Alignment alignment, const QString& tex
                      const QColor& colour) const {
     const auto flags = static_cast<int>(alignment) | Qt::TextDontClip;
     const QRectF place(anchor, QSizeF());
-    painter.setPen(QColor(0, 0, 0, 200));
-    painter.drawText(place.translated(1, 1), flags, text);
+    if (text.isEmpty()) return;
+    painter.save();
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(QColor(7, 9, 12, 150));
+    painter.drawRoundedRect(painter.boundingRect(place, flags, text).adjusted(-4, -1, 4, 1), 3, 3);
+    painter.restore();
     painter.setPen(colour);
     painter.drawText(place, flags, text);
 }

@@ -16,7 +16,10 @@ void Document::open(Study study, const QString& input) {
     for (const auto& stack : study_.stacks) {
         Sheet& added = *sheets_.emplace_back(std::make_unique<Sheet>());
         added.stack = stack;
-        connect(&added.history, &QUndoStack::indexChanged, this, &Document::edited);
+        connect(&added.history, &QUndoStack::indexChanged, this, [this, &added] {
+            ++added.revision;
+            Q_EMIT edited();
+        });
     }
     showStack(0);
     Q_EMIT studyChanged();
@@ -72,7 +75,9 @@ const Reading& Document::reading() const {
 }
 
 int Document::edPhase() const {
-    return reading().edPhase.value_or(0);
+    const LabelVolume& labels = volume(Layer::Labels);
+    if (reading().settings.edPhase || labels.empty()) return reading().settings.edPhase.value_or(0);
+    return study::measure(*stack(), labels, reading().settings).edPhase;
 }
 
 ParameterSet Document::parameters(const std::string& key, ParameterSet defaults) const {

@@ -24,6 +24,7 @@ struct Sheet {
     Reading reading;
 
     QUndoStack history;  ///< clean while the work is as it was saved
+    long revision = 0;   ///< counts edits, undos and redos
     QString projectPath;
 };
 

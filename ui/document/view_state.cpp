@@ -1,5 +1,7 @@
 #include "ui/document/view_state.hpp"
 
+#include "core/base/error.hpp"
+
 namespace myofield::ui {
 namespace {
 
@@ -27,6 +29,7 @@ ViewState::ViewState(const Document& document) : document_(document) {
             Q_EMIT displayChanged();
         });
         const QSignalBlocker quiet(this);
+        substitutePicture(nullptr, {});
         resetDisplay();
     });
 }
@@ -63,6 +66,20 @@ void ViewState::resetDisplay() {
     const Stack& stack = *document_.stack();
     window_ = automaticWindow(stack.pixels, stack.inverted);
     lookAt({(stack.pixels.columns() - 1) / 2.0, (stack.pixels.rows() - 1) / 2.0}, 1);
+}
+
+void ViewState::substitutePicture(std::shared_ptr<const Volume<float>> pixels,
+                                  const QString& note) {
+    if (pixels && pixels->extent() != document_.stack()->pixels.extent()) {
+        fail("the filtered images do not have the size of the stack");
+    }
+    pictureNote_ = pixels ? note : QString();
+    substitute_ = std::move(pixels);
+    Q_EMIT displayChanged();
+}
+
+ImageView<const float> ViewState::picture() const {
+    return (substitute_ ? *substitute_ : document_.stack()->pixels).frame(slice_, phase_);
 }
 
 void ViewState::setOverlaysShown(bool shown) {

@@ -29,6 +29,12 @@ public:
     /// Fits the image, with the automatic window.
     void resetDisplay();
 
+    /// A display aid that the canvas paints in place of the stack's pixels, through the same
+    /// window; `note` says so on the image. Null restores the stack, as does a change of stack.
+    void substitutePicture(std::shared_ptr<const Volume<float>> pixels, const QString& note);
+    ImageView<const float> picture() const;
+    const QString& pictureNote() const { return pictureNote_; }
+
     bool overlaysShown() const { return overlaysShown_; }
     void setOverlaysShown(bool shown);
     double brushRadiusMm() const { return brushRadiusMm_; }
@@ -50,6 +56,8 @@ private:
     DisplayWindow window_;
     double zoom_ = 1;
     ImagePoint centre_;
+    std::shared_ptr<const Volume<float>> substitute_;
+    QString pictureNote_;
     bool overlaysShown_ = true;
     double brushRadiusMm_ = 3;
     QTimer cine_;

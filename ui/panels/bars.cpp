@@ -1,19 +1,15 @@
 #include "ui/panels/bars.hpp"
 
 #include <QProgressBar>
-#include <QShortcut>
 #include <QSlider>
 
 #include "ui/session/workspace.hpp"
+#include "ui/widgets/keys.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/theme.hpp"
 
 namespace myofield::ui {
 namespace {
-
-void addKey(QWidget* owner, const QKeySequence& key, std::function<void()> action) {
-    QObject::connect(new QShortcut(key, owner), &QShortcut::activated, owner, std::move(action));
-}
 
 QToolButton* keyedButton(const QString& name, const QString& iconName, const QString& key,
                          const std::function<void()>& action) {

@@ -54,9 +54,9 @@ public:
         QChart& chart = *chart_->chart();
         chart.addSeries(bars_);
         sides_ = addDarkAxis<QBarCategoryAxis>(chart, Qt::AlignLeft, {});
-        time_ = addDarkAxis<QValueAxis>(chart, Qt::AlignBottom, "ms");
+        time_ = addDarkAxis<QValueAxis>(chart, Qt::AlignBottom, {});
         sides_->setGridLineVisible(false);
-        time_->setLabelFormat("%g");
+        time_->setLabelFormat("%g ms");
         bars_->attachAxis(sides_);
         bars_->attachAxis(time_);
         clear();
@@ -82,7 +82,7 @@ private:
             "Runs the job that is set up in the panel on the GPU and on the CPU, and "
             "compares their times and results. Your work is not changed.");
         bars_->clear();
-        chart_->chart()->hide();
+        chart_->hide();
     }
 
     void start() {
@@ -120,12 +120,13 @@ private:
         addBars("computing", colours::accent, slow.seconds - slow.transferSeconds,
                 fast.seconds - fast.transferSeconds);
         if (result.noGpu.empty()) addBars("transfers", colours::warning, 0, fast.transferSeconds);
+        chart_->chart()->legend()->setVisible(result.noGpu.empty());
         // Categories must differ, even on a machine of one core.
         sides_->setCategories({sideName(slow), ' ' + sideName(fast)});
         time_->setRange(0, 1000 * std::max(slow.seconds, fast.seconds));
         time_->setTickCount(5);
         time_->applyNiceNumbers();
-        chart_->chart()->show();
+        chart_->show();
     }
 
     Session& session_;

@@ -6,6 +6,7 @@
 #include "core/io/nifti.hpp"
 #include "core/io/output.hpp"
 #include "core/io/overlay.hpp"
+#include "ui/document/reading.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -20,9 +21,13 @@ const LabelVolume& nonBlank(const Document& document, Layer layer) {
 
 /// On the grid of the whole stack, so that it overlays the images in other programs.
 Export::Writer niftiWriter(const Document& document, Layer layer) {
-    return [stack = document.stack(), volume = nonBlank(document, layer)](const std::string& path) {
+    const bool asWall = layer == Layer::Labels &&
+                        document.reading().settings.papillary == study::Papillary::Myocardium;
+    return [asWall, stack = document.stack(),
+            volume = nonBlank(document, layer)](const std::string& path) {
         io::checkNiftiOutput(path);
-        io::writeNifti(path, volume, stack->geometry, io::phaseStepMs(*stack));
+        io::writeNifti(path, asWall ? study::withPapillaryMuscles(*stack, volume) : volume,
+                       stack->geometry, io::phaseStepMs(*stack));
     };
 }
 

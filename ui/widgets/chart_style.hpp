@@ -38,7 +38,7 @@ Axis* addDarkAxis(QChart& chart, Qt::Alignment side, const QString& title) {
     auto* axis = new Axis;
     axis->setLabelsColor(colours::muted);
     axis->setLabelsFont(chartFont());
-    axis->setTruncateLabels(false);
+
     axis->setTitleBrush(colours::muted);
     axis->setTitleFont(chartFont());
     axis->setTitleText(title.toHtmlEscaped());

@@ -38,6 +38,7 @@ QLabel* plainLabel(const QString& text, const char* role) {
     auto* label = new QLabel;
     label->setTextFormat(Qt::PlainText);
     label->setText(text);
+    label->setIndent(0);
     label->setProperty("role", role);
     return label;
 }

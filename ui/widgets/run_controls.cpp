@@ -1,5 +1,6 @@
 #include "ui/widgets/run_controls.hpp"
 
+#include "ui/widgets/keys.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace myofield::ui {
@@ -22,6 +23,7 @@ RunControls::RunControls(Session& session, const QString& runText, std::function
     run->setObjectName("Run");
     run->setToolTip(runText + " (Ctrl+R)");
     watch->setToolTip("Watch: slow the solver so that the eye can follow");
+    addKey(run, Qt::CTRL | Qt::Key_R);
     pause->setCheckable(true);
     watch->setCheckable(true);
 
@@ -32,7 +34,6 @@ RunControls::RunControls(Session& session, const QString& runText, std::function
 
     const auto refresh = [=, &jobs] {
         run->setText(jobs.paused() ? "Resume" : runText);
-        run->setShortcut(Qt::CTRL | Qt::Key_R);  // setText clears it
         run->setEnabled(!jobs.busy() || jobs.paused());
         pause->setEnabled(jobs.busy());
         pause->setChecked(jobs.paused());

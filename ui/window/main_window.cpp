@@ -40,6 +40,7 @@ MainWindow::MainWindow(const QString& stateFolder) : opener_(session_, stateFold
     layout->addWidget(makeTopBar(session_, opener_, *studyPage));
     layout->addWidget(pages, 1);
     layout->addWidget(makeFoot());
+    setFocusPolicy(Qt::ClickFocus);
     setFocus();
 
     const Document* document = &session_.document;
@@ -102,8 +103,7 @@ bool MainWindow::event(QEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    event->accept();
-    // CLOSE
+    event->setAccepted(opener_.letGo());
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -6,7 +6,9 @@
 
 #include "core/io/output.hpp"
 #include "ui/panels/backend_chooser.hpp"
+#include "ui/project/saving.hpp"
 #include "ui/session/workspace.hpp"
+#include "ui/widgets/keys.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/window/dialogs.hpp"
 
@@ -54,6 +56,15 @@ void addOpenMenu(QBoxLayout& layout, Opener& opener) {
     });
 }
 
+void addSaveButton(QBoxLayout& layout, Session& session) {
+    QToolButton* save = labelled("Save", "save", [&session] { saveProject(session); });
+    save->setToolTip("Save the project (Ctrl+S; Ctrl+Shift+S under another name)");
+    addKey(save, Qt::CTRL | Qt::Key_S);
+    addKey(save, Qt::CTRL | Qt::SHIFT | Qt::Key_S, [&session] { saveProject(session, true); });
+    enableWithStudy(session, save);
+    layout.addWidget(save);
+}
+
 Export pictureOfView(StudyPage& page) {
     return {"View (PNG)", ".png", [&page] {
                 return [picture = page.picture()->grab().toImage()](const std::string& path) {
@@ -74,6 +85,9 @@ void addExportMenu(QBoxLayout& layout, Session& session, StudyPage& page) {
         for (const Export& what : exports) {
             menu->addAction(what.title + "…", menu, [&session, what] { session.save(what); });
         }
+        menu->addSeparator();
+        menu->addAction("Project under another name…", menu,
+                        [&session] { saveProject(session, true); });
     });
 }
 
@@ -87,7 +101,7 @@ void addTabs(QBoxLayout& layout, Session& session) {
         });
         tab->setCheckable(true);
         tab->setAutoExclusive(true);
-        tab->setShortcut(QString("Ctrl+%1").arg(++number));
+        addKey(tab, QString("Ctrl+%1").arg(++number));
         enableWithStudy(session, tab);
         QObject::connect(&session, &Session::workspaceChanged, tab,
                          [&session, tab, name = entry.name] {
@@ -100,8 +114,8 @@ void addTabs(QBoxLayout& layout, Session& session) {
 void addUndoAndRedo(QBoxLayout& layout, Document& document) {
     QToolButton* undo = iconButton("Undo", "undo", [&] { document.undoStack().undo(); });
     QToolButton* redo = iconButton("Redo", "redo", [&] { document.undoStack().redo(); });
-    undo->setShortcut(Qt::CTRL | Qt::Key_Z);
-    redo->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_Z);
+    addKey(undo, Qt::CTRL | Qt::Key_Z);
+    addKey(redo, Qt::CTRL | Qt::SHIFT | Qt::Key_Z);
     const auto refresh = [=, &document] {
         const QUndoStack& history = document.undoStack();
         undo->setEnabled(history.canUndo());
@@ -125,7 +139,7 @@ QWidget* makeTopBar(Session& session, Opener& opener, StudyPage& page) {
     QHBoxLayout* layout = row(bar, 2);
     layout->setContentsMargins(8, 5, 8, 5);
     addOpenMenu(*layout, opener);
-    // SAVE
+    addSaveButton(*layout, session);
     addExportMenu(*layout, session, page);
     layout->addStretch();
     addTabs(*layout, session);
@@ -140,7 +154,7 @@ QWidget* makeTopBar(Session& session, Opener& opener, StudyPage& page) {
     enableWithStudy(session, timings);
     layout->addWidget(timings);
     QToolButton* help = iconButton("Keys and version", "help", [bar] { showHelp(*bar->window()); });
-    help->setShortcut(Qt::Key_F1);
+    addKey(help, Qt::Key_F1);
     layout->addWidget(help);
     return bar;
 }

@@ -65,8 +65,8 @@ QWidget* makeWelcomePage(Opener& opener) {
     QVBoxLayout* links = column(nullptr, 0);
     for (const QString& path : recent) {
         QString shown = page->fontMetrics().elidedText(path, Qt::ElideLeft, 600);
-        QPushButton* link =
-            button(shown.replace('&', "&&"), {}, [&opener, path] { opener.open(path); });
+        QPushButton* link = button(path, {}, [&opener, path] { opener.open(path); });
+        link->setText(shown.replace('&', "&&"));
         link->setProperty("role", "link");
         links->addLayout(centred({link}));
     }

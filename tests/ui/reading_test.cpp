@@ -1,0 +1,399 @@
+#include <QApplication>
+#include <QDirIterator>
+#include <QDoubleSpinBox>
+#include <QJsonDocument>
+#include <QLabel>
+#include <QProcess>
+#include <QSignalSpy>
+#include <QUndoStack>
+
+#include "core/base/masks.hpp"
+#include "core/io/input.hpp"
+#include "core/io/nifti.hpp"
+#include "core/io/output.hpp"
+#include "core/project/project.hpp"
+#include "core/study/phantom.hpp"
+#include "tests/ui/window_driver.hpp"
+#include "ui/document/edit.hpp"
+#include "ui/document/reading.hpp"
+#include "ui/reading/contact_sheet.hpp"
+#include "ui/widgets/bullseye.hpp"
+#include "ui/window/main_window.hpp"
+
+using namespace myofield;
+using ui::Layer;
+
+namespace {
+
+const study::Phantom& phantom() {
+    static const study::Phantom made = study::makePhantom({.size = 128, .slices = 7, .phases = 6});
+    return made;
+}
+
+/// That many pixels to the right of the LV's centre, away from the RV.
+ImagePoint lateral(double pixels) {
+    return {phantom().lvSeed.x + pixels, phantom().lvSeed.y};
+}
+
+void analyseFromTwoClicks(test::WindowDriver& user) {
+    user.wheel(user.session().view.slice() - phantom().seedSlice);
+    user.click(phantom().lvSeed);
+    user.click(phantom().rvSeed);
+    user.waitForJobs();
+}
+
+/// The other process of the recovery test. It works, says when its autosave holds the correction,
+/// and goes on until it is killed.
+int workUntilKilled(const QString& folder) {
+    test::WindowDriver user(folder + "/state");
+    user.open(folder + "/cine.nii");
+    analyseFromTwoClicks(user);
+    user.press("Brush");
+    user.drag({lateral(10), lateral(24)});
+    QFile::copy(user.exportAs("Labels (NIfTI)", "labels.nii"), folder + "/before.nii");
+    user.waitUntil(
+        [&] {
+            QDirIterator files(folder + "/state", {"*.myofield"}, QDir::Files,
+                               QDirIterator::Subdirectories);
+            return files.hasNext() &&
+                   !project::readProject(files.next().toStdString()).corrected.empty();
+        },
+        "the autosave");
+    std::puts("autosaved");
+    std::fflush(stdout);
+    user.waitUntil([] { return false; }, "the kill");
+    return 1;
+}
+
+}  // namespace
+
+class ReadingTest : public QObject {
+    Q_OBJECT
+
+    std::optional<test::WindowDriver> user;
+    LabelVolume analysed;
+    const int slice = phantom().seedSlice;
+
+    const LabelVolume& labels() { return user->document().volume(Layer::Labels); }
+    const ui::Reading& reading() { return user->document().reading(); }
+    int labelAt(ImagePoint point, int phase = 0) {
+        return labels()(nearestPixel(point).x, nearestPixel(point).y, slice, phase);
+    }
+    /// Where the label ends, on the way outwards from the LV's centre.
+    double edgeOf(Label label) {
+        double pixels = 0;
+        while (labelAt(lateral(pixels)) >= label) ++pixels;
+        return pixels - 0.5;
+    }
+    double shown(const char* name) {
+        return user->find<QLabel>(name)->text().section(' ', 0, 0).remove('%').toDouble();
+    }
+    double diceOfMiddleSlice() {
+        return dice(labels().frame(slice).values(), phantom().labels.frame(slice).values(),
+                    LvCavity);
+    }
+    bool wallEnclosesCavity() {
+        const MaskView frame = labels().frame(slice);
+        const Image<float> toCavity = distanceTo(maskOfLabel(frame, LvCavity));
+        for (std::size_t i = 0; i < frame.size(); ++i) {
+            if (toCavity[i] <= 1 && frame.data[i] < LvMyocardium) return false;
+        }
+        return true;
+    }
+    void run() {
+        user->press("Run");
+        user->waitForJobs();
+    }
+    static QString writeCine(const QString& path) {
+        io::writeNifti(path.toStdString(), phantom().stack->pixels, phantom().stack->geometry);
+        return path;
+    }
+    /// A new window, with the first test's result in it.
+    void openAnalysed() {
+        user.emplace();
+        user->open(writeCine(user->scratchPath("cine.nii")));
+        ui::Edit edit(user->document(), "analysis");
+        for (int i = 0; i < analysed.slices() * analysed.phases(); ++i) {
+            const auto [phase, at] = std::div(i, analysed.slices());
+            edit.setFrame(Layer::Labels, at, phase, analysed.frame(at, phase));
+        }
+        edit.commit();
+        user->session().view.showFrame(slice, 0);
+    }
+    QString saveAs(const QString& path) {
+        user->answers = QStringList{path};
+        user->key(Qt::Key_S, Qt::ControlModifier);
+        user->waitForJobs();
+        return path;
+    }
+
+private Q_SLOTS:
+    void cleanup() { QCOMPARE(user->failures, QStringList()); }
+    void cleanupTestCase() { user.reset(); }
+
+    void twoClicksGiveTheEjectionFraction() {
+        user.emplace().open(*phantom().stack);
+        QCOMPARE(user->session().workspaceName(), "analyse");
+        analyseFromTwoClicks(*user);
+        analysed = labels();
+        VERIFY_BETWEEN(diceOfMiddleSlice(), 0.9, 1);
+        VERIFY_NEAR(shown("LV EF"), *study::measure(*phantom().stack, analysed).lv.efPercent,
+                    0.051);
+        const auto* bullseye = static_cast<ui::Bullseye*>(user->find("Bullseye"));
+        VERIFY_BETWEEN(bullseye->values().at(8), 5, 14);
+        user->press("Undo");
+        QCOMPARE(countInside(labels()), 0U);
+    }
+
+    void resultsStreamIntoTheSheetWithoutClicks() {
+        user.emplace().open(*phantom().stack);
+        auto* sheet = static_cast<ui::ContactSheet*>(user->find("Contact sheet"));
+        const auto tinted = [&] {
+            return !sheet->grab(sheet->cellOf({slice, 1}).adjusted(4, 14, -4, -4))
+                        .toImage()
+                        .allGray();
+        };
+        QVERIFY(!tinted());
+        bool streamed = false;
+        const QObject listener;
+        connect(&user->session().jobs, &ui::JobRunner::frameShown, &listener,
+                [&] { streamed |= tinted() && labels().empty(); });
+        user->press("Watch");
+        run();
+        QVERIFY(streamed);
+        VERIFY_BETWEEN(diceOfMiddleSlice(), 0.9, 1);
+        QTest::mouseClick(sheet, Qt::LeftButton, {}, sheet->cellOf({5, 4}).center());
+        QVERIFY(user->session().view.slice() == 5 && user->session().view.phase() == 4);
+    }
+
+    void correctionsChangeTheLabelsAndUndo_data() {
+        QTest::addColumn<QString>("tool");
+        QTest::addColumn<int>("label");
+        QTest::addColumn<double>("from");  // pixels beyond that label's edge
+        QTest::addColumn<double>("to");
+        QTest::addColumn<double>("moved");
+        QTest::newRow("brush") << "Brush" << int{LvCavity} << 0.0 << 8.0 << 10.0;
+        QTest::newRow("eraser") << "Eraser" << int{LvCavity} << 0.0 << -2.0 << -4.0;
+        QTest::newRow("wall eraser") << "Eraser" << int{LvMyocardium} << 1.0 << -1.0 << -3.0;
+        QTest::newRow("inner drag") << "Drag a contour" << int{LvCavity} << 0.0 << -5.0 << -5.0;
+        QTest::newRow("outer drag") << "Drag a contour" << int{LvMyocardium} << 0.0 << 4.0 << 4.0;
+        QTest::newRow("grow") << "Grow here" << int{LvCavity} << 0.0 << 2.0 << 4.0;
+        QTest::newRow("keep out") << "Keep out" << int{LvCavity} << 0.0 << -3.0 << -5.0;
+    }
+
+    void correctionsChangeTheLabelsAndUndo() {
+        QFETCH(QString, tool);
+        QFETCH(int, label);
+        QFETCH(double, from);
+        QFETCH(double, to);
+        QFETCH(double, moved);
+        openAnalysed();
+        const double edge = edgeOf(static_cast<Label>(label));
+        user->press(tool);
+        user->key(label == LvCavity ? Qt::Key_1 : Qt::Key_2);
+        user->drag({lateral(edge + from), lateral(edge + to)});
+        VERIFY_NEAR(edgeOf(static_cast<Label>(label)), edge + moved, 2);
+        QVERIFY(wallEnclosesCavity());
+        QVERIFY(reading().isCorrected({slice, 0}));
+        user->press("Undo");
+        QVERIFY(labels() == analysed && reading() == ui::Reading());
+    }
+
+    void aCorrectionIsCarriedAndOutlivesRuns() {
+        openAnalysed();
+        const double volume = shown("LV EDV");
+        const auto area = [&](int phase) {
+            return std::ranges::count(labels().frame(slice, phase), LvCavity);
+        };
+        const auto neighbour = area(1);
+        user->press("Redraw");
+        const auto [x, y] = phantom().lvSeed;
+        user->drag({{x - 8, y - 8}, {x + 8, y - 8}, {x + 8, y + 8}, {x - 8, y + 8}});
+        VERIFY_BETWEEN(area(0), 15 * 15, 17 * 17);
+        user->press("Phases, slices and patient");
+        user->choose("ED", "phase 1");
+        QVERIFY(shown("LV EDV") < volume - 5);
+
+        user->key(Qt::Key_T);
+        user->waitForJobs();
+        QVERIFY(area(1) < neighbour);
+        const LabelVolume corrected = labels();
+        run();
+        for (const int phase : {5, 0, 1}) {
+            QVERIFY(
+                std::ranges::equal(labels().frame(slice, phase), corrected.frame(slice, phase)));
+        }
+        user->press("Release");
+        run();
+        QVERIFY(area(0) > 20 * 20);
+    }
+
+    void aCorrectionMadeDuringARunIsKept() {
+        openAnalysed();
+        user->press("Step");
+        user->key(Qt::Key_Delete);
+        run();
+        QCOMPARE(labelAt(phantom().lvSeed), Background);
+        QCOMPARE(labelAt(phantom().lvSeed, 1), LvCavity);
+    }
+
+    void flagsLeadTheWay() {
+        openAnalysed();
+        ui::Edit(user->document(), "flags")
+            .setReading({.doubts = {{{2, 4}, {"a leak"}}, {{5, 1}, {"a jump"}}}})
+            .commit();
+        QCOMPARE(user->find<QLabel>("Flag count")->text(), "2 slices to check");
+        user->key(Qt::Key_N);
+        QCOMPARE(user->find<QLabel>("Frame remark")->text(), "Check: a jump");
+        user->key(Qt::Key_A);
+        user->key(Qt::Key_N);
+        QVERIFY(user->session().view.slice() == 2 && user->session().view.phase() == 4);
+        user->press("Remove");
+        QCOMPARE(user->find<QLabel>("Flag count")->text(), "No flags");
+    }
+
+    void settingsChangeTheMeasures() {
+        openAnalysed();
+        user->press("Phases, slices and patient");
+        const auto lowers = [&](const char* measure, const char* field, const char* choice) {
+            const double before = shown(measure);
+            user->choose(field, choice);
+            return shown(measure) < before;
+        };
+        QVERIFY(lowers("LV EF", "ES", "phase 2"));
+        QVERIFY(lowers("LV EDV", "Papillary", "wall"));
+        QVERIFY(lowers("LV Mass", "Base", "slice 5"));
+        QVERIFY(lowers("LV Mass", "Apex", "slice 3"));
+        user->find<QDoubleSpinBox>("Height")->setValue(180);
+        user->find<QDoubleSpinBox>("Weight")->setValue(80);
+        user->find<QDoubleSpinBox>("Rate")->setValue(100);
+        VERIFY_NEAR(shown("LV EDV indexed"), shown("LV EDV") / 2, 1);
+        VERIFY_NEAR(shown("LV Output"), shown("LV SV") / 10, 0.11);
+        user->find<QDoubleSpinBox>("Height")->setValue(1.8);
+        QVERIFY(user->failures.size() == 1 && user->failures.takeFirst().contains("height"));
+        QCOMPARE(user->find<QDoubleSpinBox>("Height")->value(), 180.0);
+    }
+
+    void unsavedWorkIsNotDroppedUnasked() {
+        openAnalysed();
+        user->answers = QStringList{"Cancel"};
+        user->open(user->scratchPath("cine.nii"));
+        QVERIFY(labels() == analysed);
+        user->answers = QStringList{"Save", user->scratchPath("absent/work.myofield")};
+        QVERIFY(!user->window().close());
+        QVERIFY(user->failures.size() == 1 && user->failures.takeFirst().contains("absent"));
+        const QString path = user->scratchPath("work.myofield");
+        user->answers = QStringList{"Save", path};
+        QVERIFY(user->window().close());
+        QVERIFY(project::readProject(path.toStdString()).labels == analysed);
+    }
+
+    void aProjectKeepsTheWorkAndFindsMovedImages() {
+        openAnalysed();
+        user->press("Grow here");
+        user->click(lateral(edgeOf(LvCavity)));
+        user->key(Qt::Key_T);
+        user->waitForJobs();
+        user->press("Segment");
+        user->key(Qt::Key_Right);
+        user->wheel(3, Qt::ControlModifier);
+        user->click(phantom().lvSeed);
+        run();
+        const QString path = saveAs(user->scratchPath("work.myofield"));
+        QVERIFY(!user->window().isWindowModified());
+        QVERIFY(QDir().mkdir(user->scratchPath("moved")));
+        QVERIFY(QFile::rename(user->scratchPath("cine.nii"), user->scratchPath("moved/other.nii")));
+
+        test::WindowDriver later;
+        later.open(path);
+        QVERIFY(later.failures.isEmpty() && later.questions.isEmpty());
+        QVERIFY(later.document().reading() == reading() &&
+                later.document().marks() == user->document().marks());
+        for (const Layer layer : {Layer::Mask, Layer::Labels}) {
+            QVERIFY(later.document().volume(layer) == user->document().volume(layer));
+        }
+        QCOMPARE(later.session().workspaceName(), "segment");
+        QCOMPARE(later.session().view.phase(), 1);
+        VERIFY_NEAR(later.session().view.zoom(), user->session().view.zoom(), 1e-4);
+
+        // A hidden folder is not searched, so the window has to ask.
+        QVERIFY(QFile::rename(user->scratchPath("moved"), user->scratchPath(".far")));
+        later.answers = QStringList{"In a file…", user->scratchPath(".far/other.nii")};
+        later.open(path);
+        QCOMPARE(later.document().input(), user->scratchPath(".far/other.nii"));
+    }
+
+    void aDamagedProjectIsLeftAlone() {
+        openAnalysed();
+        const QString path = saveAs(user->scratchPath("work.myofield"));
+        const std::string damaged = io::readFile(path.toStdString(), 300);
+        io::writeFile(path.toStdString(), damaged);
+        user->open(path);
+        QVERIFY(user->failures.size() == 1 && user->failures.takeFirst().contains("damaged"));
+        QVERIFY(io::readFile(path.toStdString()) == damaged && labels() == analysed);
+    }
+
+    void fromACorrectionThroughAKillToTheReport() {
+        const QTemporaryDir folder;
+        writeCine(folder.filePath("cine.nii"));
+        QProcess other;
+        other.setProcessChannelMode(QProcess::ForwardedErrorChannel);
+        other.start(QCoreApplication::applicationFilePath(),
+                    {"--work-until-killed", folder.path()});
+        QVERIFY(other.waitForReadyRead(600'000));
+        QCOMPARE(other.readLine(), "autosaved\n");
+
+        user.emplace(folder.filePath("state"));
+        QVERIFY(!user->window().opener().offerRecovery());
+        QVERIFY2(user->questions.isEmpty(), "the work of a living window is not offered");
+        other.kill();
+        QVERIFY(other.waitForFinished() && other.exitStatus() == QProcess::CrashExit);
+        user->answers = QStringList{"Later", "Recover"};
+        QVERIFY(!user->window().opener().offerRecovery());
+        QVERIFY(user->window().opener().offerRecovery());
+        user->waitForJobs();
+        QVERIFY(labels() == io::readNiftiLabels(folder.filePath("before.nii").toStdString()));
+        QCOMPARE(labelAt(lateral(24)), LvCavity);
+        QVERIFY(reading().isCorrected({slice, 0}) && user->window().isWindowModified());
+
+        const QString pdf = user->scratchPath("report.pdf");
+        user->answers = QStringList{pdf};
+        user->press("Report");
+        user->waitForJobs();
+        QCOMPARE(io::readFile(pdf.toStdString(), 5), "%PDF-");
+        const std::string json =
+            io::readFile(user->exportAs("Report (JSON)", "report.json").toStdString());
+        VERIFY_NEAR(QJsonDocument::fromJson(json.c_str())["lv"]["ef_percent"].toDouble(),
+                    shown("LV EF"), 0.051);
+
+        user->answers = QStringList{"Discard"};
+        QVERIFY(user->window().close());
+        user.emplace();
+        QVERIFY(QDir(folder.filePath("state/autosave")).isEmpty());
+    }
+
+    /// With MYOFIELD_TEST_SCREENSHOTS, this takes the picture for the README.
+    void aWholeStudyWithoutClicks() {
+        user.emplace();
+        const QString input = qEnvironmentVariable("MYOFIELD_TEST_INPUT");
+        input.isEmpty() ? user->openSample() : user->open(input);
+        user->screenshot("reading-start");
+        run();
+        qInfo() << user->find<QLabel>("Outcome")->text();
+        VERIFY_BETWEEN(shown("LV EF"), 10, 85);
+        user->screenshot("window");
+        user->press("Phases, slices and patient");
+        user->key(Qt::Key_N);
+        user->screenshot("reading-settings");
+    }
+};
+
+int main(int count, char** words) {
+    const QApplication application(count, words);
+    if (count == 3 && words[1] == std::string("--work-until-killed"))
+        return workUntilKilled(words[2]);
+    ReadingTest test;
+    return QTest::qExec(&test, count, words);
+}
+
+#include "reading_test.moc"

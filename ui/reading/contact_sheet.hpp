@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/reading/reading_model.hpp"
+
+namespace myofield::ui {
+
+/// Every slice and phase around the heart, with its labels and flags. A click shows that frame.
+class ContactSheet : public QWidget {
+public:
+    explicit ContactSheet(ReadingModel& model);
+
+    QRect cellOf(analysis::FrameIndex frame) const;
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+
+private:
+    /// Frames run along the rows, by slice or by phase, whichever makes them larger.
+    struct Grid {
+        bool slicesAcross = true;
+        bool wrapped = false;  ///< a single slice or phase, in several rows
+        int columns = 1;
+        int pitch = 1;
+    };
+
+    Grid grid() const;
+    QRect cellOf(analysis::FrameIndex frame, const Grid& layout) const;
+    std::optional<analysis::FrameIndex> frameAt(QPoint point) const;
+    void paintCells(QPainter& painter, const Grid& layout) const;
+    void paintHeaders(QPainter& painter, const Grid& layout) const;
+
+    ReadingModel& model_;
+    QPixmap cells_;  ///< null when stale
+    DisplayWindow window_;
+};
+
+}  // namespace myofield::ui
