@@ -11,6 +11,10 @@
 // From a labelled stack to what the window's report button and `analyze` both hand over.
 namespace myofield::report {
 
+inline constexpr const char* researchNotice =
+    "For research only. Myofield is not a medical device: do not use it for diagnosis or "
+    "treatment.";
+
 struct Request {
     std::shared_ptr<const Stack> stack;
     LabelVolume labels;  ///< on the stack's grid, with papillary muscles as cavity

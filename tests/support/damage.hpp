@@ -12,6 +12,7 @@ namespace myofield::test {
 /// Without the product's flush to disk, which thousands of trials could not afford.
 inline void overwrite(const std::string& path, const std::string& bytes) {
     QFile file(QString::fromStdString(path));
+    file.remove();  // some file systems flush a file that is truncated and written again
     if (!file.open(QFile::WriteOnly) || file.write(bytes.data(), std::ssize(bytes)) < 0) {
         fail("the test cannot write ", path);
     }

@@ -1,0 +1,113 @@
+#include "core/report/report.hpp"
+
+#include <utility>
+
+#include "core/base/error.hpp"
+#include "core/base/stopwatch.hpp"
+
+namespace myofield::report {
+namespace {
+
+/// The labels at ED of the slices that have a ring of segments.
+LabelVolume labelsToTrack(const LabelVolume& labels, const study::Measures& measures) {
+    LabelVolume tracked(labels.extent().onePhase());
+    for (int slice = 0; slice < labels.slices(); ++slice) {
+        if (measures.segments.slices[slice].ring < 0) continue;
+        tracked.setFrame(slice, 0, labels.frame(slice, measures.edPhase));
+    }
+    return tracked;
+}
+
+void addStrain(const Request& request, const Backend& backend, RunControl& control,
+               Report& report) {
+    const Stack& stack = *request.stack;
+    const study::Measures& measures = report.measures;
+    const LabelVolume labels = labelsToTrack(request.labels, measures);
+    if (stack.pixels.phases() < 2 || std::count(labels.begin(), labels.end(), LvMyocardium) == 0) {
+        report.warnings.emplace_back("there is no strain: it needs two phases and a labelled wall");
+        return;
+    }
+    const motion::Tracking tracking =
+        motion::track(stack.pixels, stack.geometry.spacing,
+                      motion::requestAround(labels, stack.geometry.spacing, measures.edPhase),
+                      request.motion, backend, control);
+    if (tracking.summary.outcome == Outcome::Cancelled) return;
+    report.strain = strain::measure(
+        tracking, stack, labels, assignSegments(labels, 0, measures.segments), backend.threads());
+    for (const auto* more : {&tracking.summary.warnings, &std::as_const(report.strain->warnings)}) {
+        report.warnings.insert(report.warnings.end(), more->begin(), more->end());
+    }
+}
+
+void dropRepeats(std::vector<std::string>& lines) {
+    for (auto line = lines.begin(); line != lines.end(); ++line) {
+        lines.erase(std::remove(line + 1, lines.end(), *line), lines.end());
+    }
+}
+
+}  // namespace
+
+Report compile(Request request, const Backend& backend, RunControl& control) {
+    const Stack& stack = *request.stack;
+    if (request.labels.empty()) fail("there are no labels to report on");
+    const Stopwatch watch;
+    Report report{.stack = request.stack,
+                  .measures = study::measure(stack, request.labels, request.settings),
+                  .doubts = std::move(request.doubts),
+                  .correctedFrames = request.correctedFrames,
+                  .warnings = stack.warnings};
+    for (const auto* more : {&request.warnings, &report.measures.warnings}) {
+        report.warnings.insert(report.warnings.end(), more->begin(), more->end());
+    }
+    report.measureSeconds = watch.seconds();
+
+    // Strain is that of the wall alone, so it comes before the papillary muscles join it.
+    if (stack.view == CardiacView::LongAxis) {
+        report.warnings.emplace_back(
+            "this is a long-axis view, but the measures assume a short-axis stack");
+    } else if (request.withStrain) {
+        addStrain(request, backend, control, report);
+    }
+    report.strainSeconds = watch.seconds() - report.measureSeconds;
+    report.labels = request.settings.papillary == study::Papillary::Myocardium
+                        ? study::withPapillaryMuscles(stack, std::move(request.labels))
+                        : std::move(request.labels);
+    dropRepeats(report.warnings);
+    return report;
+}
+
+Json toJson(const Report& report) {
+    Json json = study::toJson(report.measures);
+    json.set("warnings", report.warnings);
+    Json flags = Json::array();
+    for (const analysis::Doubt& doubt : report.doubts) {
+        flags.push(Json::object({{"slice", doubt.frame.slice},
+                                 {"phase", doubt.frame.phase},
+                                 {"reasons", doubt.reasons}}));
+    }
+    json.set("flags", flags);
+    json.set("corrected_frames", report.correctedFrames);
+    json.set("strain", report.strain ? strain::toJson(*report.strain) : Json());
+    json.set("notice", researchNotice);
+    return json;
+}
+
+#ifdef MYOFIELD_WITH_PDF
+
+bool canWritePdf() {
+    return true;
+}
+
+#else
+
+bool canWritePdf() {
+    return false;
+}
+
+std::string encodePdf(const Report&) {
+    fail("this build cannot write PDF: install libpango1.0-dev and build again");
+}
+
+#endif
+
+}  // namespace myofield::report
