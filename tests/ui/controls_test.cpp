@@ -2,6 +2,7 @@
 #include <QDoubleSpinBox>
 #include <QDropEvent>
 #include <QLabel>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QMimeData>
 #include <QSignalSpy>
@@ -19,6 +20,7 @@
 #include "ui/canvas/annotations.hpp"
 #include "ui/canvas/canvas.hpp"
 #include "ui/session/workspace.hpp"
+#include "ui/window/dialogs.hpp"
 #include "ui/window/main_window.hpp"
 
 using namespace myofield;
@@ -264,6 +266,24 @@ private Q_SLOTS:
             {"third", [](const ui::JobContext&) -> ui::Delivery { throw std::bad_alloc(); }});
         user->waitForJobs();
         QVERIFY(refusedOnce("memory"));
+    }
+
+    void theRealDialogsAnswer() {
+        const ui::Prompts prompts = ui::dialogPrompts(user->window());
+        const auto soon = [](const std::function<void(QWidget*)>& act) {
+            QTimer::singleShot(0, [act] { act(QApplication::activeModalWidget()); });
+        };
+        soon([](QWidget* dialog) { QTest::keyClick(dialog, Qt::Key_Escape); });
+        QCOMPARE(prompts.choose("Unsaved", {"Save", "Discard", "Cancel"}), 2);
+        soon([](QWidget* dialog) { QTest::keyClick(dialog, Qt::Key_Return); });
+        QCOMPARE(prompts.choose("Unsaved", {"Save", "Discard", "Cancel"}), 0);
+        soon([&](QWidget* dialog) {
+            auto* name = dialog->findChild<QLineEdit*>();
+            name->setText(user->scratchPath("mask"));
+            QTest::keyClick(name, Qt::Key_Return);
+        });
+        QCOMPARE(prompts.savePath("Mask", "study.nii.gz", ".nii.gz"),
+                 user->scratchPath("mask.nii.gz"));
     }
 
     void everyWorkspaceFitsASmallScreen() {

@@ -162,7 +162,7 @@ private Q_SLOTS:
         run();
         QVERIFY(streamed);
         VERIFY_BETWEEN(diceOfMiddleSlice(), 0.9, 1);
-        QTest::mouseClick(sheet, Qt::LeftButton, {}, sheet->cellOf({5, 4}).center());
+        QTest::mouseClick(sheet->viewport(), Qt::LeftButton, {}, sheet->cellOf({5, 4}).center());
         QVERIFY(user->session().view.slice() == 5 && user->session().view.phase() == 4);
     }
 
@@ -360,6 +360,7 @@ private Q_SLOTS:
         user->answers = QStringList{pdf};
         user->press("Report");
         user->waitForJobs();
+        QCOMPARE(user->failures, QStringList());
         QCOMPARE(io::readFile(pdf.toStdString(), 5), "%PDF-");
         const std::string json =
             io::readFile(user->exportAs("Report (JSON)", "report.json").toStdString());

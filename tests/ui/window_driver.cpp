@@ -50,6 +50,7 @@ WindowDriver::WindowDriver(const QString& stateFolder) {
     window_->show();
     window_->activateWindow();
     if (!QTest::qWaitForWindowActive(window_.get())) fail("the window did not become active");
+    QTest::mouseMove(window_->windowHandle(), {300, 20});  // off the buttons
 }
 
 WindowDriver::~WindowDriver() {

@@ -135,7 +135,11 @@ void Canvas::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
-    if (event->button() == Qt::LeftButton) finishGesture();
+    // Two quick dabs of a brush are two strokes, but a double click is not two seeds.
+    const Tool* tool = session_.tool();
+    const bool finishes =
+        event->button() == Qt::LeftButton && tool != nullptr && !tool->info().usesBrush;
+    finishes ? finishGesture() : mousePressEvent(event);
 }
 
 void Canvas::useTool(void (Tool::*action)(const Pointer&), const QMouseEvent& event) {

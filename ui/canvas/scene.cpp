@@ -7,6 +7,29 @@
 #include "ui/widgets/theme.hpp"
 
 namespace myofield::ui {
+namespace {
+
+/// A mask's outlines without the last ripple of the pixel grid, which shows when zoomed in. The
+/// passes alternate in sign (Taubin), so that the outlines do not shrink.
+std::vector<Contour> fairOutlines(MaskView mask) {
+    std::vector<Contour> outlines = smoothOutlines(mask);
+    for (Contour& outline : outlines) {
+        const std::size_t count = outline.size();
+        for (int pass = 0; pass < 40 && count > 24; ++pass) {
+            const double weight = pass % 2 == 0 ? 0.6 : -0.61;
+            const Contour was = outline;
+            for (std::size_t i = 0; i < count; ++i) {
+                const ImagePoint before = was[(i + count - 1) % count];
+                const ImagePoint after = was[(i + 1) % count];
+                outline[i].x += weight * ((before.x + after.x) / 2 - was[i].x);
+                outline[i].y += weight * ((before.y + after.y) / 2 - was[i].y);
+            }
+        }
+    }
+    return outlines;
+}
+
+}  // namespace
 
 QPolygonF Scene::at(const Contour& points) const {
     QPolygonF polygon;
@@ -46,15 +69,15 @@ void Scene::drawField(ImageView<const float> field, const QColor& colour) const 
 }
 
 void Scene::drawMask(MaskView mask, const QColor& colour) const {
-    drawContours(smoothOutlines(mask), colour, 0.22);
+    drawContours(fairOutlines(mask), colour, 0.22);
 }
 
 void Scene::drawLabels(MaskView labels) const {
     Mask ventricle(labels);
     for (std::uint8_t& value : ventricle) value = value == LvMyocardium || value == LvCavity;
-    drawContours(smoothOutlines(maskOfLabel(labels, RvCavity)), colours::rv);
-    drawContours(smoothOutlines(ventricle), colours::myocardium);
-    drawContours(smoothOutlines(maskOfLabel(labels, LvCavity)), colours::lv);
+    drawContours(fairOutlines(maskOfLabel(labels, RvCavity)), colours::rv);
+    drawContours(fairOutlines(ventricle), colours::myocardium);
+    drawContours(fairOutlines(maskOfLabel(labels, LvCavity)), colours::lv);
 }
 
 void Scene::drawText(QPointF anchor, Qt::Alignment alignment, const QString& text,
@@ -62,12 +85,13 @@ void Scene::drawText(QPointF anchor, Qt::Alignment alignment, const QString& tex
     const auto flags = static_cast<int>(alignment) | Qt::TextDontClip;
     const QRectF place(anchor, QSizeF());
     if (text.isEmpty()) return;
+    painter.setPen(colour);
+    const QRectF words = painter.boundingRect(place, flags, text);
     painter.save();
     painter.setPen(Qt::NoPen);
-    painter.setBrush(QColor(7, 9, 12, 150));
-    painter.drawRoundedRect(painter.boundingRect(place, flags, text).adjusted(-4, -1, 4, 1), 3, 3);
+    painter.setBrush(QColor(7, 9, 12, 175));
+    painter.drawRoundedRect(words.adjusted(-4, -1, 4, 1), 3, 3);
     painter.restore();
-    painter.setPen(colour);
     painter.drawText(place, flags, text);
 }
 

@@ -2,6 +2,7 @@
 
 #include <QMouseEvent>
 #include <QPainter>
+#include <QScrollBar>
 #include <QToolTip>
 
 #include "core/base/text.hpp"
@@ -15,6 +16,7 @@ using analysis::FrameIndex;
 
 constexpr QPoint sheetOrigin(22, 16);
 constexpr int largestPitch = 160;
+constexpr int readablePitch = 56;
 
 /// Sampled straight at the cell's size: hundreds of them are redrawn while results stream in.
 QImage miniature(ImageView<const float> image, MaskView labels, Region region, DisplayWindow window,
@@ -63,33 +65,54 @@ ContactSheet::ContactSheet(ReadingModel& model) : model_(model) {
     setObjectName("Contact sheet");
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     setMinimumSize(120, 120);
+    setFrameShape(NoFrame);
+    setFocusPolicy(Qt::NoFocus);
     ViewState& view = model.session.view;
-    const auto redraw = [this] {
-        cells_ = {};
-        update();
-    };
-    connect(&model, &ReadingModel::changed, this, redraw);
-    connect(&view, &ViewState::frameChanged, this, qOverload<>(&QWidget::update));
-    connect(&view, &ViewState::displayChanged, this, [this, &view, redraw] {
+    connect(&model, &ReadingModel::changed, this, &ContactSheet::redraw);
+    connect(&view, &ViewState::frameChanged, this, &ContactSheet::followFrame);
+    connect(&view, &ViewState::displayChanged, this, [this, &view] {
         if (std::exchange(window_, view.window()) != view.window()) redraw();
     });
+}
+
+void ContactSheet::redraw() {
+    const Grid layout = grid();
+    const int room = viewport()->height() - sheetOrigin.y();
+    verticalScrollBar()->setRange(0, std::max(0, layout.rows * layout.pitch - room));
+    verticalScrollBar()->setPageStep(room);
+    verticalScrollBar()->setSingleStep(layout.pitch / 2);
+    cells_ = {};
+    viewport()->update();
+}
+
+void ContactSheet::followFrame() {
+    viewport()->update();
+    if (model_.session.view.playing()) return;
+    const QRect cell = cellOf(model_.frameOnShow());
+    const int below = std::max(0, cell.bottom() + 2 - viewport()->height());
+    const int above = std::max(0, sheetOrigin.y() - cell.top());
+    verticalScrollBar()->setValue(verticalScrollBar()->value() + below - above);
 }
 
 ContactSheet::Grid ContactSheet::grid() const {
     const Extent extent = model_.session.document.stack()->pixels.extent();
     const int frames = extent.slices * extent.phases;
     const bool wrapped = extent.slices == 1 || extent.phases == 1;
+    // Room is always left for the scroll bar, so that its coming changes nothing.
+    const int across = width() - sheetOrigin.x() - verticalScrollBar()->sizeHint().width();
     const auto fitted = [&](bool slicesAcross, int columns) {
         const int rows = (frames + columns - 1) / columns;
-        const int pitch =
-            std::min((width() - sheetOrigin.x()) / columns, (height() - sheetOrigin.y()) / rows);
-        return Grid{slicesAcross, wrapped, columns, std::clamp(pitch, 2, largestPitch)};
+        const int pitch = std::min(across / columns, (height() - sheetOrigin.y()) / rows);
+        return Grid{slicesAcross, wrapped, columns, rows, std::clamp(pitch, 2, largestPitch)};
     };
     Grid best = std::ranges::max(fitted(false, extent.phases), fitted(true, extent.slices), {},
                                  &Grid::pitch);
     for (int columns = 2; wrapped && columns < frames; ++columns) {
         best = std::ranges::max(best, fitted(true, columns), {}, &Grid::pitch);
     }
+    if (const int filling = std::min(across / best.columns, readablePitch);
+        filling > best.pitch * 5 / 4)
+        best.pitch = filling;
     return best;
 }
 
@@ -101,7 +124,8 @@ QRect ContactSheet::cellOf(FrameIndex frame, const Grid& layout) const {
     const Extent extent = model_.session.document.stack()->pixels.extent();
     const int index = layout.slicesAcross ? frame.phase * extent.slices + frame.slice
                                           : frame.slice * extent.phases + frame.phase;
-    return {sheetOrigin + layout.pitch * QPoint(index % layout.columns, index / layout.columns),
+    return {sheetOrigin - QPoint(0, verticalScrollBar()->value()) +
+                layout.pitch * QPoint(index % layout.columns, index / layout.columns),
             QSize(layout.pitch - 1, layout.pitch - 1)};
 }
 
@@ -123,7 +147,9 @@ void ContactSheet::paintCells(QPainter& painter, const Grid& layout) const {
     for (int slice = 0; slice < pixels.slices(); ++slice) {
         painter.setOpacity(model_.counts(slice) ? 1 : 0.3);
         for (int phase = 0; phase < pixels.phases(); ++phase) {
-            painter.drawImage(cellOf({slice, phase}, layout),
+            const QRect cell = cellOf({slice, phase}, layout);
+            if (!cell.intersects(viewport()->rect())) continue;
+            painter.drawImage(cell,
                               miniature(pixels.frame(slice, phase), model_.labels({slice, phase}),
                                         model_.heartRegion(), model_.session.view.window(), side));
         }
@@ -145,6 +171,7 @@ void ContactSheet::paintHeaders(QPainter& painter, const Grid& layout) const {
     const auto header = [&](FrameIndex frame, bool above, int number, const char* mark) {
         if (mark == nullptr && layout.pitch < 14 && number % 5 != 0) return;
         const QRect cell = cellOf(frame, layout);
+        if (!above && cell.center().y() < sheetOrigin.y()) return;
         painter.setPen(mark != nullptr ? colours::accent : colours::muted);
         painter.drawText(above ? QRect(cell.x(), 0, cell.width(), sheetOrigin.y())
                                : QRect(0, cell.y(), sheetOrigin.x() - 2, cell.height()),
@@ -169,16 +196,19 @@ void ContactSheet::paintHeaders(QPainter& painter, const Grid& layout) const {
 
 void ContactSheet::paintEvent(QPaintEvent*) {
     const Grid layout = grid();
-    if (const QSize wanted = size() * devicePixelRatioF(); cells_.size() != wanted) {
+    const QRect belowHeader = viewport()->rect().adjusted(0, sheetOrigin.y() - 1, 0, 0);
+    if (const QSize wanted = viewport()->size() * devicePixelRatioF(); cells_.size() != wanted) {
         cells_ = QPixmap(wanted);
         cells_.setDevicePixelRatio(devicePixelRatioF());
         cells_.fill(colours::panel);
         QPainter painter(&cells_);
-        paintCells(painter, layout);
         if (!layout.wrapped) paintHeaders(painter, layout);
+        painter.setClipRect(belowHeader);
+        paintCells(painter, layout);
     }
-    QPainter painter(this);
+    QPainter painter(viewport());
     painter.drawPixmap(0, 0, cells_);
+    painter.setClipRect(belowHeader);
     painter.setPen(QPen(colours::text, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
     painter.drawRect(cellOf(model_.frameOnShow(), layout));
 }
@@ -194,15 +224,15 @@ void ContactSheet::mouseMoveEvent(QMouseEvent* event) {
     mousePressEvent(event);
 }
 
-bool ContactSheet::event(QEvent* event) {
-    if (event->type() != QEvent::ToolTip) return QWidget::event(event);
+bool ContactSheet::viewportEvent(QEvent* event) {
+    if (event->type() != QEvent::ToolTip) return QAbstractScrollArea::viewportEvent(event);
     const auto* help = static_cast<QHelpEvent*>(event);
     if (const auto frame = frameAt(help->pos())) {
         QString text = QString("Slice %1, phase %2").arg(frame->slice + 1).arg(frame->phase + 1);
         if (const auto* doubt = model_.reading().doubtAbout(*frame))
             text += '\n' + qt(join(doubt->reasons, "\n"));
         if (model_.reading().isCorrected(*frame)) text += "\ncorrected";
-        QToolTip::showText(help->globalPos(), plainTip(text), this, cellOf(*frame));
+        QToolTip::showText(help->globalPos(), plainTip(text), viewport(), cellOf(*frame));
     }
     return true;
 }

@@ -1,33 +1,40 @@
 #pragma once
 
-#include <QWidget>
+#include <QAbstractScrollArea>
 
 #include "ui/reading/reading_model.hpp"
 
 namespace myofield::ui {
 
 /// Every slice and phase around the heart, with its labels and flags. A click shows that frame.
-class ContactSheet : public QWidget {
+class ContactSheet : public QAbstractScrollArea {
 public:
     explicit ContactSheet(ReadingModel& model);
 
+    /// In the viewport.
     QRect cellOf(analysis::FrameIndex frame) const;
 
 protected:
-    bool event(QEvent* event) override;
+    bool viewportEvent(QEvent* event) override;
+    void resizeEvent(QResizeEvent*) override { redraw(); }
+    void scrollContentsBy(int, int) override { redraw(); }
     void paintEvent(QPaintEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
 
 private:
-    /// Frames run along the rows, by slice or by phase, whichever makes them larger.
+    /// Frames run along the rows, by slice or by phase, whichever makes them larger. Where they
+    /// would be tiny and leave the width unused, they fill it and scroll.
     struct Grid {
         bool slicesAcross = true;
         bool wrapped = false;  ///< a single slice or phase, in several rows
         int columns = 1;
+        int rows = 1;
         int pitch = 1;
     };
 
+    void redraw();
+    void followFrame();
     Grid grid() const;
     QRect cellOf(analysis::FrameIndex frame, const Grid& layout) const;
     std::optional<analysis::FrameIndex> frameAt(QPoint point) const;

@@ -50,17 +50,19 @@ QWidget* ventricleCard(ReadingModel& model, Label label) {
     grid->addWidget(ef, 0, 1, 1, 2, Qt::AlignRight);
 
     std::vector<std::pair<QLabel*, QLabel*>> cells;
-    for (const MeasureRow& line : measureRows) {
+    for (const MeasureRow& line : std::span(measureRows).first(label == LvCavity ? 5 : 4)) {
         const int at = grid->rowCount();
         const auto& [value, indexed] = cells.emplace_back(plainLabel({}), plainLabel({}, "muted"));
         value->setObjectName(side + ' ' + line.name);
         indexed->setObjectName(value->objectName() + " indexed");
+        indexed->setIndent(3);
         indexed->setToolTip(QString("%1 per m² of body surface").arg(line.unit));
         grid->addWidget(plainLabel(line.name, "muted"), at, 0);
         grid->addWidget(value, at, 1, Qt::AlignRight);
         grid->addWidget(indexed, at, 2, Qt::AlignRight);
     }
     grid->setColumnStretch(1, 1);
+    grid->setRowStretch(grid->rowCount(), 1);
 
     const auto refresh = [=, &model] {
         const study::Measures measures = model.measures().value_or(study::Measures());
@@ -82,7 +84,7 @@ QWidget* ventricleCard(ReadingModel& model, Label label) {
 
 QWidget* volumeCurves(ReadingModel& model) {
     ViewState& view = model.session.view;
-    auto* chart = new LineChart({}, {});
+    auto* chart = new LineChart({}, "ml");
     chart->setObjectName("Volume curve");
     chart->setFixedHeight(124);
     const auto mark = [chart, &view] { chart->setMarker(view.phase() + 1); };
@@ -102,6 +104,7 @@ QWidget* thicknessBullseye(ReadingModel& model) {
     auto* box = new QWidget;
     auto* bullseye = new Bullseye;
     bullseye->setObjectName("Bullseye");
+    bullseye->setFixedHeight(176);
     QHBoxLayout* layout = row(box, 0);
     QVBoxLayout* choices = column(nullptr, 2);
     layout->addLayout(choices);
@@ -141,7 +144,7 @@ QWidget* makeMeasuresPanel(ReadingModel& model) {
     layout->addLayout(cards);
     layout->addWidget(indexing);
     layout->addWidget(warnings);
-    layout->addWidget(fold("Volume by phase, ml", volumeCurves(model), true));
+    layout->addWidget(fold("Volume by phase", volumeCurves(model), true));
     layout->addWidget(fold("Wall thickness", thicknessBullseye(model), true));
     QObject::connect(&model, &ReadingModel::changed, panel, [=, &model] {
         const study::Measures measures = model.measures().value_or(study::Measures());

@@ -75,6 +75,9 @@ public:
 
     QString nextStep() const override {
         if (model_->measures() || session_.jobs.busy()) return {};
+        if (session_.document.stack()->view == CardiacView::LongAxis) {
+            return "This is a long-axis view. Analyse needs the short-axis stack";
+        }
         if (!model_->reading().lv)
             return "Click in the LV of a middle slice, or just press Analyse";
         return model_->reading().rv ? "Press Analyse" : "Now click in the RV";

@@ -20,9 +20,12 @@ public:
         addIndex("ES", &Settings::esPhase, &Measures::esPhase, &Extent::phases);
         addIndex("Base", &Settings::baseSlice, &Measures::baseSlice, &Extent::slices);
         addIndex("Apex", &Settings::apexSlice, &Measures::apexSlice, &Extent::slices);
-        addNumber("Height", " cm", &Settings::heightCm, &Measures::heightCm);
-        addNumber("Weight", " kg", &Settings::weightKg, &Measures::weightKg);
-        addNumber("Rate", " /min", &Settings::heartRateBpm, &Measures::heartRateBpm);
+        addNumber("Height", " cm", &Settings::heightCm, &Measures::heightCm,
+                  [](const Stack& stack) { return stack.subject.heightCm; });
+        addNumber("Weight", " kg", &Settings::weightKg, &Measures::weightKg,
+                  [](const Stack& stack) { return stack.subject.weightKg; });
+        addNumber("Rate", " /min", &Settings::heartRateBpm, &Measures::heartRateBpm,
+                  [](const Stack& stack) { return stack.heartRateBpm; });
         addPapillary();
     }
 
@@ -70,15 +73,18 @@ private:
     }
 
     void addNumber(const char* name, const char* unit, std::optional<double> Settings::*setting,
-                   std::optional<double> Measures::*used) {
+                   std::optional<double> Measures::*used,
+                   std::optional<double> (*fromHeader)(const Stack&)) {
         auto* field = new NumberField(name, 0, 999, 1);
         field->setSuffix(unit);
         field->setSpecialValueText("unknown");
         field->setButtonSymbols(QAbstractSpinBox::NoButtons);
         place(field, "0 takes the value in the images, if they have one", [=, this] {
             const std::optional<Measures>& measures = model_.measures();
-            field->setValue(
-                (measures ? *measures.*used : model_.reading().settings.*setting).value_or(0));
+            const std::optional<double> header = fromHeader(*model_.session.document.stack());
+            const std::optional<double> set = model_.reading().settings.*setting;
+            field->setValue(measures ? (*measures.*used).value_or(0)
+                                     : set.value_or(header.value_or(0)));
         });
         connect(field, &QDoubleSpinBox::valueChanged, this, [=, this](double value) {
             store(field, setting, value == 0 ? std::nullopt : std::optional(value));

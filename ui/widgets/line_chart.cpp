@@ -11,13 +11,17 @@
 namespace myofield::ui {
 namespace {
 
-/// Gives the axis round ticks over `low` to `high`, and with `widen` round ends too.
-void scaleAxis(QValueAxis& axis, double low, double high, bool widen) {
+/// Gives the axis at most that many round intervals over `low` to `high`, and with `widen` round
+/// ends too. Qt shows dots for labels that are crowded.
+void scaleAxis(QValueAxis& axis, double low, double high, int intervals, bool widen) {
     if (low > high) low = high = 0;
-    if (low == high) high = low + 1;
-    const double rough = (high - low) / 4;
-    double step = std::pow(10, std::floor(std::log10(rough)));
-    step *= rough > 5 * step ? 10 : (rough > 2 * step ? 5 : (rough > step ? 2 : 1));
+    if (low == high) high = low + std::max(1.0, std::abs(low));
+    const double unit = std::pow(10, std::floor(std::log10((high - low) / intervals)));
+    double step = unit;
+    for (const int factor : {1, 2, 5, 10, 20}) {
+        step = factor * unit;
+        if (std::ceil(high / step) - std::floor(low / step) <= intervals) break;
+    }
     axis.setTickType(QValueAxis::TicksFixed);  // no flood of ticks between the old and new scale
     axis.setRange(widen ? std::floor(low / step) * step : low,
                   widen ? std::ceil(high / step) * step : high);
@@ -35,6 +39,8 @@ struct LineChart::Parts {
     QLineSeries* marker = nullptr;
     std::optional<double> markerX;
     std::vector<QLineSeries*> lines;
+    QPointF least;
+    QPointF most;
 
     QLineSeries* addLine() const {
         auto* line = new QLineSeries;
@@ -42,6 +48,19 @@ struct LineChart::Parts {
         line->attachAxis(x);
         line->attachAxis(y);
         return line;
+    }
+
+    void placeMarker() const {
+        marker->replace(markerX ? QList<QPointF>{{*markerX, y->min()}, {*markerX, y->max()}}
+                                : QList<QPointF>());
+    }
+
+    void rescale(int height) const {
+        const int taken = 24 + (x->titleText().isEmpty() ? 0 : 20) +
+                          (view->chart()->legend()->isVisible() ? 26 : 0);
+        scaleAxis(*x, least.x(), most.x(), 5, false);
+        scaleAxis(*y, least.y(), most.y(), std::clamp((height - taken) / 25 - 1, 2, 6), true);
+        placeMarker();
     }
 
     void nameLine(QLineSeries* line, const QString& name) const {
@@ -64,7 +83,9 @@ LineChart::LineChart(const QString& xTitle, const QString& yTitle)
     setCurves({});
 }
 
-LineChart::~LineChart() = default;
+LineChart::~LineChart() {
+    parts_->view->viewport()->removeEventFilter(this);
+}
 
 QList<QPointF> LineChart::indexed(const std::vector<double>& values, double first) {
     QList<QPointF> points;
@@ -80,8 +101,8 @@ void LineChart::setCurves(const std::vector<Curve>& curves) {
         parts_->view->chart()->removeSeries(lines.back());
         delete lines.back();
     }
-    QPointF least(HUGE_VAL, HUGE_VAL);
-    QPointF most = -least;
+    QPointF& least = parts_->least = {HUGE_VAL, HUGE_VAL};
+    QPointF& most = parts_->most = -least;
     bool named = false;
     for (std::size_t i = 0; i < curves.size(); ++i) {
         QList<QPointF> points = curves[i].points;
@@ -96,18 +117,16 @@ void LineChart::setCurves(const std::vector<Curve>& curves) {
         named |= !curves[i].name.isEmpty();
     }
     parts_->view->chart()->legend()->setVisible(named);
-    scaleAxis(*parts_->x, least.x(), most.x(), false);
-    scaleAxis(*parts_->y, least.y(), most.y(), true);
-    setMarker(parts_->markerX);
+    parts_->rescale(height());
 }
 
 void LineChart::setMarker(std::optional<double> x) {
     parts_->markerX = x;
-    parts_->marker->replace(x ? QList<QPointF>{{*x, parts_->y->min()}, {*x, parts_->y->max()}}
-                              : QList<QPointF>());
+    parts_->placeMarker();
 }
 
 bool LineChart::eventFilter(QObject*, QEvent* event) {
+    if (event->type() == QEvent::Resize) parts_->rescale(height());
     if (event->type() != QEvent::MouseButtonPress && event->type() != QEvent::MouseMove) {
         return false;
     }
