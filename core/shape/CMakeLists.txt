@@ -1,1 +1,1 @@
-myofield_library(shape LINK myofield_segment)
+myofield_library(shape LINK myofield_segment myofield_wall)

@@ -20,7 +20,7 @@ public:
           sampled_(samples_.count),
           genes_(batch.strategy.genes, NAN) {}
 
-    float energyOf(const float* genes) {
+    float energyOf(const float* genes, int step) {
         const Placement placement(target_, genes, form_);
         const bool moved = !std::equal(genes, genes + PoseGenes, genes_.begin());
         const bool reweighted =
@@ -30,8 +30,8 @@ public:
         vectorised([&] {
             if (moved) sampleTarget(placement);
             if (reweighted) blendModels(genes + PoseGenes);
-            energy = form_ == Form::Published ? compare<PublishedEnergy>(placement)
-                                              : compare<RobustEnergy>(placement);
+            energy = form_ == Form::Published ? compare(PublishedEnergy(step), placement)
+                                              : compare(RobustEnergy(step), placement);
         });
         return energy;
     }
@@ -63,24 +63,26 @@ private:
     }
 
     template <class Energy>
-    float compare(const Placement& placement) const {
+    float compare(const Energy energy, const Placement& placement) const {
         const float scale = placement.scale;
         const float* blended = blended_.data();
         const float* sampled = sampled_.data();
         float misfit = 0;
+        float match = 0;
         float band = 0;
-        float foreign = 0;
+        float overlap = 0;
         float area = 0;
-#pragma omp simd reduction(+ : misfit, band, foreign, area)
+#pragma omp simd reduction(+ : misfit, match, band, overlap, area)
         for (int i = 0; i < samples_.count; ++i) {
-            const auto [ownMisfit, ownBand, ownForeign, ownArea] =
-                Energy::at(blended[i], sampled[i], scale);
+            const auto [ownMisfit, ownMatch, ownBand, ownOverlap, ownArea] =
+                energy.at(blended[i], sampled[i], scale);
             misfit += ownMisfit;
+            match += ownMatch;
             band += ownBand;
-            foreign += ownForeign;
+            overlap += ownOverlap;
             area += ownArea;
         }
-        return Energy::total({misfit, band, foreign, area}, placement.logStretch, squaredWeights_);
+        return energy.total({misfit, match, band, overlap, area}, placement, squaredWeights_);
     }
 
     Samples samples_;
@@ -126,11 +128,12 @@ private:
         for (int step = 0; step < steps && !search.ended; ++step) {
             parallelFor(teams, teams, [&](int team) {
                 for (int c = count * team / teams; c < count * (team + 1) / teams; ++c) {
-                    energies[c] = evaluators[team].energyOf(population + c * strategy.genes);
+                    energies[c] =
+                        evaluators[team].energyOf(population + c * strategy.genes, search.steps);
                 }
             });
             for (int c = 0; c < count; ++c) order[rankOf(energies.data(), count, c)] = c;
-            judge(search, energies[order[0]], strategy);
+            judge(search, energies[0], energies[order[0]], strategy);
             const Generation last{strategy, search, population, energies.data(), order.data()};
             for (int c = 0; c <= count; ++c) {
                 for (int gene = 0; gene < strategy.genes; ++gene) {

@@ -20,6 +20,11 @@ MYOFIELD_HD float shareOf(float gene) {
     return gene * gene * gene + 1e-6F;
 }
 
+MYOFIELD_HD float clampTo(float value, float most) {
+    const float positive = value > 0 ? value : 0;
+    return positive < most ? positive : most;
+}
+
 /// The points X of the models' grid that the energy sums over, in radii.
 struct Samples {
     int count = 0;
@@ -40,6 +45,7 @@ struct Target {
     float pixelsY = 1;
     float angle = 0;
     float logStretch = 0;
+    float perSample = 0;  ///< the share of the target's area that a point X stands for at s = 1
     float limits[PoseGenes] = {};  ///< how far each gene may go to either side of 0
 };
 
@@ -47,10 +53,12 @@ struct Target {
 struct Placement {
     float xx, xy, yx, yy, x0, y0;
     float scale;  ///< s
+    float perSample;
     float logStretch;
 
     MYOFIELD_HD Placement(const Target& target, const float* genes, Form form)
-        : logStretch(target.logStretch + genes[LogStretch]) {
+        : perSample(target.perSample * expf(2 * genes[LogSize])),
+          logStretch(target.logStretch + genes[LogStretch]) {
         const float scaleX = expf(genes[LogSize] + logStretch);
         const float scaleY = expf(genes[LogSize] - logStretch);
         const float cosine = cosf(target.angle + genes[Turn]);
@@ -64,17 +72,29 @@ struct Placement {
         scale = form == Form::Published ? fmaxf(scaleX, scaleY) : expf(genes[LogSize]);
     }
 
-    /// phi_g(A X).
+    /// phi_g(A X). Unlike sampleLinear it has no branch and a 32-bit index, so that it vectorises;
+    /// the image needs two pixels each way.
     MYOFIELD_HD float sample(ImageView<const float> distance, float x, float y) const {
-        return sampleLinear(distance, x0 + xx * x + xy * y, y0 + yx * x + yy * y);
+        const float u = clampTo(x0 + xx * x + xy * y, static_cast<float>(distance.columns) - 1.01F);
+        const float v = clampTo(y0 + yx * x + yy * y, static_cast<float>(distance.rows) - 1.01F);
+        const int column = static_cast<int>(u);
+        const int row = static_cast<int>(v);
+        const int above = row * distance.columns + column;
+        const int below = above + distance.columns;
+        const float* pixels = distance.data;
+        const float across = u - static_cast<float>(column);
+        const float upper = pixels[above] + across * (pixels[above + 1] - pixels[above]);
+        const float lower = pixels[below] + across * (pixels[below + 1] - pixels[below]);
+        return upper + (v - static_cast<float>(row)) * (lower - upper);
     }
 };
 
 /// The sums over X from which an energy follows.
 struct Sums {
     float misfit = 0;
+    float match = 0;
     float band = 0;
-    float foreign = 0;
+    float overlap = 0;
     float area = 0;
 };
 
@@ -83,59 +103,76 @@ struct Sums {
 struct PublishedEnergy {
     static constexpr float band = 0.07F;  // three pixels of the cavity models
 
+    MYOFIELD_HD explicit PublishedEnergy(int /*step*/) {}
+
     MYOFIELD_HD static Sums at(float model, float target, float scale) {
         const float difference = scale * model - target;
         const bool near = (fabsf(model) < band) | (fabsf(target) < band);
-        return {near ? difference * difference : 0, 0, 0, 1};
+        return {near ? difference * difference : 0, 0, 0, 0, 1};
     }
-    MYOFIELD_HD static float total(const Sums& sums, float /*logStretch*/, float /*squares*/) {
+    MYOFIELD_HD static float total(const Sums& sums, const Placement& /*placement*/,
+                                   float /*squares*/) {
         return sums.misfit / sums.area;
     }
 };
 
-#ifndef TUNE
-#define TUNE static constexpr
-#endif
-/// E = sum of b rho(r) / sum of b + the share of the shape that is not target + a cost of unusual
-/// shapes, with
+/// With s = sqrt(sx sy), the residual r = phi_g(A X) / s - phi_p(X) is in the shape's own radii:
 ///
-///     r = phi_g(A X) / s - phi_p(X)        s = sqrt(sx sy)
-///     b = (1 - (phi_p / band)^2)^2         within the band, else 0
-///     rho = |r| / (|r| + tolerance)        times hiddenCost where r < 0
+///     E = - size x mean of t^2 / (t^2 + r^2)      outline that lies on the target's
+///         + mean of r / (r + u), where r > 0      outline that the target leaks through
+///         + the share of the shape that is not target, and of the target that is not shape
+///         + a cost of unusual shapes
 ///
-/// r is in the shape's own radii and the sum is a mean, so shrinking gains nothing. rho levels off,
-/// so a hidden or leaking stretch of the outline costs much the same wherever the shape lies.
+/// The means are over the band, weighted by (1 - (phi_p / band)^2)^2, and `size` is the shape's
+/// over the target's. So the first term counts the length of outline that matches: shrinking gains
+/// nothing, and a hidden stretch costs nothing, wherever it runs.
+///
+/// A sharp energy has many small basins, so it starts soft and sharpens over the first steps.
 struct RobustEnergy {
     static constexpr float band = 0.16F;
-    TUNE float tolerance = 0.08F;
-    /// Below 1, so that the outline passes around a dent, such as a papillary muscle.
-    TUNE float hiddenCost = 0.6F;
-    TUNE float foreignCost = 0.2F;
-    TUNE float stretchCost = 1.0F;
-    TUNE float weightCost = 0.02F;
+    static constexpr float sharpeningSteps = 30;
+    static constexpr float matchGain = 0.5F;
+    static constexpr float leakCost = 0.5F;
+    static constexpr float leakTolerance = 0.08F;
+    static constexpr float missedCost = 0.3F;
+    static constexpr float stretchCost = 1.5F;
+    static constexpr float weightCost = 0.08F;
+    static constexpr float sharpTolerance = 0.015F;
+    static constexpr float softTolerance = 0.15F;
+    static constexpr float sharpForeign = 0.03F;
+    static constexpr float softForeign = 0.5F;
 
-    MYOFIELD_HD static float ramp(float distance) {
-        const float rising = 0.5F + distance * (1 / band);
-        const float positive = rising > 0 ? rising : 0;
-        return positive < 1 ? positive : 1;
+    float tolerance;  ///< t
+    float foreignCost;
+
+    MYOFIELD_HD explicit RobustEnergy(int step) {
+        const float left = clampTo(1 - static_cast<float>(step) / sharpeningSteps, 1);
+        tolerance = sharpTolerance + softTolerance * left * left;
+        foreignCost = sharpForeign + softForeign * left * left;
     }
-    MYOFIELD_HD static Sums at(float model, float target, float scale) {
+
+    MYOFIELD_HD Sums at(float model, float target, float scale) const {
         const float scaled = target * (1 / scale);
         const float residual = scaled - model;
-        const float bump = 1 - model * model * (1 / (band * band));
-        const float weight = bump > 0 ? bump * bump : 0;
-        const float size = fabsf(residual);
-        const float cost = (residual < 0 ? hiddenCost : 1) * size / (size + tolerance);
-        const float inside = ramp(model);
-        const float excess = inside - ramp(scaled);
-        return {weight * cost, weight, excess > 0 ? excess : 0, inside};
+        const float bump = clampTo(1 - model * model * (1 / (band * band)), 1);
+        const float weight = bump * bump;
+        const float beyond = residual > 0 ? residual : 0;
+        const float inShape = clampTo(0.5F + model * (1 / band), 1);
+        const float inTarget = clampTo(0.5F + scaled * (1 / band), 1);
+        return {weight * beyond / (beyond + leakTolerance),
+                weight * tolerance * tolerance / (tolerance * tolerance + residual * residual),
+                weight, inShape < inTarget ? inShape : inTarget, inShape};
     }
+
     /// `squares` is the sum of the squared weights, which is least for the mean shape.
-    MYOFIELD_HD static float total(const Sums& sums, float logStretch, float squares) {
-        constexpr float prior = 1e-3F;  // a blend without an outline gets the worst energy
-        return (sums.misfit + prior) / (sums.band + prior) +
-               foreignCost * (sums.foreign + prior) / (sums.area + prior) +
-               stretchCost * logStretch * logStretch + weightCost * squares;
+    MYOFIELD_HD float total(const Sums& sums, const Placement& placement, float squares) const {
+        constexpr float little = 1e-3F;  // a blend may have no outline at all
+        const float size = sqrtf(sums.area * placement.perSample);
+        return matchGain * (1 - size * sums.match / (sums.band + little)) +
+               leakCost * sums.misfit / (sums.band + little) +
+               foreignCost * (1 - sums.overlap / (sums.area + little)) +
+               missedCost * (1 - sums.overlap * placement.perSample) +
+               stretchCost * placement.logStretch * placement.logStretch + weightCost * squares;
     }
 };
 

@@ -1,8 +1,8 @@
 #include "core/shape/fit.hpp"
 
 #include <algorithm>
+#include <array>
 
-#include "core/base/contours.hpp"
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "core/shape/kernels.hpp"
@@ -19,14 +19,15 @@ double startRadiusMm(const Problem& problem) {
 
 void validateProblem(const Problem& problem) {
     const auto finite = [](double value) { return std::isfinite(value); };
-    if (problem.distance.empty() ||
+    if (std::min(problem.distance.columns(), problem.distance.rows()) < 2 ||
         !std::all_of(problem.distance.begin(), problem.distance.end(), finite)) {
-        fail("a shape's target must be an image of finite distances");
+        fail("a shape's target must be at least 2 x 2 finite distances");
     }
     const Pose& start = problem.start;
     const Bounds& bounds = problem.bounds;
-    const bool positive = start.radiusXMm > 0 && start.radiusYMm > 0 && problem.zoom > 0 &&
-                          problem.spacing.x > 0 && problem.spacing.y > 0;
+    const bool positive =
+        start.radiusXMm > 0 && start.radiusYMm > 0 &&
+        std::min({problem.pixel.x, problem.pixel.y, problem.spacing.x, problem.spacing.y}) > 0;
     if (!positive ||
         !finite(start.centre.x + start.centre.y + start.angle + startRadiusMm(problem))) {
         fail("a shape's starting pose must be finite, with positive radii");
@@ -37,12 +38,16 @@ void validateProblem(const Problem& problem) {
     }
 }
 
-/// The rows of Samples. The published form takes the whole grid. The default takes four points
-/// across its band, and none that lie beyond the band of every model.
+/// The published form takes every pixel, and the default about four across its band.
+int sampleStride(const ModelSet& models, Form form) {
+    const auto stride = static_cast<int>(std::lround(RobustEnergy::band / 2 / models.pixel()));
+    return form == Form::Published ? 1 : std::max(1, stride);
+}
+
+/// The rows of Samples. The default form leaves out points beyond the band of every model.
 std::vector<float> sampleRows(const ModelSet& models, Form form) {
     const bool whole = form == Form::Published;
-    const int stride =
-        whole ? 1 : std::max(1, static_cast<int>(RobustEnergy::band / 2 / models.pixel() + 0.5));
+    const int stride = sampleStride(models, form);
     std::vector<PixelIndex> points;
     for (int y = 0; y < ModelSet::side; y += stride) {
         // Staggered rows meet a straight edge at more offsets.
@@ -71,44 +76,66 @@ Image<float> distanceInRadii(const Problem& problem) {
     return distance;
 }
 
-Target targetOf(const Problem& problem, const Image<float>& distance) {
+Target targetOf(const Problem& problem, const Image<float>& distance, double sampleStep) {
     const Pose& start = problem.start;
     const Bounds& bounds = problem.bounds;
     const auto single = [](double value) { return static_cast<float>(value); };
-    const double radius = startRadiusMm(problem) * problem.zoom;
+    const double radius = startRadiusMm(problem);
+    const auto inside =
+        std::count_if(distance.begin(), distance.end(), [](float d) { return d > 0; });
+    const double areaMm2 =
+        std::max(1.0, static_cast<double>(inside)) * problem.pixel.x * problem.pixel.y;
     // A search that may turn all the way must not meet a bound on the far side.
     const double turn = bounds.turn < std::numbers::pi ? bounds.turn : 4 * std::numbers::pi;
     return {.distance = distance,
-            .centreX = single((start.centre.x - problem.origin.x) * problem.zoom),
-            .centreY = single((start.centre.y - problem.origin.y) * problem.zoom),
-            .pixelsX = single(radius / problem.spacing.x),
-            .pixelsY = single(radius / problem.spacing.y),
+            .centreX =
+                single((start.centre.x - problem.origin.x) * problem.spacing.x / problem.pixel.x),
+            .centreY =
+                single((start.centre.y - problem.origin.y) * problem.spacing.y / problem.pixel.y),
+            .pixelsX = single(radius / problem.pixel.x),
+            .pixelsY = single(radius / problem.pixel.y),
             .angle = single(start.angle),
             .logStretch = single(std::log(start.radiusXMm / start.radiusYMm) / 2),
+            .perSample = single(std::pow(sampleStep * radius, 2) / areaMm2),
             .limits = {single(std::log(bounds.size)), single(std::log(bounds.stretch) / 2),
                        single(turn), single(bounds.shift), single(bounds.shift)}};
 }
 
-/// The starts share out the angles. Each is a cloud of candidates, and the later ones lie wider.
-void addFirstPopulation(const Strategy& strategy, const Target& target, int start,
-                        std::vector<float>& populations) {
-    const float share = static_cast<float>(start) / static_cast<float>(strategy.starts);
-    const float turns = 2 * std::min(target.limits[Turn], std::numbers::pi_v<float>);
+/// The pose genes that a search starts around. The searches share out the angles.
+std::array<float, PoseGenes> startingGenes(const Problem& problem, int start, int starts) {
+    const double share = static_cast<double>(start) / starts;
+    std::array<float, PoseGenes> genes{};
+    genes[Turn] = static_cast<float>(2 * std::min(problem.bounds.turn, std::numbers::pi) *
+                                     (share - std::round(share)));
+    if (problem.otherStart && start % 4 != 0) {
+        const auto& [centre, radiusMm] = *problem.otherStart;
+        const double perMm = 1 / startRadiusMm(problem);
+        genes[LogSize] = static_cast<float>(std::log(radiusMm * perMm));
+        genes[ShiftX] =
+            static_cast<float>((centre.x - problem.start.centre.x) * problem.spacing.x * perMm);
+        genes[ShiftY] =
+            static_cast<float>((centre.y - problem.start.centre.y) * problem.spacing.y * perMm);
+    }
+    return genes;
+}
+
+/// The starting candidate, and a cloud of others around it.
+void addFirstPopulation(const Problem& problem, const Target& target, int start, Batch& batch) {
+    const Strategy& strategy = batch.strategy;
+    const std::array<float, PoseGenes> centre = startingGenes(problem, start, strategy.starts);
+    const float turn = std::numbers::pi_v<float> / static_cast<float>(strategy.starts);
+    const std::array<float, PoseGenes> reach{0.3F, 0.1F, 2 * turn, 0.4F, 0.4F};
     const bool onePoint =
         strategy.form == Form::Published && strategy.optimizer == Optimizer::Pattern;
     Random random = Random(strategy.seed).with(start).with(0);
     for (int candidate = 0; candidate <= strategy.candidates; ++candidate) {
-        const float width = candidate == 0 || onePoint ? 0 : 1;
         for (int gene = 0; gene < strategy.genes; ++gene) {
-            const float offset = width * (2 * random.uniform() - 1);
-            float value = evenShare * (1 + offset);
-            if (gene == Turn) {
-                value = turns *
-                        (share - std::round(share) + offset / static_cast<float>(strategy.starts));
-            } else if (gene < PoseGenes) {
-                value = offset * target.limits[gene] * (0.25F + 0.5F * share);
-            }
-            populations.push_back(withinBounds(value, gene, target));
+            const float offset = candidate == 0 || onePoint ? 0 : 2 * random.uniform() - 1;
+            const float value =
+                gene < PoseGenes
+                    ? centre[gene] + offset * std::min(reach[gene], target.limits[gene])
+                    : evenShare * (1 + offset);
+            batch.populations.push_back(withinBounds(value, gene, target));
         }
     }
 }
@@ -128,19 +155,23 @@ Fit fitOfGenes(const Problem& problem, const float* genes, int models) {
     return fit;
 }
 
-std::vector<Fit> bestFits(const std::vector<Problem>& problems, const Strategy& strategy,
-                          const Standings& standings) {
+std::vector<Fit> bestFits(const std::vector<Problem>& problems, const ModelSet& models,
+                          const Strategy& strategy, const Standings& standings) {
     std::vector<Fit> fits(problems.size());
     for (std::size_t p = 0; p < problems.size(); ++p) {
-        std::size_t best = p * strategy.starts;
+        const Problem& problem = problems[p];
+        std::optional<std::pair<bool, double>> least;
         long steps = 0;
-        for (std::size_t s = best; s < (p + 1) * strategy.starts; ++s) {
-            if (standings.searches[s].energy < standings.searches[best].energy) best = s;
+        for (std::size_t s = p * strategy.starts; s < (p + 1) * strategy.starts; ++s) {
+            Fit fit = fitOfGenes(problem, &standings.best[s * strategy.genes], models.size());
+            fit.energy = standings.searches[s].energy;
             steps += standings.searches[s].steps;
+            const bool adrift = problem.anchor && !models.holds(fit.weights, fit.pose,
+                                                                *problem.anchor, problem.spacing);
+            if (least && std::pair(adrift, fit.energy) >= *least) continue;
+            least = {adrift, fit.energy};
+            fits[p] = std::move(fit);
         }
-        fits[p] = fitOfGenes(problems[p], &standings.best[best * strategy.genes],
-                             strategy.genes - PoseGenes);
-        fits[p].energy = standings.searches[best].energy;
         fits[p].evaluations = steps * strategy.candidates;
     }
     return fits;
@@ -161,18 +192,15 @@ Strategy strategyOf(const Options& options, int models) {
 }  // namespace
 
 Problem problemOfMask(MaskView mask, Spacing spacing) {
-    std::vector<Contour> outlines = traceContours(toField(mask));
-    for (Contour& outline : outlines) {
-        for (ImagePoint& point : outline) point = {point.x * spacing.x, point.y * spacing.y};
-    }
-    const auto [centre, radius] = spreadOf(outlines);
+    const auto [centre, radius] = spreadOfMask(mask, spacing);
     if (!(radius > 0)) fail("there is nothing to fit a shape to: the mask is empty");
     const Region region =
         boundingRegion(mask, 2 + static_cast<int>(radius / std::min(spacing.x, spacing.y)));
     return {.distance = signedDistance(crop(mask, region), spacing),
-            .spacing = spacing,
             .origin = {static_cast<double>(region.x), static_cast<double>(region.y)},
-            .start = {{centre.x / spacing.x, centre.y / spacing.y}, radius, radius}};
+            .pixel = spacing,
+            .spacing = spacing,
+            .start = {centre, radius, radius}};
 }
 
 Fitted fit(const std::vector<Problem>& problems, const ModelSet& models, const Options& options,
@@ -182,15 +210,16 @@ Fitted fit(const std::vector<Problem>& problems, const ModelSet& models, const O
     std::for_each(problems.begin(), problems.end(), validateProblem);
 
     const std::vector<float> rows = sampleRows(models, options.form);
+    const double sampleStep = sampleStride(models, options.form) * models.pixel();
     std::vector<Image<float>> distances(problems.size());
     Batch batch{.strategy = strategyOf(options, models.size()),
                 .samples = {static_cast<int>(rows.size()) / (2 + models.size()), models.size(),
                             rows.data()}};
     for (std::size_t p = 0; p < problems.size(); ++p) {
         distances[p] = distanceInRadii(problems[p]);
-        batch.targets.push_back(targetOf(problems[p], distances[p]));
+        batch.targets.push_back(targetOf(problems[p], distances[p], sampleStep));
         for (int start = 0; start < options.starts; ++start) {
-            addFirstPopulation(batch.strategy, batch.targets[p], start, batch.populations);
+            addFirstPopulation(problems[p], batch.targets[p], start, batch);
         }
     }
     const std::unique_ptr<Kernels> kernels = backend.kernels<Kernels>();
@@ -213,11 +242,11 @@ Fitted fit(const std::vector<Problem>& problems, const ModelSet& models, const O
     };
     if (preview) {
         plan.preview = [&](long steps) {
-            preview(bestFits(problems, batch.strategy, standings), steps);
+            preview(bestFits(problems, models, batch.strategy, standings), steps);
         };
     }
     Fitted fitted{.summary = runLoop(plan, control)};
-    fitted.fits = bestFits(problems, batch.strategy, standings);
+    fitted.fits = bestFits(problems, models, batch.strategy, standings);
     timer.stamp(fitted.summary);
     return fitted;
 }

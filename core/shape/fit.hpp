@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <numbers>
+#include <optional>
 
 #include "core/base/parameters.hpp"
 #include "core/shape/models.hpp"
@@ -23,11 +24,13 @@ struct Bounds {
 
 struct Problem {
     Image<float> distance;  ///< to the rough segmentation's outline, in mm, positive inside
-    Spacing spacing;        ///< of the slice
     ImagePoint origin;      ///< where the first pixel of `distance` lies in the slice
-    double zoom = 1;        ///< pixels of `distance` to one of the slice
+    Spacing pixel;          ///< of `distance`
+    Spacing spacing;        ///< of the slice
     Pose start;
     Bounds bounds;
+    std::optional<Spread> otherStart;  ///< a second guess, for most of the searches
+    std::optional<ImagePoint> anchor;  ///< searches whose shape holds this point come first
 };
 
 /// Starts from the mask's own centre and size. Throws an Error if it is empty.

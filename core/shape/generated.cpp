@@ -62,21 +62,27 @@ std::vector<Contour> crescentOutlines(int index) {
     return {outline};
 }
 
-}  // namespace
-
-Library generatedLibrary(Structure structure) {
-    struct Recipe {
-        const char* name;
-        std::vector<Contour> (*outlines)(int);
-    };
-    constexpr Recipe recipes[] = {
-        {"Cavity ", cavityOutlines}, {"Ring ", ringOutlines}, {"Crescent ", crescentOutlines}};
-    const Recipe& recipe = recipes[static_cast<int>(structure)];
+Library libraryOfFormula(const char* name, std::vector<Contour> (*outlines)(int)) {
     Library library;
     for (int i = 0; i < generatedCount; ++i) {
-        library.addAligned(shapeOfOutlines(concat(recipe.name, i + 1), recipe.outlines(i)));
+        library.addAligned(shapeOfOutlines(concat(name, " ", i + 1), outlines(i)));
     }
     return library;
+}
+
+}  // namespace
+
+const Library& generatedLibrary(Structure structure) {
+    if (structure == Structure::LvCavity) {
+        static const Library cavities = libraryOfFormula("Cavity", cavityOutlines);
+        return cavities;
+    }
+    if (structure == Structure::Myocardium) {
+        static const Library rings = libraryOfFormula("Ring", ringOutlines);
+        return rings;
+    }
+    static const Library crescents = libraryOfFormula("Crescent", crescentOutlines);
+    return crescents;
 }
 
 }  // namespace myofield::shape

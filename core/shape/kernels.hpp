@@ -36,12 +36,17 @@ public:
     virtual Standings advance(int steps) = 0;
 };
 
-/// Records a step whose least energy was `best`.
-MYOFIELD_HD void judge(Search& search, float best, const Strategy& strategy) {
+/// Records a step in which the best candidate so far had the energy `held`, and the least was
+/// `best`.
+MYOFIELD_HD void judge(Search& search, float held, float best, const Strategy& strategy) {
     if (strategy.optimizer == Optimizer::Pattern) {
-        PatternSearch::judge(search, best, strategy.form);
+        PatternSearch::judge(search, held - best, strategy.form);
     } else {
         GeneticAlgorithm::judge(search, best, strategy.form);
+    }
+    if (strategy.form == Form::Default && search.steps < RobustEnergy::sharpeningSteps) {
+        search.ended = false;
+        search.milestone = HUGE_VALF;
     }
     search.energy = best;
     ++search.steps;

@@ -32,7 +32,7 @@ private:
 enum class Structure { LvCavity, Myocardium, RvCavity };
 
 /// Twelve shapes made from formulas: rounded cavities, rings or crescents.
-Library generatedLibrary(Structure structure);
+const Library& generatedLibrary(Structure structure);
 
 // The stored form is versioned text. Reading throws an Error for an empty or damaged library.
 inline constexpr std::string_view libraryExtension = ".myoshapes";

@@ -13,6 +13,43 @@ const ModelSet& cachedModels() {
     return models;
 }
 
+/// The inverse of a pose: from a slice's pixels to the models' grid.
+class GridOfPose {
+public:
+    GridOfPose(const Pose& pose, Spacing spacing, double gridPixel) : centre_(pose.centre) {
+        const double cosine = std::cos(pose.angle) / gridPixel;
+        const double sine = std::sin(pose.angle) / gridPixel;
+        perColumn_ = {cosine * spacing.x / pose.radiusXMm, -sine * spacing.x / pose.radiusYMm};
+        perRow_ = {sine * spacing.y / pose.radiusXMm, cosine * spacing.y / pose.radiusYMm};
+    }
+
+    float sample(ImageView<const float> map, double x, double y) const {
+        constexpr double middle = (ModelSet::side - 1) / 2.0;
+        const ImagePoint offset{x - centre_.x, y - centre_.y};
+        return sampleLinear(
+            map, static_cast<float>(middle + perColumn_.x * offset.x + perRow_.x * offset.y),
+            static_cast<float>(middle + perColumn_.y * offset.x + perRow_.y * offset.y));
+    }
+
+private:
+    ImagePoint centre_;
+    ImagePoint perColumn_;
+    ImagePoint perRow_;
+};
+
+Build buildOf(const Library& library, const std::vector<Image<float>>& maps) {
+    double depth = 0;
+    double reach = 0;
+    for (int i = 0; i < library.size(); ++i) {
+        depth +=
+            maps[i](ModelSet::side / 2, ModelSet::side / 2) / static_cast<double>(library.size());
+        reach += library.shapes()[i].reach() / library.size();
+    }
+    if (depth > 0.6 * reach) return Build::Round;
+    const bool ring = library.shapes().front().holes() == 1 && depth < -0.3 * reach;
+    return ring ? Build::Hollow : Build::Irregular;
+}
+
 }  // namespace
 
 ModelSet::ModelSet(const Library& library) {
@@ -24,6 +61,7 @@ ModelSet::ModelSet(const Library& library) {
     maps_.reserve(library.size());
     for (const Shape& shape : library.shapes())
         maps_.push_back(distanceMap(shape, side, halfWidth_));
+    build_ = buildOf(library, maps_);
 }
 
 const ModelSet& ModelSet::generated(Structure structure) {
@@ -43,22 +81,22 @@ Image<float> ModelSet::place(const std::vector<double>& weights, const Pose& pos
         const auto weight = static_cast<float>(weights[model] * radiusMm);
         for (std::size_t i = 0; i < blend.size(); ++i) blend[i] += weight * maps_[model][i];
     }
-    const double cosine = std::cos(pose.angle);
-    const double sine = std::sin(pose.angle);
-    const double perMmX = 1 / (pose.radiusXMm * pixel());
-    const double perMmY = 1 / (pose.radiusYMm * pixel());
-    constexpr double middle = (side - 1) / 2.0;
+    const GridOfPose grid(pose, spacing, pixel());
     Image<float> placed(columns, rows);
     for (int y = 0; y < rows; ++y) {
-        for (int x = 0; x < columns; ++x) {
-            const double dx = (x - pose.centre.x) * spacing.x;
-            const double dy = (y - pose.centre.y) * spacing.y;
-            placed(x, y) =
-                sampleLinear(blend, static_cast<float>(middle + perMmX * (cosine * dx + sine * dy)),
-                             static_cast<float>(middle + perMmY * (cosine * dy - sine * dx)));
-        }
+        for (int x = 0; x < columns; ++x) placed(x, y) = grid.sample(blend, x, y);
     }
     return placed;
+}
+
+bool ModelSet::holds(const std::vector<double>& weights, const Pose& pose, ImagePoint point,
+                     Spacing spacing) const {
+    const GridOfPose grid(pose, spacing, pixel());
+    double distance = 0;
+    for (int model = 0; model < size(); ++model) {
+        distance += weights.at(model) * grid.sample(maps_[model], point.x, point.y);
+    }
+    return distance > 0;
 }
 
 }  // namespace myofield::shape

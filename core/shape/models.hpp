@@ -12,6 +12,9 @@ struct Pose {
     double angle = 0;  ///< in radians, clockwise on the screen
 };
 
+/// What a library's shapes are like, which decides how a seed is turned into a starting pose.
+enum class Build { Round, Hollow, Irregular };
+
 /// The signed distance maps phi_i of a library's shapes, on one grid.
 class ModelSet {
 public:
@@ -23,6 +26,7 @@ public:
     static const ModelSet& generated(Structure structure);
 
     int size() const { return static_cast<int>(maps_.size()); }
+    Build build() const { return build_; }
     /// In radii, positive inside.
     const Image<float>& map(int index) const { return maps_[index]; }
     /// The grid runs from -halfWidth to halfWidth, in radii.
@@ -34,9 +38,14 @@ public:
     Image<float> place(const std::vector<double>& weights, const Pose& pose, int columns, int rows,
                        Spacing spacing) const;
 
+    /// Whether that placed shape holds the point.
+    bool holds(const std::vector<double>& weights, const Pose& pose, ImagePoint point,
+               Spacing spacing) const;
+
 private:
     std::vector<Image<float>> maps_;
     double halfWidth_ = 0;
+    Build build_ = Build::Irregular;
 };
 
 }  // namespace myofield::shape

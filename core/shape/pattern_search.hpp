@@ -13,21 +13,24 @@ namespace myofield::shape {
 struct PatternSearch {
     static constexpr int leaps = 3;  // of each of the two kinds
     static constexpr float firstMesh = 0.125F;
+    static constexpr float lastMesh = 1e-3F;
+    static constexpr float leastSlope = 0.01F;  // a poll that gains less has failed
 
     MYOFIELD_HD static int candidates(int genes, Form form) {
         return 1 + 2 * genes + (form == Form::Default ? 2 * leaps : 0);
     }
 
-    MYOFIELD_HD static void judge(Search& search, float best, Form form) {
-        const float gain = search.energy - best;
+    MYOFIELD_HD static void judge(Search& search, float gain, Form form) {
         if (search.steps == 0) {
             search.mesh = firstMesh;
         } else if (form == Form::Published) {
             search.mesh = gain > 0 ? fminf(2 * search.mesh, 1) : search.mesh / 2;
-        } else if (gain < 0.01F * search.mesh) {
-            search.mesh /= 2;
+        } else if (gain > leastSlope * search.mesh) {
+            search.mesh = fminf(1.1F * search.mesh, 2 * firstMesh);
+        } else {
+            search.mesh = fmaxf(search.mesh / 2, lastMesh);
         }
-        search.ended = search.mesh < (form == Form::Published ? 1e-6F : 1e-3F);
+        search.ended = search.mesh <= (form == Form::Published ? 1e-6F : lastMesh);
     }
 
     MYOFIELD_HD static float breed(const Generation& last, int candidate, int gene) {

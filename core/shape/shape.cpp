@@ -27,6 +27,17 @@ Contour thinnedOutline(const Contour& outline) {
     return kept;
 }
 
+/// By the even-odd rule.
+Mask enclosedPixels(const std::vector<Contour>& outlines, int side) {
+    Mask inside(side, side);
+    for (const Contour& outline : outlines) {
+        Mask enclosed(side, side);
+        fillPolygon(outline, 1, enclosed);
+        for (std::size_t i = 0; i < inside.size(); ++i) inside[i] ^= enclosed[i];
+    }
+    return inside;
+}
+
 /// Lowers each pixel to its squared distance from the segment, where that is less.
 void approachSegment(ImagePoint from, ImagePoint to, ImageView<float> squares) {
     const auto startX = static_cast<float>(from.x);
@@ -89,6 +100,22 @@ Spread spreadOf(const std::vector<Contour>& outlines) {
     return {centre, variance > 0 ? std::sqrt(2 * variance) : 0};
 }
 
+Spread spreadOfMask(MaskView mask, Spacing spacing) {
+    const std::optional<ImagePoint> centre = centroid(mask);
+    if (!centre) return {};
+    double squares = 0;
+    for (int y = 0; y < mask.rows; ++y) {
+        for (int x = 0; x < mask.columns; ++x) {
+            if (mask(x, y) == 0) continue;
+            squares +=
+                std::pow((x - centre->x) * spacing.x, 2) + std::pow((y - centre->y) * spacing.y, 2);
+        }
+    }
+    const double withinPixel = (spacing.x * spacing.x + spacing.y * spacing.y) / 12;
+    return {*centre, std::sqrt(2 * (squares / static_cast<double>(countInside(mask.values())) +
+                                    withinPixel))};
+}
+
 Shape shapeOfOutlines(std::string name, std::vector<Contour> outlines) {
     const Spread spread = spreadOf(outlines);
     if (!(spread.radius > 0)) fail("the shape '", name, "' is empty");
@@ -116,22 +143,21 @@ Shape shapeOfMask(std::string name, MaskView mask, Spacing spacing) {
     return shapeOfOutlines(std::move(name), std::move(outlines));
 }
 
-Shape shapeOfDrawing(std::string name, const Contour& drawing, Spacing spacing) {
+Shape shapeOfDrawing(std::string name, std::vector<Contour> drawing, Spacing spacing) {
     constexpr int side = 256;
-    const ImagePoint first = drawing.empty() ? ImagePoint() : drawing.front();
+    std::erase_if(drawing, [](const Contour& outline) { return outline.size() < 3; });
     double reachMm = 0;
-    for (const ImagePoint p : drawing) reachMm = std::max(reachMm, distanceMm(p, first, spacing));
-    Mask mask(side, side);
-    if (reachMm > 0) {
-        const double zoom = 0.48 * side / reachMm;
-        std::vector<Contour> enlarged{drawing};
-        movePoints(enlarged, [&](ImagePoint p) {
-            return ImagePoint{0.5 * side + zoom * (p.x - first.x) * spacing.x,
-                              0.5 * side + zoom * (p.y - first.y) * spacing.y};
-        });
-        fillPolygon(enlarged.front(), 1, mask);
+    for (const Contour& outline : drawing) {
+        for (const ImagePoint p : outline)
+            reachMm = std::max(reachMm, distanceMm(p, drawing[0][0], spacing));
     }
-    return shapeOfMask(std::move(name), mask, {});
+    if (!(reachMm > 0)) fail("the shape '", name, "' is empty");
+    const double zoom = 0.48 * side / reachMm;
+    movePoints(drawing, [&, first = drawing[0][0]](ImagePoint p) {
+        return ImagePoint{0.5 * side + zoom * (p.x - first.x) * spacing.x,
+                          0.5 * side + zoom * (p.y - first.y) * spacing.y};
+    });
+    return shapeOfMask(std::move(name), enclosedPixels(drawing, side), {});
 }
 
 Shape rotated(Shape shape, double angle) {
@@ -150,14 +176,11 @@ Image<float> distanceMap(const Shape& shape, int side, double halfWidth) {
         return ImagePoint{(p.x + halfWidth) / pixel, (p.y + halfWidth) / pixel};
     });
     Image<float> map(side, side, HUGE_VALF);
-    Mask inside(side, side);
+    const Mask inside = enclosedPixels(outlines, side);
     for (const Contour& outline : outlines) {
         for (std::size_t i = 0; i < outline.size(); ++i) {
             approachSegment(outline[i], outline[(i + 1) % outline.size()], map);
         }
-        Mask enclosed(side, side);
-        fillPolygon(outline, 1, enclosed);
-        for (std::size_t i = 0; i < inside.size(); ++i) inside[i] ^= enclosed[i];
     }
     for (std::size_t i = 0; i < map.size(); ++i) {
         map[i] = static_cast<float>(inside[i] != 0 ? pixel : -pixel) * std::sqrt(map[i]);

@@ -29,14 +29,16 @@ struct Spread {
 
 /// The radius is 0 if the outlines enclose nothing.
 Spread spreadOf(const std::vector<Contour>& outlines);
+/// The centre is in pixels and the radius in millimetres.
+Spread spreadOfMask(MaskView mask, Spacing spacing);
 
 // Each throws an Error if nothing is enclosed.
 /// From outlines whose axes have the same unit.
 Shape shapeOfOutlines(std::string name, std::vector<Contour> outlines);
 /// Specks and pinholes are left out.
 Shape shapeOfMask(std::string name, MaskView mask, Spacing spacing);
-/// From an outline in pixels, which may cross itself.
-Shape shapeOfDrawing(std::string name, const Contour& drawing, Spacing spacing);
+/// From outlines in pixels, which may cross. One inside another makes a hole.
+Shape shapeOfDrawing(std::string name, std::vector<Contour> drawing, Spacing spacing);
 
 Shape rotated(Shape shape, double angle);
 

@@ -1,0 +1,149 @@
+#include "core/shape/method.hpp"
+
+#include <algorithm>
+
+#include "core/base/registry.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/segment/segmentation.hpp"
+#include "core/shape/target.hpp"
+
+namespace myofield::shape {
+namespace {
+
+/// The problems of all seeded slices, as one batch.
+struct SeededProblems {
+    std::vector<int> slices;
+    std::vector<SliceHints> hints;  ///< for each of `slices`
+    std::vector<Problem> problems;
+    std::vector<int> sliceOf;  ///< for each problem, ascending
+};
+
+SeededProblems seededProblems(const SegmentationRequest& request, const ModelSet& models,
+                              int threads) {
+    SeededProblems seeded{.slices = seededSlices(request)};
+    const auto count = static_cast<int>(seeded.slices.size());
+    seeded.hints.resize(count);
+    std::vector<std::vector<Problem>> found(count);
+    parallelFor(count, threads, [&](int i) {
+        seeded.hints[i] = hintsFor(request, seeded.slices[i]);
+        found[i] = problemsOfSlice(request.stack->pixels.frame(seeded.slices[i], request.phase),
+                                   request.stack->geometry.spacing, seeded.hints[i], models.build(),
+                                   threads);
+    });
+    for (int i = 0; i < count; ++i) {
+        seeded.sliceOf.insert(seeded.sliceOf.end(), found[i].size(), seeded.slices[i]);
+        std::move(found[i].begin(), found[i].end(), std::back_inserter(seeded.problems));
+    }
+    return seeded;
+}
+
+/// The field falls from 1 to 0 over two pixels. The user's strokes overrule the shape.
+SegmentationFrame frameOfFits(const Stack& stack, const SeededProblems& seeded,
+                              const ModelSet& models, const std::vector<Fit>& fits, long steps,
+                              int threads) {
+    const Spacing spacing = stack.geometry.spacing;
+    const auto perMm = static_cast<float>(1 / (spacing.x + spacing.y));
+    SegmentationFrame frame{Volume<float>(stack.pixels.extent().onePhase()), seeded.slices, steps};
+    parallelFor(static_cast<int>(seeded.slices.size()), threads, [&](int index) {
+        const ImageView<float> field = frame.field.frame(seeded.slices[index]);
+        for (std::size_t p = 0; p < fits.size(); ++p) {
+            if (seeded.sliceOf[p] != seeded.slices[index]) continue;
+            const Image<float> distance =
+                models.place(fits[p].weights, fits[p].pose, field.columns, field.rows, spacing);
+            for (std::size_t i = 0; i < field.size(); ++i) {
+                field.data[i] = std::clamp(0.5F + perMm * distance[i], field.data[i], 1.0F);
+            }
+        }
+        const SliceHints& hints = seeded.hints[index];
+        for (std::size_t i = 0; i < hints.grow.size(); ++i) {
+            if (hints.grow[i] != 0) field.data[i] = 1;
+        }
+        for (std::size_t i = 0; i < hints.keepOut.size(); ++i) {
+            if (hints.keepOut[i] != 0) field.data[i] = 0;
+        }
+    });
+    return frame;
+}
+
+Json describeFit(const Fit& fit, int slice) {
+    return Json::object({{"slice", slice},
+                         {"centre", Json::array({fit.pose.centre.x, fit.pose.centre.y})},
+                         {"radii_mm", Json::array({fit.pose.radiusXMm, fit.pose.radiusYMm})},
+                         {"angle_degrees", fit.pose.angle * 180 / std::numbers::pi},
+                         {"weights", fit.weights},
+                         {"energy", fit.energy},
+                         {"evaluations", fit.evaluations}});
+}
+
+void addWarnings(const SeededProblems& seeded, const Options& options, Fitted& fitted) {
+    constexpr double poorEnergy = 0.5;
+    std::vector<std::string>& warnings = fitted.summary.warnings;
+    for (const int slice : seeded.slices) {
+        if (std::binary_search(seeded.sliceOf.begin(), seeded.sliceOf.end(), slice)) continue;
+        warnings.push_back(concat("slice ", slice,
+                                  " has no shape: its seed lies in no region that "
+                                  "stands out from its surroundings"));
+    }
+    if (fitted.summary.outcome != Outcome::Converged || options.form != Form::Default) return;
+    for (std::size_t p = 0; p < fitted.fits.size(); ++p) {
+        if (fitted.fits[p].energy < poorEnergy) continue;
+        warnings.push_back(concat("the shapes match the image poorly on slice ", seeded.sliceOf[p],
+                                  ": check the seed and the choice of shapes"));
+    }
+}
+
+SegmentationResult segmentByShape(const SegmentationRequest& request,
+                                  const ParameterSet& parameters, const Backend& backend,
+                                  RunControl& control, const SegmentationPreview& preview) {
+    const RunTimer timer(backend, control);
+    validate(request);
+    const MethodOptions options = methodParameters().toOptions(parameters);
+    const ModelSet models = request.shapeLibrary.empty()
+                                ? ModelSet::generated(options.models)
+                                : ModelSet(readLibrary(request.shapeLibrary));
+    const SeededProblems seeded = seededProblems(request, models, backend.threads());
+    if (seeded.problems.empty()) {
+        fail(
+            "there is nothing to fit a shape to: no seed lies in a region that stands out from "
+            "its surroundings");
+    }
+    const auto frameOf = [&](const std::vector<Fit>& fits, long steps) {
+        return frameOfFits(*request.stack, seeded, models, fits, steps, backend.threads());
+    };
+    FitPreview showBest;
+    if (preview) {
+        showBest = [&](const std::vector<Fit>& best, long steps) { preview(frameOf(best, steps)); };
+    }
+    Fitted fitted = fit(seeded.problems, models, options, backend, control, showBest);
+    addWarnings(seeded, options, fitted);
+
+    SegmentationResult result{frameOf(fitted.fits, fitted.summary.steps), fitted.summary};
+    Json fits = Json::array();
+    for (std::size_t p = 0; p < fitted.fits.size(); ++p) {
+        fits.push(describeFit(fitted.fits[p], seeded.sliceOf[p]));
+    }
+    result.details.set("fits", fits);
+    timer.stamp(result.summary);
+    return result;
+}
+
+const Registry<SegmentationMethod>::Add shapePrior({
+    .name = std::string(methodName),
+    .title = "Shape prior",
+    .help = "Fits a blend of example shapes, so it bridges gaps in a wall and ignores clutter",
+    .parameters = methodParameters().defaults(),
+    .solve = segmentByShape,
+});
+
+}  // namespace
+
+const ParameterTable<MethodOptions>& methodParameters() {
+    static const auto table = withFitParameters(ParameterTable<MethodOptions>().add(
+        &MethodOptions::models, {.name = "models",
+                                 .label = "Shapes",
+                                 .help = "The generated set to fit, unless a library is given",
+                                 .choices = {"lv-cavity", "myocardium", "rv-cavity"}}));
+    return table;
+}
+
+}  // namespace myofield::shape

@@ -1,0 +1,56 @@
+#include "core/shape/target.hpp"
+
+#include <algorithm>
+
+#include "core/base/masks.hpp"
+#include "core/shape/heart_target.hpp"
+#include "core/shape/region_target.hpp"
+
+namespace myofield::shape {
+namespace {
+
+/// The seeds, or without any the deepest point of what the user drew.
+std::vector<ImagePoint> startingPoints(const SliceHints& hints, Spacing spacing) {
+    const Mask& drawn = hints.start.empty() ? hints.grow : hints.start;
+    if (!hints.seeds.empty() || drawn.empty()) return hints.seeds;
+    const Image<float> depth = signedDistance(drawn, spacing);
+    const auto deepest =
+        static_cast<int>(std::max_element(depth.begin(), depth.end()) - depth.begin());
+    const PixelIndex pixel{deepest % depth.columns(), deepest / depth.columns()};
+    return {{static_cast<double>(pixel.x), static_cast<double>(pixel.y)}};
+}
+
+/// From -1 where the user says "not the object" to 1 where they say it is.
+Image<float> beliefOfHints(const SliceHints& hints, int columns, int rows) {
+    Image<float> belief(columns, rows);
+    for (std::size_t i = 0; i < belief.size(); ++i) {
+        if (!hints.probability.empty()) belief[i] = 2 * hints.probability[i] - 1;
+        if (!hints.grow.empty() && hints.grow[i] != 0) belief[i] = 1;
+        if (!hints.keepOut.empty() && hints.keepOut[i] != 0) belief[i] = -1;
+    }
+    return belief;
+}
+
+}  // namespace
+
+std::vector<Problem> problemsOfSlice(ImageView<const float> image, Spacing spacing,
+                                     const SliceHints& hints, Build build, int threads) {
+    if (std::min(image.columns, image.rows) < 2) return {};
+    const CalmedSlice slice(image, spacing);
+    const Image<float> belief = beliefOfHints(hints, image.columns, image.rows);
+    std::vector<Problem> problems;
+    for (const ImagePoint seed : startingPoints(hints, spacing)) {
+        std::optional<Problem> problem = heartProblem(slice, seed, belief, build, threads);
+        if (!problem) problem = regionProblem(slice, seed, belief, build);
+        const auto same = [&](const Problem& other) {
+            return distanceMm(other.start.centre, problem->start.centre, spacing) <
+                   0.7 * other.start.radiusXMm;
+        };
+        if (problem && std::none_of(problems.begin(), problems.end(), same)) {
+            problems.push_back(std::move(*problem));
+        }
+    }
+    return problems;
+}
+
+}  // namespace myofield::shape

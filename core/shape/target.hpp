@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/segment/marks.hpp"
+#include "core/shape/fit.hpp"
+
+namespace myofield::shape {
+
+/// The intensity segmentation around each of a slice's seeds, with a starting pose and bounds that
+/// suit the models. Seeds in one region share a problem, and a seed that lies in no region distinct
+/// from its surroundings gets none.
+std::vector<Problem> problemsOfSlice(ImageView<const float> image, Spacing spacing,
+                                     const SliceHints& hints, Build build, int threads);
+
+}  // namespace myofield::shape

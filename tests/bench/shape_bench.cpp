@@ -1,0 +1,127 @@
+#include "core/base/statistics.hpp"
+#include "core/shape/target.hpp"
+#include "tests/bench/bench.hpp"
+#include "tests/conformance/shape_scene.hpp"
+
+// The paper's size: 12 models of 128 x 128, a 512 x 512 target, and 20 runs of each solver.
+namespace myofield::bench {
+namespace {
+
+using conformance::Occluder;
+using conformance::ShapeScene;
+using shape::Form;
+using shape::Optimizer;
+
+constexpr int shapeRuns = 20;
+
+/// The three kinds of occluder take turns.
+std::vector<ShapeScene> shapeScenes(shape::Structure structure, int side, double hiddenShare) {
+    std::vector<ShapeScene> scenes;
+    scenes.reserve(shapeRuns);
+    for (int seed = 1; seed <= shapeRuns; ++seed) {
+        scenes.push_back(
+            conformance::shapeScene(shape::ModelSet::generated(structure), seed,
+                                    {side, hiddenShare, static_cast<Occluder>(seed % 3)}));
+    }
+    return scenes;
+}
+
+/// Each run goes from the image and its seed to the mask, with a random seed of its own.
+void recordShapeRuns(const Run& run, const std::string& variant,
+                     const std::vector<ShapeScene>& scenes, shape::MethodOptions options) {
+    conformance::fitScene(scenes.front(), {{.form = options.form, .maxSteps = 1}, options.models},
+                          run.backend());
+    std::vector<double> seconds, overlaps, energies, evaluations;
+    for (const ShapeScene& scene : scenes) {
+        const SegmentationResult result = conformance::fitScene(scene, options, run.backend());
+        const Json& fit = result.details.at("fits").items().front();
+        seconds.push_back(result.summary.seconds);
+        overlaps.push_back(conformance::diceOf(result, scene));
+        energies.push_back(fit.at("energy").number());
+        evaluations.push_back(fit.at("evaluations").number());
+        ++options.randomSeed;
+    }
+    const int side = scenes.front().truth.columns();
+    run.record(variant, concat(side, "x", side), median(seconds),
+               Json::object({{"runs", scenes.size()},
+                             {"recovered", std::count_if(overlaps.begin(), overlaps.end(),
+                                                         [](double d) { return d >= 0.95; })},
+                             {"mean_dice", mean(overlaps)},
+                             {"least_dice", quantile(overlaps, 0)},
+                             {"mean_energy", mean(energies)},
+                             {"energy_deviation", standardDeviation(energies)},
+                             {"evaluations", median(evaluations)},
+                             {"longest_seconds", quantile(seconds, 1)}}));
+}
+
+void compareShapeOptimisers(const Run& run, Form form, int starts, double hiddenShare) {
+    for (const int side : run.sizes({512})) {
+        const auto scenes = shapeScenes(shape::Structure::LvCavity, side, hiddenShare);
+        const std::string hidden = concat(", ", 100 * hiddenShare, "% hidden");
+        recordShapeRuns(run, "pattern" + hidden, scenes, {{.form = form, .starts = starts}});
+        for (const int population : {20, 50, 100}) {
+            recordShapeRuns(run, concat("genetic ", population, hidden), scenes,
+                            {{Optimizer::Genetic, form, population, starts}});
+        }
+    }
+}
+
+const Add shapeOptimisersBench(
+    {"shape-optimisers",
+     "Pattern search and three population sizes, on a noisy shape that is 30% hidden",
+     [](const Run& run) {
+         compareShapeOptimisers(run, Form::Default, shape::Options().starts, 0.3);
+     }});
+
+const Add shapePublishedBench({"shape-published",
+                               "The same with the paper's energy and optimisers, from one start",
+                               [](const Run& run) {
+                                   for (const double hiddenShare : {0.0, 0.3})
+                                       compareShapeOptimisers(run, Form::Published, 1, hiddenShare);
+                               }});
+
+const Add shapeModelsBench(
+    {"shape-models", "The ring and the crescent, whole and 30% hidden", [](const Run& run) {
+         for (const int side : run.sizes({512})) {
+             for (const auto structure :
+                  {shape::Structure::Myocardium, shape::Structure::RvCavity}) {
+                 for (const double hiddenShare : {0.0, 0.3}) {
+                     const auto scenes = shapeScenes(structure, side, hiddenShare);
+                     const std::string name =
+                         concat(structure == shape::Structure::Myocardium ? "ring" : "crescent",
+                                ", ", 100 * hiddenShare, "% hidden, ");
+                     recordShapeRuns(run, name + "pattern", scenes, {{}, structure});
+                     recordShapeRuns(run, name + "genetic", scenes,
+                                     {{Optimizer::Genetic}, structure});
+                 }
+             }
+         }
+     }});
+
+const Add shapeBatchBench(
+    {"shape-batch", "The search alone, for one target and for twenty in a batch",
+     [](const Run& run) {
+         const shape::ModelSet& models = shape::ModelSet::generated(shape::Structure::LvCavity);
+         for (const int side : run.sizes({512})) {
+             std::vector<shape::Problem> all;
+             for (const ShapeScene& scene : shapeScenes(shape::Structure::LvCavity, side, 0.3)) {
+                 all.push_back(shape::problemsOfSlice(scene.request.stack->pixels.frame(0), {},
+                                                      hintsFor(scene.request, 0), models.build(), 1)
+                                   .at(0));
+             }
+             for (const int count : {1, shapeRuns}) {
+                 const std::vector<shape::Problem> problems(all.begin(), all.begin() + count);
+                 RunControl control;
+                 shape::Fitted fitted;
+                 const double seconds = run.time(
+                     [&] { fitted = shape::fit(problems, models, {}, run.backend(), control); });
+                 long evaluations = 0;
+                 for (const shape::Fit& fit : fitted.fits) evaluations += fit.evaluations;
+                 run.record("pattern", concat(side, "x", side, "x", count), seconds,
+                            Json::object({{"evaluations", evaluations}}));
+             }
+         }
+     }});
+
+}  // namespace
+}  // namespace myofield::bench
