@@ -75,10 +75,10 @@ struct Placement {
     /// phi_g(A X). Unlike sampleLinear it has no branch and a 32-bit index, so that it vectorises;
     /// the image needs two pixels each way.
     MYOFIELD_HD float sample(ImageView<const float> distance, float x, float y) const {
-        const float u = clampTo(x0 + xx * x + xy * y, static_cast<float>(distance.columns) - 1.01F);
-        const float v = clampTo(y0 + yx * x + yy * y, static_cast<float>(distance.rows) - 1.01F);
-        const int column = static_cast<int>(u);
-        const int row = static_cast<int>(v);
+        const float u = clampTo(x0 + xx * x + xy * y, static_cast<float>(distance.columns - 1));
+        const float v = clampTo(y0 + yx * x + yy * y, static_cast<float>(distance.rows - 1));
+        const int column = static_cast<int>(clampTo(u, static_cast<float>(distance.columns - 2)));
+        const int row = static_cast<int>(clampTo(v, static_cast<float>(distance.rows - 2)));
         const int above = row * distance.columns + column;
         const int below = above + distance.columns;
         const float* pixels = distance.data;
