@@ -14,5 +14,5 @@ if(PANGO_FOUND)
   target_compile_definitions(myofield_report PRIVATE MYOFIELD_WITH_PDF
     MYOFIELD_VERSION="${PROJECT_VERSION}")
 else()
-  myofield_library(report LINK ${parts} EXCLUDE "core/report/pdf/")
+  myofield_library(report LINK ${parts} EXCLUDE "/pdf/[^/]+$")
 endif()

@@ -152,6 +152,25 @@ Region heartRegion(const Report& report) {
             rows};
 }
 
+/// Blood is light grey, on which outlines show; fat may be white.
+io::GreyRange heartRange(const Report& report, Region region) {
+    std::vector<float> around;
+    std::vector<float> heart;
+    for (int slice = 0; slice < report.labels.slices(); ++slice) {
+        const int phase = report.measures.edPhase;
+        const Image<float> pixels = crop(report.stack->pixels.frame(slice, phase), region);
+        const Mask labels = crop(report.labels.frame(slice, phase), region);
+        around.insert(around.end(), pixels.begin(), pixels.end());
+        for (std::size_t i = 0; i < pixels.size(); ++i) {
+            if (labels[i] != Background) heart.push_back(pixels[i]);
+        }
+    }
+    io::GreyRange range = io::automaticRange(around);
+    const double blood = io::automaticRange(heart).white;
+    if (!heart.empty() && blood > range.black) range.white = blood + 0.2 * (blood - range.black);
+    return range;
+}
+
 /// From the base to the apex, with the slice beyond each, where a missed one would show.
 std::vector<int> slicesToShow(const Report& report) {
     const Measures& measures = report.measures;
@@ -172,7 +191,7 @@ std::vector<int> keySlices(const Report& report) {
         std::vector<int> within = slicesToShow(report);
         std::erase_if(
             within, [&](int slice) { return report.measures.segments.slices[slice].ring != ring; });
-        if (!within.empty()) slices.push_back(within[(within.size() - 1) / 2]);
+        if (!within.empty()) slices.push_back(within[within.size() / 2]);
     }
     return slices;
 }
@@ -184,6 +203,7 @@ void addFrames(Pages& pages, const Report& report, const std::string& title,
     constexpr double gap = 3;
     const Measures& measures = report.measures;
     const Region region = heartRegion(report);
+    const io::GreyRange range = heartRange(report, region);
     const int rows = measures.edPhase == measures.esPhase ? 1 : 2;
     const double side = Box{.width = Pages::width}.column(0, columns, gap).width;
     const auto bands = (std::ssize(slices) + columns - 1) / columns;
@@ -193,9 +213,6 @@ void addFrames(Pages& pages, const Report& report, const std::string& title,
     for (int i = 0; i < std::ssize(slices); ++i) {
         if (i % columns == 0) band = pages.take(rows * (side + gap) + gap);
         const int slice = slices[i];
-        auto range =
-            io::automaticRange(crop(report.stack->pixels.frame(slice, measures.edPhase), region));
-        range.white += 0.2 * (range.white - range.black);  // outlines do not show on white
         for (int row = 0; row < rows; ++row) {
             const int phase = row == 0 ? measures.edPhase : measures.esPhase;
             io::Overlay overlay = io::Overlay::of(*report.stack, slice, phase);
@@ -285,7 +302,8 @@ std::string encodePdf(const Report& report) {
     addNotes(pages, "Flags and warnings", cautions,
              cautionSummary(report).empty() ? ink::muted : ink::caution);
     addNotes(pages, "Conventions", conventionNotes(report), ink::muted);
-    addFrames(pages, report, "Every slice", slicesToShow(report), 5);
+    const std::vector<int> slices = slicesToShow(report);
+    addFrames(pages, report, "Every slice", slices, slices.size() % 6 == 0 ? 6 : 5);
     return pages.finish();
 }
 
