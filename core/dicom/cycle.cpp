@@ -74,9 +74,7 @@ std::vector<FrameList> attemptsIn(const FrameList& frames, PhaseMark kind) {
     const std::size_t count = frames.size() / declared;
     std::vector<FrameList> dealt(count);
     for (auto peers = ranked.begin(); peers != ranked.end(); peers += count) {
-        std::sort(peers, peers + count, [](const Frame* a, const Frame* b) {
-            return a->acquisitionOrder() < b->acquisitionOrder();
-        });
+        sortByAcquisition({peers, count});
         for (std::size_t i = 0; i < count; ++i) dealt[i].push_back(peers[i]);
     }
     return dealt;
@@ -100,12 +98,16 @@ Cycle rankedCycle(const FrameList& frames, std::optional<PhaseMark> kind) {
 
 }  // namespace
 
+void sortByAcquisition(std::span<const Frame*> frames) {
+    std::stable_sort(frames.begin(), frames.end(), [](const Frame* a, const Frame* b) {
+        return a->acquisitionOrder() < b->acquisitionOrder();
+    });
+}
+
 ChosenCycle chooseCycle(const FrameList& plane) {
     std::vector<Cycle> cycles;
     for (FrameList& series : splitBySeries(plane)) {
-        std::stable_sort(series.begin(), series.end(), [](const Frame* a, const Frame* b) {
-            return a->acquisitionOrder() < b->acquisitionOrder();
-        });
+        sortByAcquisition(series);
         const std::optional<PhaseMark> kind = usableMark(series);
         for (const FrameList& attempt :
              kind ? attemptsIn(series, *kind) : std::vector<FrameList>{series}) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "core/dicom/frame.hpp"
 
 namespace myofield::dicom {
@@ -18,6 +20,8 @@ struct ChosenCycle {
     bool repeated = false;  ///< the slice was acquired more than once
     bool latest = true;     ///< false if the last attempt was broken off, and passed over
 };
+
+void sortByAcquisition(std::span<const Frame*> frames);
 
 /// The last acquisition among the frames of one plane.
 ChosenCycle chooseCycle(const FrameList& plane);

@@ -130,17 +130,23 @@ PhaseTable alignPhases(const std::vector<ChosenCycle>& slices) {
     }
     for (int slice = 0; slice < std::ssize(slices); ++slice) {
         const auto& [cycle, repeated, latest] = slices[slice];
-        // With no timing, whole extra cycles can only be repeats.
-        const bool untimedRepeat = !cycle.kind && cycle.size() > count && cycle.size() % count == 0;
-        if (repeated || untimedRepeat) {
+        // In a stack of stills, or with no timing, whole extra cycles can only be repeats.
+        const bool surplus =
+            (count == 1 || !cycle.kind) && cycle.size() > count && cycle.size() % count == 0;
+        if (repeated || surplus) {
             table.warnings.push_back(
                 concat("Slice ", slice, " was acquired twice or more; ",
                        latest ? "the later acquisition is used."
                               : "the later acquisition is incomplete, so an earlier one is used."));
         }
-        table.frames.push_back(cycle.size() == count || untimedRepeat
-                                   ? FrameList(cycle.frames.end() - count, cycle.frames.end())
-                                   : fitCycle(cycle, typical, slice, table.warnings));
+        FrameList frames = cycle.frames;
+        if (surplus) {
+            if (count == 1) sortByAcquisition(frames);
+            frames.erase(frames.begin(), frames.end() - count);
+        } else if (cycle.size() != count) {
+            frames = fitCycle(cycle, typical, slice, table.warnings);
+        }
+        table.frames.push_back(frames);
     }
     return table;
 }

@@ -205,6 +205,18 @@ private Q_SLOTS:
             "Slice 1 was acquired twice"));
     }
 
+    void takesTheLaterOfTwoStills() {
+        const Series stills = withTags(makeCine(4, 1), {{"AcquisitionTime", "120500"}});
+        for (const char* trigger : {"0", "30"}) {
+            Series stale = withTags(blanked(onlySlice(stills, 2)),
+                                    {{"AcquisitionTime", "120000"}, {"TriggerTime", trigger}});
+            stale[0].name = "stale";
+            const Study study = Folder(stills + stale).load();
+            QVERIFY(study.stacks.at(0)->pixels == cinePixels(4, 1));
+            QVERIFY(warningsOf(*study.stacks[0]).contains("Slice 2 was acquired twice"));
+        }
+    }
+
     void countsCopiesOnce() {
         Series copies = makeCine();
         for (DicomFile& file : copies) file.name = "copy/" + file.name;
