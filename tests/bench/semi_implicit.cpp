@@ -3,6 +3,7 @@
 #include "core/phasefield/disc_problem.hpp"
 #include "core/solve/sparse_kernels.hpp"
 #include "tests/bench/bench.hpp"
+#include "tests/conformance/conformance.hpp"
 #include "tests/conformance/phase_field_fixtures.hpp"
 
 namespace myofield::bench {
@@ -65,14 +66,17 @@ void timeSparseProduct(const Run& run) {
         // A value and a column for each entry; an offset, x and y for each row.
         double bytes = 0;
         for (const int entries : matrix.rowSizes) bytes += 12 * entries + 20;
-        for (const auto& [variant, product] :
-             {std::pair("rgcsr", kernels->product(matrix, x)),
-              std::pair("cusparse-csr", kernels->vendorProduct(matrix, x))}) {
-            solve::Product* repeated = product.get();
-            if (repeated == nullptr) continue;
-            const double seconds = run.time([&] { repeated->repeat(repeats); }) / repeats;
+        const auto measure = [&](const char* variant, solve::Product& product) {
+            const double seconds = run.time([&] { product.repeat(repeats); }) / repeats;
             run.record(variant, concat(side, "x", side), seconds,
                        Json::object({{"gigabytes_per_second", bytes / seconds / 1e9}}));
+            return product.result();
+        };
+        const std::vector<double> own = measure("rgcsr", *kernels->product(matrix, x));
+        // Checked here and not in selftest, because racecheck objects to cuSPARSE's own kernel.
+        if (const auto vendor = kernels->vendorProduct(matrix, x)) {
+            conformance::expectAllNear(measure("cusparse-csr", *vendor), own, 1e-12,
+                                       "cuSPARSE's product");
         }
     }
 }

@@ -64,12 +64,9 @@ void checkSparseProduct(const Backend& backend) {
         const Rows rows = raggedRows(static_cast<int>(extent.size()));
         const solve::RgCsr matrix = matrixOf(rows);
         const std::vector<double> x = randomVector(matrix.rows(), 1);
-        for (const auto& product :
-             {kernels->product(matrix, x), kernels->vendorProduct(matrix, x)}) {
-            if (!product) continue;
-            product->repeat(2);
-            expectAllNear(product->result(), naiveProduct(rows, x), 1e-13, "A x");
-        }
+        const auto product = kernels->product(matrix, x);
+        product->repeat(2);
+        expectAllNear(product->result(), naiveProduct(rows, x), 1e-13, "A x");
     }
 }
 
