@@ -14,7 +14,7 @@ Run::Run(std::string name, Backend backend, Settings settings,
 
 std::vector<int> Run::sizes(std::vector<int> offered) const {
     if (settings_.size) std::erase_if(offered, [&](int size) { return size != *settings_.size; });
-    if (settings_.quick && offered.size() > 1) offered.resize(1);
+    if (settings_.quick && offered.size() > 1) offered.erase(offered.begin() + 1, offered.end());
     return offered;
 }
 

@@ -136,6 +136,23 @@ private Q_SLOTS:
         }
     }
 
+    void displacementsAreInPatientMillimetres() {
+        const Geometry geometry = obliqueGeometry({0, 8});
+        const Extent extent{3, 2, 2};
+        const std::string bytes =
+            encodeDisplacement(".nii", Volume<float>(extent, 2), Volume<float>(extent, -1),
+                               Volume<float>(extent, 1), geometry);
+        using Dim = std::array<std::int16_t, 6>;
+        QVERIFY(loadBytes<Dim>(&bytes[40]) == Dim({5, 3, 2, 2, 1, 3}));
+        QCOMPARE(loadBytes<std::int16_t>(&bytes[68]), 1007);
+        const auto component = [&](std::size_t axis) {
+            return loadBytes<float>(&bytes[352 + 4 * axis * extent.size()]);
+        };
+        const PatientPoint moved =
+            geometry.origins[0] + Vector3{component(0), component(1), component(2)};
+        VERIFY_NEAR(length(moved - geometry.toPatient({2, -1}, 1)), 0, 1e-5);
+    }
+
     void brokenNiftiIsRefused() {
         const Volume<float> volume = ramp<float>({9, 8, 2});
         const std::string good = encodeNifti(".nii", volume, Geometry::regular({}, 2));

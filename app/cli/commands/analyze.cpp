@@ -22,8 +22,15 @@ void takeClick(const Arguments& arguments, const char* flag,
     if (!points.empty()) click = {points[0].point, points[0].slice};
 }
 
+ParameterSet analysisParameters(const project::Project& project) {
+    ParameterSet parameters = analysis::parameters().defaults();
+    if (const Json* stored = project.parameters.find("analysis")) parameters.setFromJson(*stored);
+    return parameters;
+}
+
 /// The flags that are given replace what the project holds.
 void applyReadingFlags(const Arguments& arguments, project::Project& project) {
+    project.parameters.set("analysis", arguments.parameters(analysisParameters(project)).toJson());
     takeClick(arguments, "lv", project.lv);
     takeClick(arguments, "rv", project.rv);
     study::Settings& settings = project.settings;
@@ -114,7 +121,7 @@ Json clickNumbers(const std::optional<analysis::Click>& click) {
 
 Reply runAnalyze(const Arguments& arguments) {
     std::string folder = arguments.required("output");
-    const ParameterSet parameters = arguments.parameters(analysis::parameters().defaults());
+
     project::Project project;
     applyReadingFlags(arguments, project);  // a malformed flag is refused before anything is read
     io::checkFolderWritable(folder, analyzeFiles);
@@ -134,15 +141,14 @@ Reply runAnalyze(const Arguments& arguments) {
     lap("load");
 
     RunControl control;
-    analysis::Result result =
-        analysis::analyze({stack, project.lv, project.rv, project.strokes,
-                           std::move(project.labels), project.corrected},
-                          analysis::parameters().toOptions(parameters), backend, control);
+    analysis::Result result = analysis::analyze(
+        {stack, project.lv, project.rv, project.strokes, std::move(project.labels),
+         project.corrected},
+        analysis::parameters().toOptions(analysisParameters(project)), backend, control);
     project.labels = std::move(result.labels);
     project.doubts = result.doubts;
     project.lv = result.lv;
     project.rv = result.rv;
-    project.parameters.set("analysis", parameters.toJson());
     lap("labels");
 
     report::Report report = report::compile({stack, project.labels, project.settings, result.doubts,
