@@ -1,10 +1,14 @@
+#include <QAbstractButton>
 #include <QApplication>
+#include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QDropEvent>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QMenu>
 #include <QMimeData>
+#include <QRandomGenerator>
 #include <QSignalSpy>
 #include <QUndoStack>
 
@@ -19,6 +23,7 @@
 #include "tests/ui/window_driver.hpp"
 #include "ui/canvas/annotations.hpp"
 #include "ui/canvas/canvas.hpp"
+#include "ui/document/reading.hpp"
 #include "ui/session/workspace.hpp"
 #include "ui/window/dialogs.hpp"
 #include "ui/window/main_window.hpp"
@@ -284,6 +289,64 @@ private Q_SLOTS:
         });
         QCOMPARE(prompts.savePath("Mask", "study.nii.gz", ".nii.gz"),
                  user->scratchPath("mask.nii.gz"));
+    }
+
+    void randomUseUndoesToNothing_data() {
+        QTest::addColumn<int>("seed");
+        for (int seed = 0; seed < qMax(2, qEnvironmentVariableIntValue("MYOFIELD_TEST_WALKS"));
+             ++seed)
+            QTest::addRow("walk %d", seed) << seed;
+    }
+
+    /// Any buttons, keys and drags, with jobs under way, on stacks of awkward sizes.
+    void randomUseUndoesToNothing() {
+        QFETCH(int, seed);
+        QRandomGenerator random(seed);
+        const auto blank = [](Extent extent) {
+            return std::make_shared<Stack>(
+                Stack{Volume<float>(extent), Geometry::regular({}, extent.slices)});
+        };
+        user->window().opener().show({{phantom.stack, blank({1, 1}), blank({37, 5, 1, 3})}},
+                                     "several");
+        ui::Document& document = user->document();
+        const auto anywhere = [&] {
+            const Extent extent = document.stack()->pixels.extent();
+            return ImagePoint{random.bounded(1.0 * extent.columns) - 0.5,
+                              random.bounded(1.0 * extent.rows) - 0.5};
+        };
+        for (int step = 0; step < 150; ++step) {
+            const int act = random.bounded(20);
+            if (act < 10) {
+                auto buttons = user->window().findChildren<QAbstractButton*>();
+                buttons.removeIf([](const QAbstractButton* button) {
+                    return !button->isVisible() || !button->isEnabled() ||
+                           button->findChild<QMenu*>() != nullptr ||
+                           button->objectName() == "Keys and version";
+                });
+                buttons[random.bounded(buttons.size())]->click();
+            } else if (act < 16 &&
+                       std::ranges::any_of(user->window().findChildren<QWidget*>("Canvas"),
+                                           &QWidget::isVisible)) {
+                view().resetDisplay();
+                user->drag({anywhere(), anywhere(), anywhere()});
+            } else if (act < 18) {
+                user->key(std::array{Qt::Key_Right, Qt::Key_PageUp, Qt::Key_PageDown,
+                                     Qt::Key_T}[random.bounded(4)]);
+            } else if (act < 19) {
+                document.showStack(std::max(0, random.bounded(-3, 3)));
+            } else if (auto* methods = user->window().findChild<QComboBox*>("Method");
+                       methods->isVisible()) {
+                methods->setCurrentIndex(random.bounded(methods->count()));
+            }
+            QApplication::processEvents();
+        }
+        for (int stack = 0; stack < 3; ++stack) {
+            document.showStack(stack);
+            document.undoStack().setIndex(0);
+            QVERIFY(marks().empty() && document.reading() == ui::Reading());
+            QCOMPARE(maskSize() + countInside(document.volume(Layer::Labels)), 0U);
+        }
+        user->failures.clear();  // refusals are expected
     }
 
     void everyWorkspaceFitsASmallScreen() {

@@ -108,7 +108,7 @@ class ReadingTest : public QObject {
         io::writeNifti(path.toStdString(), phantom().stack->pixels, phantom().stack->geometry);
         return path;
     }
-    /// A new window, with the first test's result in it.
+    /// A new window, with a finished analysis in it.
     void openAnalysed() {
         user.emplace();
         user->open(writeCine(user->scratchPath("cine.nii")));
@@ -128,6 +128,10 @@ class ReadingTest : public QObject {
     }
 
 private Q_SLOTS:
+    void initTestCase() {
+        RunControl control;
+        analysed = analysis::analyze({phantom().stack}, {}, Backend::cpu(), control).labels;
+    }
     void cleanup() { QCOMPARE(user->failures, QStringList()); }
     void cleanupTestCase() { user.reset(); }
 
@@ -135,9 +139,8 @@ private Q_SLOTS:
         user.emplace().open(*phantom().stack);
         QCOMPARE(user->session().workspaceName(), "analyse");
         analyseFromTwoClicks(*user);
-        analysed = labels();
         VERIFY_BETWEEN(diceOfMiddleSlice(), 0.9, 1);
-        VERIFY_NEAR(shown("LV EF"), *study::measure(*phantom().stack, analysed).lv.efPercent,
+        VERIFY_NEAR(shown("LV EF"), *study::measure(*phantom().stack, labels()).lv.efPercent,
                     0.051);
         const auto* bullseye = static_cast<ui::Bullseye*>(user->find("Bullseye"));
         VERIFY_BETWEEN(bullseye->values().at(8), 5, 14);
@@ -226,6 +229,15 @@ private Q_SLOTS:
         user->press("Release");
         run();
         QVERIFY(area(0) > 20 * 20);
+    }
+
+    void aStrokeOnABlankStudyDoesNotStopTheRun() {
+        user.emplace().open(*phantom().stack);
+        user->press("Keep out");
+        user->key(Qt::Key_Right);
+        user->click({5, 5});
+        run();
+        QCOMPARE(labelAt(phantom().lvSeed), LvCavity);
     }
 
     void aCorrectionMadeDuringARunIsKept() {

@@ -119,7 +119,7 @@ QWidget* makeStackBrowser(Session& session) {
     QPushButton* warnings = button("Warnings", {}, [&session, notices] {
         session.say(shortList(notices()), Session::Tone::Warning);
     });
-    warnings->setIcon(icon("warning", colours::warning));
+
     warnings->setProperty("role", "link");
     QVBoxLayout* layout = column(browser, 0);
     layout->setContentsMargins(0, 4, 0, 4);
@@ -137,7 +137,10 @@ QWidget* makeStackBrowser(Session& session) {
         list->setCurrentRow(document.stackIndex());
         const QStringList lines = notices();
         warnings->setVisible(!lines.isEmpty());
-        warnings->setText(counted(lines.size(), "warning"));
+        const auto doubts = std::ssize(document.stack()->warnings);
+        warnings->setText(doubts > 0 ? counted(doubts, "warning")
+                                     : counted(lines.size(), "file") + " skipped");
+        warnings->setIcon(doubts > 0 ? icon("warning", colours::warning) : QIcon());
         warnings->setToolTip(plainTip(shortList(lines)));
     });
     QObject::connect(list, &QListWidget::currentRowChanged, list, [&document](int index) {

@@ -195,7 +195,6 @@ void ReadingModel::addStroke(const Mark& mark) {
     after.claim(frame);
     analysis::Request asked = request();
     asked.strokes = after.strokes;
-    if (asked.labels.empty()) asked.labels = LabelVolume(asked.stack->pixels.extent());
     asked.labels.setFrame(frame.slice, frame.phase, copyOfLabels(frame));
     // One frame takes milliseconds, so the stroke and its result can be one step of undo.
     const Mask solved = analysis::resolveFrame(asked, frame, Backend::cpu());

@@ -1,4 +1,5 @@
 #include "core/base/contours.hpp"
+#include "core/base/statistics.hpp"
 #include "core/study/wall_measures.hpp"
 #include "ui/canvas/scene.hpp"
 #include "ui/project/layer_exports.hpp"
@@ -15,6 +16,18 @@
 
 namespace myofield::ui {
 namespace {
+
+/// Fat near the coil often sets the automatic window, and leaves the heart dark.
+DisplayWindow narrowedToBlood(DisplayWindow whole, const Stack& stack, const LabelVolume& labels) {
+    std::vector<float> blood;
+    for (std::size_t i = 0; i < labels.extent().onePhase().size(); ++i) {
+        if (labels[i] == LvCavity) blood.push_back(stack.pixels[i]);
+    }
+    const double black = whole.level - whole.width / 2;
+    const double width = 1.15 * (quantile(blood, 0.95) - black);
+    if (blood.empty() || width <= 0 || width >= whole.width) return whole;
+    return {black + width / 2, width, whole.inverted};
+}
 
 /// Labels the whole heart, and lets the reader check, correct and report it.
 class ReadingWorkspace : public Workspace {
@@ -194,13 +207,20 @@ private:
                         withBrush(labels, model_->target(), drawn, erase));
     }
 
+    /// Closes in on the heart, unless the reader has set the view.
     void beginReview() {
+        if (session_.workspace() != this || !model_->measures()) return;
         if (clicking()) chooseFirstTool();
-        if (session_.view.zoom() != 1 || session_.workspace() != this) return;
+        ViewState& view = session_.view;
+        const Stack& stack = *session_.document.stack();
+        if (const DisplayWindow whole = automaticWindow(stack.pixels, stack.inverted);
+            view.window() == whole) {
+            view.setWindow(narrowedToBlood(whole, stack, session_.document.volume(Layer::Labels)));
+        }
+        if (view.zoom() != 1) return;
         const Region heart = model_->heartRegion();
-        const Extent extent = session_.document.stack()->pixels.extent();
-        session_.view.lookAt({heart.x + heart.columns / 2.0, heart.y + heart.rows / 2.0},
-                             std::max(1.0, extent.columns / (1.25 * heart.columns)));
+        view.lookAt({heart.x + heart.columns / 2.0, heart.y + heart.rows / 2.0},
+                    std::max(1.0, stack.pixels.columns() / (1.25 * heart.columns)));
     }
 
     ReadingModel* model_;

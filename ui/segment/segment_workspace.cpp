@@ -21,6 +21,19 @@ const Registry<WorkspaceEntry>::Add segmentEntry(
     {"segment", "Segment", "freehand", 20,
      [](Session& session) { return std::make_unique<SegmentWorkspace>(session); }});
 
+/// The chosen method, as a parameter that the project keeps.
+ParameterSet methodChoice() {
+    Parameter method{.name = "method", .kind = Parameter::Kind::Choice};
+    for (const SegmentationMethod& entry : Registry<SegmentationMethod>::all()) {
+        method.maximum = static_cast<double>(method.choices.size());
+        if (entry.name == "phase-field") method.value = method.maximum;
+        method.choices.push_back(entry.name);
+    }
+    ParameterSet choice;
+    choice.add(std::move(method));
+    return choice;
+}
+
 bool maskEquals(const LabelVolume& mask, int phase, const SegmentationFrame& frame) {
     return !mask.empty() && std::ranges::all_of(frame.slices, [&](int slice) {
         return std::ranges::equal(mask.frame(slice, phase), threshold(frame.field.frame(slice)));
@@ -75,9 +88,17 @@ SegmentWorkspace::SegmentWorkspace(Session& session)
     const auto& methods = Registry<SegmentationMethod>::all();
     for (const SegmentationMethod& method : methods)
         methods_->addItem(qt(method.title), qt(method.name));
-    methods_->setCurrentIndex(std::max(0, methods_->findData("phase-field")));
+    const auto showKeptMethod = [this] {
+        methods_->setCurrentIndex(static_cast<int>(
+            session_.document.parameters("segment", methodChoice()).get("method")));
+    };
+    showKeptMethod();
+    connect(&session.document, &Document::parametersRestored, this, showKeptMethod);
     choose(methods.at(methods_->currentIndex()));
     connect(methods_, &QComboBox::currentIndexChanged, this, [this, &methods](int index) {
+        ParameterSet choice = methodChoice();
+        choice.set("method", index);
+        session_.document.setParameters("segment", choice);
         session_.attempt([&] { choose(methods.at(index)); });
         Q_EMIT session_.workspaceChanged();
     });
@@ -115,6 +136,7 @@ void SegmentWorkspace::choose(const SegmentationMethod& method) {
         forms_->addWidget(page.form);
         connect(page.form, &ParameterForm::changed, this, [this, &page] {
             if (running_ == page.method) session_.jobs.retune(page.form->values());
+            refresh();
         });
         page_ = page;
         if (const auto* entry = Registry<MethodExtensionEntry>::find(method.name)) {

@@ -39,6 +39,8 @@ public:
     /// For writing files, in order.
     JobRunner files;
     Prompts prompts;
+    /// Where the window keeps things between runs. It may not exist yet.
+    QString stateFolder;
 
     /// Shows one line of plain text above the image.
     void say(const QString& message, Tone tone = Tone::Note);

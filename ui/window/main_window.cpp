@@ -28,6 +28,7 @@ QString droppedPath(const QMimeData& data) {
 
 MainWindow::MainWindow(const QString& stateFolder) : opener_(session_, stateFolder) {
     session_.prompts = dialogPrompts(*this);
+    session_.stateFolder = stateFolder;
     setAcceptDrops(true);
     resize(1366, 768);
 
