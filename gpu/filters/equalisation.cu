@@ -43,12 +43,13 @@ __global__ void __launch_bounds__(tableThreads) countBytesKernel(Planes in, unsi
     for (unsigned i = threadIdx.x; i < byteBins * 32; i += tableThreads) banks[i / 32][i % 32] = 0;
     __syncthreads();
     const unsigned lane = threadIdx.x % 32;
-    forEachPack(in.samples<const std::uint8_t>(), in.size(), [&](const auto& pack, std::size_t, int count) {
+    forEachPack(in.samples<const std::uint8_t>(), in.size(),
+                [&](const auto& pack, std::size_t, int count) {
 #pragma unroll
-        for (int i = 0; i < 16; ++i) {
-            if (i < count) atomicAdd(&banks[pack.at[i]][lane], 1U);
-        }
-    });
+                    for (int i = 0; i < 16; ++i) {
+                        if (i < count) atomicAdd(&banks[pack.at[i]][lane], 1U);
+                    }
+                });
     __syncthreads();
     if (threadIdx.x >= byteBins) return;
     unsigned sum = 0;
@@ -100,8 +101,10 @@ template <class T>
 void equaliseFine(Planes in, Planes out, unsigned* counts, const Binning& binning) {
     const gpu::DeviceBuffer<T> table(binning.bins);
     countFineKernel<T><<<gpu::blocksFor(in.size(), 256), 256>>>(in, counts, binning);
-    fineTableKernel<<<1, tableThreads>>>(counts, binning, static_cast<unsigned>(in.size()), table.data());
-    equaliseFineKernel<<<streamingBlocks(in, tableThreads), tableThreads>>>(in, out, table.data(), binning);
+    fineTableKernel<<<1, tableThreads>>>(counts, binning, static_cast<unsigned>(in.size()),
+                                         table.data());
+    equaliseFineKernel<<<streamingBlocks(in, tableThreads), tableThreads>>>(in, out, table.data(),
+                                                                            binning);
 }
 
 /// A block for each tile.
@@ -113,19 +116,20 @@ __global__ void tileCurveKernel(Planes in, float* curves, AdaptiveEqualisation p
     const ImageView<const T> image = in.plane<const T>(blockIdx.x / plan.tilesPerPlane());
     const int tile = blockIdx.x % plan.tilesPerPlane();
     for (int y = threadIdx.x / 32; y < plan.tileRows; y += blockDim.x / 32) {
-        for (int x = threadIdx.x % 32; x < plan.tileColumns; x += 32) {
-            atomicAdd(&counts[plan.binAt(image, tile, x, y)], 1);
-        }
+        plan.countRow(image, tile, threadIdx.x % 32, y, 32,
+                      [&](int bin) { atomicAdd(&counts[bin], 1); });
     }
     __syncthreads();
-    if (threadIdx.x == 0) plan.makeCurve(counts, curves + blockIdx.x * AdaptiveEqualisation::curveSize);
+    if (threadIdx.x == 0)
+        plan.makeCurve(counts, curves + blockIdx.x * AdaptiveEqualisation::curveSize);
 }
 
 template <class T>
 void blendTileCurves(Planes in, Planes out, const float* curves, AdaptiveEqualisation plan) {
     forEachPixel(in, "equalising tiles", [=] __device__(int plane, int x, int y) {
         const float* own = curves + plane * plan.tilesPerPlane() * AdaptiveEqualisation::curveSize;
-        out.plane<T>(plane)(x, y) = plan(own, x, y, in.plane<T>(plane)(x, y));
+        out.plane<T>(plane)(x, y) = plan(own, plan.between(x, plan.tileColumns),
+                                         plan.between(y, plan.tileRows), in.plane<T>(plane)(x, y));
     });
 }
 

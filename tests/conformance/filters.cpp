@@ -51,7 +51,7 @@ const Add filtersEqualise({"filters/equalise", [](const Backend& backend) {
 
 void checkAdaptive(const Raster& image, const Backend& backend) {
     if (image.type() != SampleType::UInt8 || image.extent().size() == 1) return;
-    for (const int tiles : {1, 8}) {
+    for (const int tiles : {1, 2, 8}) {
         const filters::EqualiseOptions options{.method = filters::EqualiseOptions::Method::Adaptive,
                                                .tiles = tiles};
         const Volume<double> expected =

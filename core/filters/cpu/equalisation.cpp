@@ -43,8 +43,10 @@ __attribute__((target("avx2"))) int lookUpWithAvx2(const std::uint8_t* in, std::
     __m256i parts[16];
     const auto* sixteenths = reinterpret_cast<const __m128i*>(table);
     for (int k = 0; k < 16; ++k) {
-        const __m128i before = k % 8 == 0 ? _mm_setzero_si128() : _mm_loadu_si128(sixteenths + k - 1);
-        parts[k] = _mm256_broadcastsi128_si256(_mm_xor_si128(_mm_loadu_si128(sixteenths + k), before));
+        const __m128i before =
+            k % 8 == 0 ? _mm_setzero_si128() : _mm_loadu_si128(sixteenths + k - 1);
+        parts[k] =
+            _mm256_broadcastsi128_si256(_mm_xor_si128(_mm_loadu_si128(sixteenths + k), before));
     }
     int i = 0;
     for (; i + 32 <= count; i += 32) {
@@ -57,7 +59,8 @@ __attribute__((target("avx2"))) int lookUpWithAvx2(const std::uint8_t* in, std::
             upper = _mm256_xor_si256(upper, _mm256_shuffle_epi8(parts[k + 8], index));
             index = _mm256_sub_epi8(index, _mm256_set1_epi8(16));
         }
-        _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + i), _mm256_blendv_epi8(lower, upper, values));
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + i),
+                            _mm256_blendv_epi8(lower, upper, values));
     }
     return i;
 }
@@ -77,8 +80,10 @@ void lookUp(const T* in, T* out, int count, const T* table, Binning binning) {
 }
 
 template <class T>
-std::vector<T> equalisingTable(const std::vector<unsigned>& counts, const Binning& binning, unsigned total) {
-    const unsigned darkest = *std::find_if(counts.begin(), counts.end(), [](unsigned n) { return n > 0; });
+std::vector<T> equalisingTable(const std::vector<unsigned>& counts, const Binning& binning,
+                               unsigned total) {
+    const unsigned darkest =
+        *std::find_if(counts.begin(), counts.end(), [](unsigned n) { return n > 0; });
     std::vector<T> table(binning.bins);
     unsigned upToBin = 0;
     for (int bin = 0; bin < binning.bins; ++bin) {
@@ -86,6 +91,47 @@ std::vector<T> equalisingTable(const std::vector<unsigned>& counts, const Binnin
         table[bin] = equalisedLevel<T>(binning, bin, upToBin, darkest, total);
     }
     return table;
+}
+
+/// Goes by stretches of columns that lie between the same two tiles.
+template <class T>
+void blendTileRows(ImageView<const T> in, ImageView<T> out, int top, int bottom,
+                   const float* curves, AdaptiveEqualisation plan) {
+    constexpr int curveSize = AdaptiveEqualisation::curveSize;
+    std::vector<float> shareOfColumn(in.columns);
+    float* shares = shareOfColumn.data();
+    for (int start = 0, end = 0; start < in.columns; start = end) {
+        const auto across = plan.between(start, plan.tileColumns);
+        for (; end < in.columns && plan.between(end, plan.tileColumns).first == across.first;
+             ++end) {
+            shares[end] = plan.between(end, plan.tileColumns).share;
+        }
+        for (int y = top; y < bottom; ++y) {
+            const auto down = plan.between(y, plan.tileRows);
+            const T* from = in.row(y);
+            T* to = out.row(y);
+            if (end - start < curveSize / 2) {
+#pragma omp simd
+                for (int x = start; x < end; ++x)
+                    to[x] = plan(curves, {across.first, across.second, shares[x]}, down, from[x]);
+                continue;
+            }
+            // A long stretch pays for blending whole curves first, which halves its look-ups.
+            float sides[2][curveSize];
+            for (const int side : {0, 1}) {
+                const int tileX = side == 0 ? across.first : across.second;
+                const float* upper = plan.curve(curves, tileX, down.first);
+                const float* lower = plan.curve(curves, tileX, down.second);
+                for (int i = 0; i < curveSize; ++i)
+                    sides[side][i] = AdaptiveEqualisation::blend(upper[i], lower[i], down.share);
+            }
+#pragma omp simd
+            for (int x = start; x < end; ++x) {
+                to[x] = plan.level<T>(AdaptiveEqualisation::blend(
+                    plan.onCurve(sides[0], from[x]), plan.onCurve(sides[1], from[x]), shares[x]));
+            }
+        }
+    }
 }
 
 }  // namespace
@@ -99,11 +145,13 @@ void CpuKernels::equalise(Planes in, Planes out, const Binning& binning) {
         parallelFor(parts, threads_, [&](int part) {
             std::vector<unsigned> own(binning.bins);
             const std::size_t first = size * part / parts;
-            countSamples(in.samples<T>() + first, size * (part + 1) / parts - first, binning, own.data());
+            countSamples(in.samples<T>() + first, size * (part + 1) / parts - first, binning,
+                         own.data());
 #pragma omp critical(myofield_histogram)
             for (int bin = 0; bin < binning.bins; ++bin) counts[bin] += own[bin];
         });
-        const std::vector<T> table = equalisingTable<T>(counts, binning, static_cast<unsigned>(size));
+        const std::vector<T> table =
+            equalisingTable<T>(counts, binning, static_cast<unsigned>(size));
         forEachRun(size, [&](std::size_t first, int count) {
             lookUp(in.samples<T>() + first, out.samples<T>() + first, count, table.data(), binning);
         });
@@ -121,21 +169,14 @@ void CpuKernels::equaliseTiles(Planes in, Planes out, const AdaptiveEqualisation
             const int tile = index % tiles;
             std::array<int, AdaptiveEqualisation::bins> counts{};
             for (int y = 0; y < plan.tileRows; ++y) {
-                for (int x = 0; x < plan.tileColumns; ++x) ++counts[plan.binAt(image, tile, x, y)];
+                plan.countRow(image, tile, 0, y, 1, [&](int bin) { ++counts[bin]; });
             }
             plan.makeCurve(counts.data(), &curves[curveSize * index]);
         });
         forEachBand(in, [&](Band band) {
             vectorised([&] {
-                const AdaptiveEqualisation plan = equalisation;
-                const float* own = &curves[curveSize * tiles * band.plane];
-                const int columns = in.columns;
-                for (int y = band.top; y < band.bottom; ++y) {
-                    const T* from = in.plane<T>(band.plane).row(y);
-                    T* to = out.plane<T>(band.plane).row(y);
-#pragma omp simd
-                    for (int x = 0; x < columns; ++x) to[x] = plan(own, x, y, from[x]);
-                }
+                blendTileRows(in.plane<const T>(band.plane), out.plane<T>(band.plane), band.top,
+                              band.bottom, &curves[curveSize * tiles * band.plane], equalisation);
             });
         });
     });

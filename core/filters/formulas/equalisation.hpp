@@ -8,7 +8,7 @@ namespace myofield::filters {
 
 /// How grey values fall into a histogram, and which values the result spreads over.
 struct Binning {
-    float origin = 0;       ///< the value at the start of bin 0
+    float origin = 0;  ///< the value at the start of bin 0
     float binsPerUnit = 1;
     int bins = 256;
     float black = 0;
@@ -17,8 +17,10 @@ struct Binning {
     MYOFIELD_HD float position(float value) const {
         return bounded((value - origin) * binsPerUnit, 0, static_cast<float>(bins));
     }
+    /// An 8-bit value is always its own bin.
     template <class T>
     MYOFIELD_HD int bin(T value) const {
+        if constexpr (sizeof(T) == 1) return value;
         const int index = static_cast<int>(position(static_cast<float>(value)));
         return index < bins ? index : bins - 1;
     }
@@ -52,11 +54,17 @@ struct AdaptiveEqualisation {
     MYOFIELD_HD int tileArea() const { return tileColumns * tileRows; }
     MYOFIELD_HD int tilesPerPlane() const { return tiles * tiles; }
 
-    /// Tiles that overhang the image see it mirrored.
-    template <class T>
-    MYOFIELD_HD int binAt(ImageView<T> image, int tile, int x, int y) const {
-        return binning.bin(image(mirrored(tile % tiles * tileColumns + x, image.columns),
-                                 mirrored(tile / tiles * tileRows + y, image.rows)));
+    /// Calls `count(bin)` for every `stride`th pixel from `x` on in a row of a tile. Tiles that
+    /// overhang the image see it mirrored.
+    template <class T, class Count>
+    MYOFIELD_HD void countRow(ImageView<const T> image, int tile, int x, int y, int stride,
+                              Count count) const {
+        const T* row = image.row(mirrored(tile / tiles * tileRows + y, image.rows));
+        const int left = tile % tiles * tileColumns;
+        const int end = left + tileColumns;
+        const int inside = end < image.columns ? end : image.columns;
+        for (x += left; x < inside; x += stride) count(binning.bin(row[x]));
+        for (; x < end; x += stride) count(binning.bin(row[mirrored(x, image.columns)]));
     }
 
     /// Cuts the counts at clipCount, deals the excess out evenly, and sums them from 0 to 1.
@@ -74,29 +82,47 @@ struct AdaptiveEqualisation {
         }
     }
 
-    /// `curves` are those of the pixel's plane.
+    /// The two tiles whose centres a pixel lies between, along one axis.
+    struct Between {
+        int first;
+        int second;
+        float share;  ///< of the second
+    };
+    MYOFIELD_HD Between between(int pixel, int tileLength) const {
+        const float at = bounded(static_cast<float>(pixel) / static_cast<float>(tileLength) - 0.5F,
+                                 0, static_cast<float>(tiles - 1));
+        const int first = static_cast<int>(at);
+        return {first, first + 1 < tiles ? first + 1 : first, at - static_cast<float>(first)};
+    }
+
+    /// An 8-bit value fills its bin; finer values lie somewhere inside theirs.
     template <class T>
-    MYOFIELD_HD T operator()(const float* curves, int x, int y, T value) const {
-        // An 8-bit value fills its bin; finer values lie somewhere inside theirs.
+    MYOFIELD_HD float onCurve(const float* curve, T value) const {
         const int bin = binning.bin(value);
-        const float within =
-            sizeof(T) == 1 ? 1 : binning.position(value) - static_cast<float>(bin);
-        const auto level = [&](int tileX, int tileY) {
-            const int at = (tileY * tiles + tileX) * curveSize + bin;
-            return curves[at] + within * (curves[at + 1] - curves[at]);
+        if constexpr (sizeof(T) == 1) return curve[bin + 1];
+        const float within = binning.position(value) - static_cast<float>(bin);
+        return curve[bin] + within * (curve[bin + 1] - curve[bin]);
+    }
+
+    MYOFIELD_HD static float blend(float first, float second, float share) {
+        return first + share * (second - first);
+    }
+    /// `curves` are those of one plane.
+    MYOFIELD_HD const float* curve(const float* curves, int tileX, int tileY) const {
+        return curves + static_cast<std::ptrdiff_t>(tileY * tiles + tileX) * curveSize;
+    }
+    template <class T>
+    MYOFIELD_HD T level(float share) const {
+        return toSample<T>(blend(binning.black, binning.white, share));
+    }
+
+    template <class T>
+    MYOFIELD_HD T operator()(const float* curves, Between across, Between down, T value) const {
+        const auto inColumn = [&](int tileX) {
+            return blend(onCurve(curve(curves, tileX, down.first), value),
+                         onCurve(curve(curves, tileX, down.second), value), down.share);
         };
-        const auto last = static_cast<float>(tiles - 1);
-        const float u = bounded(static_cast<float>(x) / static_cast<float>(tileColumns) - 0.5F, 0, last);
-        const float v = bounded(static_cast<float>(y) / static_cast<float>(tileRows) - 0.5F, 0, last);
-        const int left = static_cast<int>(u);
-        const int top = static_cast<int>(v);
-        const int right = u < last ? left + 1 : left;
-        const int bottom = v < last ? top + 1 : top;
-        const float across = u - static_cast<float>(left);
-        const float upper = level(left, top) + across * (level(right, top) - level(left, top));
-        const float lower = level(left, bottom) + across * (level(right, bottom) - level(left, bottom));
-        const float share = upper + (v - static_cast<float>(top)) * (lower - upper);
-        return toSample<T>(binning.black + share * (binning.white - binning.black));
+        return level<T>(blend(inColumn(across.first), inColumn(across.second), across.share));
     }
 };
 
