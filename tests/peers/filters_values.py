@@ -139,6 +139,19 @@ def against_doubles(run: Filter, grey: Any) -> Iterator[Finding]:
         yield f"{form}, RMS contrast, %", float(100 * abs(ours.std() / exact.std() - 1)), 1
 
 
+def veil_left(run: Filter, grey: Any) -> Finding:
+    """The veil is the local mean brightness; the detail is what lies about it, as a share."""
+    lit = (grey > 0).astype(np.float64)
+
+    def veil_and_detail(image: Any) -> tuple[float, float]:
+        sums, shares = (cv2.GaussianBlur(grid, (0, 0), 32)[lit > 0] for grid in (image * lit, lit))
+        local = sums / shares
+        return float(local.std() / local.mean()), float((image[lit > 0] / local).std())
+
+    (veil, detail), after = veil_and_detail(grey), veil_and_detail(read(run(grey, "homomorphic")))
+    return f"veil left, % (detail kept: {100 * after[1] / detail:.0f}%)", 100 * after[0] / veil, 75
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cli")
@@ -162,6 +175,7 @@ def main() -> int:
             *against_opencv(run, colour, grey),
             *against_scipy(run, grey),
             *against_doubles(run, grey),
+            veil_left(run, grey),
         ]
     for what, difference, limit in findings:
         print(f"{what:42} {difference:10.5f} {'' if difference <= limit else 'TOO LARGE'}")
