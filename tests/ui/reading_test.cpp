@@ -231,12 +231,12 @@ private Q_SLOTS:
         QVERIFY(area(0) > 20 * 20);
     }
 
-    void aStrokeOnABlankStudyDoesNotStopTheRun() {
+    void aStrokeBeforeTheRunIsOnlyAPrior() {
         user.emplace().open(*phantom().stack);
         user->press("Keep out");
-        user->key(Qt::Key_Right);
         user->click({5, 5});
         run();
+        QVERIFY(reading().strokes.size() == 1 && reading().corrected.empty());
         QCOMPARE(labelAt(phantom().lvSeed), LvCavity);
     }
 

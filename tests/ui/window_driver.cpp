@@ -57,6 +57,12 @@ WindowDriver::~WindowDriver() {
     window_.reset();
 }
 
+// One level down, so that the search for a project's images stays within this test's files.
+QString WindowDriver::scratchPath(const QString& fileName) const {
+    QDir(scratch_.path()).mkdir("files");
+    return scratch_.filePath("files/" + fileName);
+}
+
 ui::Session& WindowDriver::session() {
     return window_->session();
 }

@@ -51,7 +51,7 @@ public:
     void waitForJobs();
     /// Triggers that entry of the Export menu, and returns the path that it was given.
     QString exportAs(const QString& title, const QString& fileName);
-    QString scratchPath(const QString& fileName) const { return scratch_.filePath(fileName); }
+    QString scratchPath(const QString& fileName) const;
     /// Writes NAME.png if MYOFIELD_TEST_SCREENSHOTS names a folder.
     void screenshot(const QString& name);
 

@@ -113,9 +113,11 @@ void ReadingModel::findRegion(const LabelVolume& all) {
 }
 
 analysis::Request ReadingModel::request() const {
-    return {
+    analysis::Request asked{
         session.document.solverStack(),         reading().lv,       reading().rv, reading().strokes,
         session.document.volume(Layer::Labels), reading().corrected};
+    if (asked.labels.empty()) asked.labels = LabelVolume(asked.stack->pixels.extent());
+    return asked;
 }
 
 Job ReadingModel::analysisJob(const ParameterSet& parameters) {
@@ -192,6 +194,8 @@ void ReadingModel::addStroke(const Mark& mark) {
     const FrameIndex frame{mark.slice, mark.phase};
     Reading after = reading();
     after.strokes.push_back({target_, mark});
+    // Before any analysis there is nothing to correct: the stroke waits for the run.
+    if (!measures_ && !live_) return Edit(session.document, "stroke").setReading(after).commit();
     after.claim(frame);
     analysis::Request asked = request();
     asked.strokes = after.strokes;
@@ -238,9 +242,8 @@ void ReadingModel::release(FrameIndex frame) {
     change("releasing", [frame](Reading& after) {
         std::erase(after.corrected, frame);
         std::erase(after.carried, frame);
-        std::erase_if(after.strokes, [frame](const analysis::Stroke& stroke) {
-            return FrameIndex{stroke.mark.slice, stroke.mark.phase} == frame;
-        });
+        std::erase_if(after.strokes,
+                      [frame](const auto& stroke) { return frameOf(stroke) == frame; });
     });
 }
 

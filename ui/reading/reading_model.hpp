@@ -7,6 +7,10 @@ namespace myofield::ui {
 
 QColor labelColour(Label label);
 
+inline analysis::FrameIndex frameOf(const analysis::Stroke& stroke) {
+    return {stroke.mark.slice, stroke.mark.phase};
+}
+
 /// What the views of the Analyse workspace observe, and what its tools do to the document.
 class ReadingModel : public QObject {
     Q_OBJECT

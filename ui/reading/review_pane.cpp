@@ -137,7 +137,9 @@ QLayout* correctionBar(ReadingModel& model) {
     QToolButton* remove = iconButton("Remove", "trash", [&model] { removeTarget(model); });
     addKey(remove, Qt::Key_Delete);
     whenReviewChanges(model, release, [=, &model] {
-        release->setEnabled(model.reading().isCorrected(model.frameOnShow()));
+        const analysis::FrameIndex frame = model.frameOnShow();
+        release->setEnabled(model.reading().isCorrected(frame) ||
+                            std::ranges::count(model.reading().strokes, frame, frameOf) > 0);
         remove->setToolTip(QString("Remove the %1 from this frame (Delete)")
                                .arg(model.target() == RvCavity ? "RV" : "LV and its wall"));
     });
