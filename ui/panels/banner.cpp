@@ -10,7 +10,7 @@ namespace {
 
 class Banner : public QFrame {
 public:
-    Banner(Session& session, QWidget& stage) : QFrame(&stage) {
+    Banner(Session& session, QWidget& stage, QWidget& picture) : QFrame(&stage), picture_(picture) {
         setProperty("role", "banner");
         text_->setObjectName("Message");
         text_->setProperty("role", "");
@@ -30,10 +30,11 @@ public:
             if (!std::exchange(wasBusy_, jobs.busy()) && wasBusy_) hide();
         });
         stage.installEventFilter(this);
+        picture.installEventFilter(this);
     }
 
     bool eventFilter(QObject*, QEvent* event) override {
-        if (event->type() == QEvent::Resize) place();
+        if (event->type() == QEvent::Resize && isVisible()) place();
         return false;
     }
 
@@ -54,12 +55,15 @@ private:
     }
 
     void place() {
-        const int room = parentWidget()->width();
+        const QWidget* under = picture_.isVisible() ? &picture_ : parentWidget();
+        const int room = under->width();
         const int wanted = fontMetrics().size(0, text_->text()).width() + 100;
         const int span = std::min({wanted, 680, room - 24});
-        setGeometry((room - span) / 2, 28, span, heightForWidth(span));
+        setGeometry(under->mapTo(parentWidget(), QPoint((room - span) / 2, 0)).x(), 60, span,
+                    heightForWidth(span));
     }
 
+    QWidget& picture_;
     QLabel* sign_ = new QLabel;
     QLabel* text_ = note();
     QTimer fade_;
@@ -68,8 +72,8 @@ private:
 
 }  // namespace
 
-QFrame* makeBanner(Session& session, QWidget& stage) {
-    return new Banner(session, stage);
+QFrame* makeBanner(Session& session, QWidget& stage, QWidget& picture) {
+    return new Banner(session, stage, picture);
 }
 
 }  // namespace myofield::ui

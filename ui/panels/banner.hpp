@@ -6,7 +6,8 @@
 
 namespace myofield::ui {
 
-/// Floats over the top of `stage` with the session's latest message. A note goes by itself.
-QFrame* makeBanner(Session& session, QWidget& stage);
+/// Floats on `stage` with the session's latest message: over `picture`, a part of it, while that
+/// is visible. A note goes by itself.
+QFrame* makeBanner(Session& session, QWidget& stage, QWidget& picture);
 
 }  // namespace myofield::ui

@@ -48,9 +48,8 @@ std::vector<std::unique_ptr<Tool>> segmentTools(Session& session) {
     tools.push_back(std::make_unique<PointTool>(
         Tool::Info{"Seed", "seed", "S", "Click inside the structure, in each slice to be solved."},
         document, adding("seed")));
-    addStroke(
-        {"Freehand contour", "freehand", "C", "Drag a closed contour for the front to start from."},
-        Kind::Outline, markColour(Kind::Outline), adding("contour"));
+    addStroke({"Freehand contour", "freehand", "C", "Drag a closed contour round the structure."},
+              Kind::Outline, markColour(Kind::Outline), adding("contour"));
     tools.push_back(std::make_unique<PolygonTool>(
         Tool::Info{"Polygon contour", "polygon", "P",
                    "Click each corner. Double-click or Enter closes the contour; Escape drops it."},

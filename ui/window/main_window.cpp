@@ -36,7 +36,7 @@ MainWindow::MainWindow(const QString& stateFolder) : opener_(session_, stateFold
     auto* studyPage = new StudyPage(session_);
     pages->addWidget(makeWelcomePage(opener_));
     pages->addWidget(studyPage);
-    makeBanner(session_, *pages);
+    makeBanner(session_, *pages, *studyPage->picture()->parentWidget());
     QVBoxLayout* layout = column(this, 0);
     layout->addWidget(makeTopBar(session_, opener_, *studyPage));
     layout->addWidget(pages, 1);
