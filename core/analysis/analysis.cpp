@@ -8,6 +8,8 @@
 #include "core/analysis/left_ventricle.hpp"
 #include "core/analysis/locate.hpp"
 #include "core/analysis/right_ventricle.hpp"
+#include "core/analysis/valve_plane.hpp"
+#include "core/analysis/weak_walls.hpp"
 
 namespace myofield::analysis {
 namespace {
@@ -91,12 +93,14 @@ Result analyze(const Request& request, const Options& options, const Backend& ba
         {"Reconciling neighbours",
          [&] {
              if (options.neighbours) reconcileLeft(heart, carrier, threads);
+             if (options.shapePrior) supportWeakWalls(heart, backend, control);
          }},
         {"Following the RV",
          [&] {
              result.rv = request.rv ? request.rv : findRight(heart);
              if (result.rv) followRight(heart, *result.rv, carrier, options, threads);
              decideRightExtent(heart);
+             fadeAtValves(heart);
          }},
         {"Settling the borders",
          [&] {

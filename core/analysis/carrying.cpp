@@ -1,11 +1,51 @@
 #include "core/analysis/carrying.hpp"
 
+#include "core/phasefield/forcing.hpp"
+
 namespace myofield::analysis {
-Carrier::Carrier(const Heart&, std::span<const FrameIndex>, const Backend&, RunControl&) {}
-wall::Ring Carrier::carry(const wall::Ring& ring, FrameIndex, int) const {
-    return ring;
+namespace {
+
+constexpr float rightReachMm = 30.0F;
+constexpr float latticeMm = 12.0F;
+constexpr float motionLevels = 3.0F;
+constexpr float motionSmoothness = 0.01F;
+constexpr float motionTolerance = 0.02F;
+
+}  // namespace
+
+Carrier::Carrier(const Heart& heart, std::span<const FrameIndex> frames, const Backend& backend,
+                 RunControl& control)
+    : spacing_(heart.spacing()) {
+    motion::TrackRequest request{.reference = frames.front().phase};
+    Contour covered;
+    for (const FrameIndex at : frames) {
+        if (!heart[at].left || !heart[at].inside) continue;
+        request.slices.push_back(at.slice);
+        const Contour outline = heart[at].left->outer.grown(rightReachMm).contour(spacing_);
+        covered.insert(covered.end(), outline.begin(), outline.end());
+    }
+    if (covered.empty()) return;
+    const Volume<float>& pixels = heart.request().stack->pixels;
+    request.region = phasefield::regionAround(covered, pixels.columns(), pixels.rows());
+    // The wall search corrects what is carried, so a coarse field will do.
+    const motion::Options options{.latticeMm = latticeMm,
+                                  .smoothness = motionSmoothness,
+                                  .levels = static_cast<int>(motionLevels),
+                                  .tolerance = motionTolerance};
+    tracking_ = track(pixels, spacing_, request, options, backend, control);
 }
-wall::Walls Carrier::carry(const wall::Walls& walls, FrameIndex, int) const {
-    return walls;
+
+wall::Ring Carrier::carry(const wall::Ring& ring, FrameIndex from, int phase) const {
+    if (!moves() || from.phase == phase) return ring;
+    const Contour moved = tracking_.carry(ring.contour(spacing_), from.slice, from.phase, phase);
+    return wall::Ring::around(moved, spacing_);
 }
+
+wall::Walls Carrier::carry(const wall::Walls& walls, FrameIndex from, int phase) const {
+    wall::Walls moved = walls;
+    moved.inner = carry(walls.inner, from, phase);
+    moved.outer = carry(walls.outer, from, phase).about(moved.centre(), spacing_);
+    return moved;
+}
+
 }  // namespace myofield::analysis

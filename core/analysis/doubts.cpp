@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/analysis/extent.hpp"
+#include "core/analysis/heart.hpp"
 #include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
 
 namespace myofield::analysis {
 namespace {
 
-constexpr float openWallShare = 0.8F;
+constexpr float openWallShare = 0.45F;
+constexpr float endedCavityMm = 5.0F;
 constexpr float tinyCavityMm = 7.0F;
 constexpr float faintContrast = 0.45F;
 constexpr float sliceJumpMm = 5.0F;
@@ -22,7 +23,7 @@ struct Reading {
     float radiusMm = 0;
     float muscleMm2 = 0;
     float contrast = 0;
-    float wallShare = 0;
+    float thinMuscleMm = 0;  ///< a quarter of the wall has less
 };
 
 Reading read(MaskView labels, const wall::Slice& image) {
@@ -30,7 +31,7 @@ Reading read(MaskView labels, const wall::Slice& image) {
     if (!model.left) return {};
     const wall::Walls& walls = *model.left;
     return {walls.inner.radiusMm(), walls.outer.areaMm2() - walls.inner.areaMm2(),
-            walls.levels.blood - walls.levels.muscle, wallShare(image, walls)};
+            walls.levels.contrast(), static_cast<float>(quantile(muscleDepth(image, walls), 0.25))};
 }
 
 /// Readings by (slice, phase).
@@ -44,12 +45,18 @@ std::vector<std::string> reasonsAt(ImageView<const Reading> readings, FrameIndex
     const float above = radiusAt(at.slice + 1, at.phase);
     std::vector<std::string> reasons;
     if (own.radiusMm == 0) {
-        if (below > 0 && above > 0) reasons.emplace_back("no LV between two slices that have one");
+        if (below > 0 && above > 0) {
+            reasons.emplace_back("no LV between two slices that have one");
+        } else if (std::max(below, above) > endedCavityMm) {
+            reasons.emplace_back("the LV may reach into this slice");
+        }
         return reasons;
     }
     float clearest = 0;
+    float thickest = 0;
     for (int slice = 0; slice < readings.columns; ++slice) {
         clearest = std::max(clearest, readings(slice, at.phase).contrast);
+        thickest = std::max(thickest, readings(slice, at.phase).thinMuscleMm);
     }
     std::vector<float> muscle;
     for (int phase = 0; phase < readings.rows; ++phase) {
@@ -59,8 +66,8 @@ std::vector<std::string> reasonsAt(ImageView<const Reading> readings, FrameIndex
     const float earlier = radiusAt(at.slice, at.phase - 1);
     const float later = radiusAt(at.slice, at.phase + 1);
 
-    if (own.wallShare < openWallShare)
-        reasons.emplace_back("the wall is open: a leak, or the valve");
+    if (own.thinMuscleMm < openWallShare * thickest)
+        reasons.emplace_back("the wall is thin or open: a leak, or the valve");
     if (own.radiusMm < tinyCavityMm) reasons.emplace_back("the cavity is very small");
     if (own.contrast < faintContrast * clearest) reasons.emplace_back("the blood is faint");
     if (below > 0 && above > 0 && std::abs(own.radiusMm - (below + above) / 2) > sliceJumpMm) {

@@ -2,52 +2,170 @@
 
 #include <algorithm>
 
+#include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
+#include "core/wall/crescent_search.hpp"
 
 namespace myofield::analysis {
 namespace {
 
-constexpr float muscleContrast = 0.6F;
-constexpr float leastWallShare = 0.7F;
-constexpr float faintestApex = 0.2F;
+// Shares of what the slices nearer the middle show.
+constexpr float leastBasalWall = 0.84F;
+constexpr float clarityWeight = 0.3F;
+constexpr float leastApicalMuscle = 0.3F;
+constexpr float faintestApex = 0.12F;
+constexpr float dimBlood = 0.65F;
+constexpr float apexStrayMm = 8.0F;
+constexpr float apexWideningMm = 4.0F;
 
-bool isVentricle(const Heart& heart, FrameIndex at) {
-    const FrameModel& model = heart[at];
-    if (model.corrected || !model.left) return model.left.has_value();
-    const auto& middle = heart[{heart.middleSlice, at.phase}].left;
-    if (!middle) return true;
-    if ((at.slice - heart.middleSlice) * heart.towardsApex < 0) {
-        return wallShare(heart.image(at), *model.left) > leastWallShare;
+constexpr float valveReachMm = 8.0F;
+constexpr float outflowOval = 0.055F;
+constexpr float systolicAreaShare = 0.8F;
+constexpr float atriumAreaShare = 0.7F;
+constexpr float valveDescentMm = 8.0F;
+constexpr float belowValveBonus = 0.15F;
+constexpr float cineBonus = 0.1F;
+
+/// How far each slice beyond the middle is from failing as ventricle; negative where it does.
+std::vector<float> marginsOneWay(const Heart& heart, int phase, int step) {
+    std::vector<float> margins;
+    std::vector<float> muscles;
+    std::vector<float> costs;
+    const wall::Walls* last = nullptr;
+    for (int slice = heart.middleSlice; heart.hasSlice(slice); slice += step) {
+        const FrameModel& model = heart[{slice, phase}];
+        if (!model.left) {
+            margins.push_back(-1);
+            continue;
+        }
+        const wall::Walls& walls = *model.left;
+        const wall::PerRay muscle = muscleDepth(heart.image({slice, phase}), walls);
+        float margin = 1;
+        if (last != nullptr && !model.corrected) {
+            // An atrium's wall is thin, and the outflow tract leaves a gap in the ring.
+            const auto share = static_cast<float>((median(muscle) + quantile(muscle, 0.25)) / 2 /
+                                                  std::max(median(muscles), 1.0));
+            if (step != heart.towardsApex) {
+                const double clarity =
+                    costs.empty() ? 1 : model.cost / std::min(median(costs), -0.1);
+                margin = share + clarityWeight * static_cast<float>(clarity) - leastBasalWall;
+            } else {
+                const bool strays =
+                    distanceMm(walls.centre(), last->centre(), heart.spacing()) > apexStrayMm;
+                const bool widens =
+                    walls.inner.radiusMm() > last->inner.radiusMm() + apexWideningMm;
+                const float contrast = walls.levels.contrast() / last->levels.contrast();
+                // A dim patch that is no narrower than the last cavity is fat beyond the apex.
+                const bool fat = last->levels.scaled(walls.levels.blood) < dimBlood &&
+                                 walls.inner.radiusMm() > last->inner.radiusMm() - 1;
+                margin =
+                    fat ? -0.1F
+                        : std::min(share - leastApicalMuscle * (strays || widens ? 2.0F : 1.0F),
+                                   contrast - faintestApex);
+            }
+        }
+        margins.push_back(margin);
+        muscles.push_back(static_cast<float>(median(muscle)));
+        if (!model.corrected) costs.push_back(model.cost);
+        last = &walls;
     }
-    const wall::Levels& own = model.left->levels;
-    return own.blood - own.muscle > faintestApex * (middle->levels.blood - middle->levels.muscle);
+    return margins;
+}
+
+/// The mean over a phase and the two on either side, so that a slice does not flicker.
+float steadied(const Heart& heart, const std::vector<std::vector<float>>& margins, int phase,
+               std::size_t offset) {
+    if (!heart.cine()) return margins[phase][offset];
+    float sum = 0;
+    for (int near = -2; near <= 2; ++near) {
+        sum += std::clamp(margins[heart.wrapped(phase + near)][offset], -0.3F, 0.3F);
+    }
+    return sum / 5;
+}
+
+/// Negative above the phase's most basal slice of LV.
+double mmBelowBase(const Heart& heart, int slice, int phase) {
+    int base = heart.middleSlice;
+    while (heart.hasSlice(base - heart.towardsApex) &&
+           heart[{base - heart.towardsApex, phase}].inside) {
+        base -= heart.towardsApex;
+    }
+    return (slice - base) * heart.towardsApex * heart.spacing().z;
+}
+
+/// What was ventricle in the first phase tends to stay so, the more the further below the valve.
+float descentBonus(const Heart& heart, int slice) {
+    const double depth = mmBelowBase(heart, slice, 0);
+    if (depth < 0) return -belowValveBonus;
+    return (depth > valveDescentMm ? belowValveBonus : 0) + (heart.cine() ? cineBonus : 0);
+}
+
+bool isAtrium(const Heart& heart, FrameIndex at) {
+    const FrameModel& own = heart[at];
+    const FrameIndex below{at.slice + heart.towardsApex, at.phase};
+    if (!own.right || !own.left || !heart.hasSlice(below.slice)) return false;
+    if (!heart[below].right || !heart[below].left) return false;
+    const float area = crescentAreaMm2(*own.right, own.left->outer, heart.spacing());
+    const float areaBelow =
+        crescentAreaMm2(*heart[below].right, heart[below].left->outer, heart.spacing());
+    if (at.phase == 0) return area < atriumAreaShare * areaBelow;
+    // The tricuspid valve descends further than the mitral, so it has passed once the LV's outflow
+    // shows.
+    return area < systolicAreaShare * areaBelow ||
+           (mmBelowBase(heart, at.slice, 0) < valveDescentMm &&
+            own.left->inner.ovalness() > outflowOval);
 }
 
 }  // namespace
 
-float wallShare(const wall::Slice& image, const wall::Walls& walls) {
-    const wall::PerRay contrast = wallContrast(image, walls);
-    const auto count = std::count_if(contrast.begin(), contrast.end(),
-                                     [](float value) { return value > muscleContrast; });
-    return static_cast<float>(count) / wall::rays;
-}
-
 void decideLeftExtent(Heart& heart, int threads) {
-    parallelFor(heart.phases(), threads, [&](int phase) {
-        for (const int step : {-1, 1}) {
-            bool inside = true;
-            for (int slice = heart.middleSlice + step; heart.hasSlice(slice); slice += step) {
-                inside = inside && isVentricle(heart, {slice, phase});
-                if (!heart[{slice, phase}].corrected) heart[{slice, phase}].inside = inside;
+    for (const int step : {-1, 1}) {
+        std::vector<std::vector<float>> margins(heart.phases());
+        parallelFor(heart.phases(), threads,
+                    [&](int phase) { margins[phase] = marginsOneWay(heart, phase, step); });
+        for (int phase = 0; phase < heart.phases(); ++phase) {
+            const auto at = [&](std::size_t offset) -> FrameModel& {
+                return heart[{heart.middleSlice + step * static_cast<int>(offset), phase}];
+            };
+            // The ventricle ends where the margins so far sum highest, so one poor slice does not
+            // end it, and it reaches every frame in which the reader drew it.
+            std::size_t end = 0;
+            float sum = 0;
+            for (std::size_t offset = 1; offset < margins[phase].size(); ++offset) {
+                if (at(offset).corrected && !at(offset).left) break;
+                const int slice = heart.middleSlice + step * static_cast<int>(offset);
+                const float bonus =
+                    phase > 0 && step != heart.towardsApex ? descentBonus(heart, slice) : 0;
+                sum += std::min(steadied(heart, margins, phase, offset) + bonus, 0.15F);
+                if (sum <= 0 && !at(offset).corrected) continue;
+                end = offset;
+                sum = 0;
+            }
+            for (std::size_t offset = 1; offset < margins[phase].size(); ++offset) {
+                if (!at(offset).corrected) at(offset).inside = offset <= end;
             }
         }
-    });
+    }
 }
 
 void decideRightExtent(Heart& heart) {
+    Mask atrium(heart.slices(), heart.phases());
+    for (int phase = 0; phase < heart.phases(); ++phase) {
+        bool beyond = false;
+        for (int slice = heart.middleSlice - heart.towardsApex; heart.hasSlice(slice);
+             slice -= heart.towardsApex) {
+            beyond = beyond || (mmBelowBase(heart, slice, phase) < valveReachMm &&
+                                isAtrium(heart, {slice, phase}));
+            atrium(slice, phase) = beyond;
+        }
+    }
+    const int reach = heart.cine() ? 2 : 0;
     for (int index = 0; index < heart.frames(); ++index) {
-        FrameModel& model = heart[heart.frameAt(index)];
-        if (!model.inside && !model.corrected) model.right.reset();
+        const FrameIndex at = heart.frameAt(index);
+        int votes = 0;
+        for (int near = -reach; near <= reach; ++near)
+            votes += atrium(at.slice, heart.wrapped(at.phase + near));
+        if (!heart[at].corrected && (!heart[at].inside || votes > reach)) heart[at].right.reset();
     }
 }
 

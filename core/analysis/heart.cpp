@@ -44,13 +44,6 @@ Contour largestOutline(MaskView labels, Region region, Label low, Label high) {
     return largest;
 }
 
-wall::Ring ringOf(const Contour& outline, Spacing spacing) {
-    ImagePoint middle;
-    double count = 0;
-    for (const ImagePoint point : outline) middle = wall::between(middle, point, 1 / ++count);
-    return wall::Ring::of(outline, middle, spacing).grown(0);
-}
-
 }  // namespace
 
 Heart::Heart(const Request& request) : request_(&request), models_(frames()) {
@@ -126,7 +119,7 @@ FrameModel modelOfLabels(MaskView labels, const wall::Slice& image) {
     const Contour cavity = largestOutline(labels, region, LvCavity, LvCavity);
     const Contour whole = largestOutline(labels, region, LvMyocardium, LvCavity);
     if (!cavity.empty()) {
-        wall::Walls walls{ringOf(cavity, image.spacing)};
+        wall::Walls walls{wall::Ring::around(cavity, image.spacing)};
         walls.outer = wall::Ring::of(whole, walls.centre(), image.spacing);
         for (int ray = 0; ray < wall::rays; ++ray) {
             walls.outer.radii[ray] = std::max(walls.outer.radii[ray], walls.inner.radii[ray] + 1);
@@ -136,7 +129,7 @@ FrameModel modelOfLabels(MaskView labels, const wall::Slice& image) {
         model.inside = true;
     }
     const Contour right = largestOutline(labels, region, RvCavity, RvCavity);
-    if (!right.empty()) model.right = ringOf(convexHull(right), image.spacing);
+    if (!right.empty()) model.right = wall::Ring::around(convexHull(right), image.spacing);
     return model;
 }
 

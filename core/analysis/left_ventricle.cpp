@@ -29,6 +29,9 @@ constexpr float agreedDrift = 0.7F;
 constexpr float taperShare = 1.0F;
 constexpr float leastTaper = 0.1F;  // mm of radius for each mm towards the apex
 constexpr float directionReachMm = 32.0F;
+constexpr float anchorStepMm = 10.0F;
+constexpr float anchorOvalPrice = 4.0F;
+constexpr float rivalOvalPrice = 2.0F;
 constexpr float strayPrice = 0.03F;
 constexpr float firstPhaseShare = 0.5F;
 constexpr float cineSmoothing = 0.5F;
@@ -41,8 +44,9 @@ void search(Heart& heart, FrameIndex at, Guide guide, bool alsoAfresh) {
     const Image<float> belief = phasefield::beliefOf(hintsOn(heart.request(), at).cavity);
     guide.belief = belief;
     const auto price = [&](const wall::Found& found) {
-        return found.guidedCost + strayPrice * distanceMm(found.walls.centre(),
-                                                          guide.expected.centre(), image.spacing);
+        return found.guidedCost + rivalOvalPrice * found.walls.outer.ovalness() +
+               strayPrice *
+                   distanceMm(found.walls.centre(), guide.expected.centre(), image.spacing);
     };
     wall::Found best = followWalls(image, model.left.value_or(guide.expected), guide);
     if (alsoAfresh) {
@@ -80,6 +84,49 @@ Walls continued(const Heart& heart, const Walls& last, const Walls* before, bool
     return grown(last, -narrowing, -narrowing);
 }
 
+/// Starts from the clearest and most typical of the walls in the slices around the click.
+void anchor(Heart& heart, Click click, bool lookAround, int threads) {
+    heart.middleSlice = click.slice;
+    if (heart[{click.slice, 0}].left) return;
+    const int stride = std::max(1, static_cast<int>(std::lround(anchorStepMm / heart.spacing().z)));
+    std::vector<int> slices{click.slice};
+    for (const int offset : {-stride, stride}) {
+        const int slice = click.slice + offset;
+        if (lookAround && heart.hasSlice(slice) && !heart[{slice, 0}].corrected)
+            slices.push_back(slice);
+    }
+    const auto findFrom = [&](int slice, ImagePoint point) {
+        return findWalls(heart.image({slice, 0}), point,
+                         phasefield::beliefOf(hintsOn(heart.request(), {slice, 0}).cavity));
+    };
+    // A click near the wall sees the cavity askew; the first result's centre does not.
+    std::vector<wall::Found> found(2 * slices.size());
+    parallelFor(static_cast<int>(slices.size()), threads, [&](int i) {
+        found[i] = findFrom(slices[i], click.point);
+        found[slices.size() + i] = findFrom(slices[i], found[i].walls.centre());
+    });
+    std::vector<float> radii(found.size());
+    std::transform(found.begin(), found.end(), radii.begin(),
+                   [](const wall::Found& one) { return one.walls.outer.radiusMm(); });
+    const std::optional<Click>& right = heart.request().rv;
+    double least = HUGE_VAL;
+    std::size_t best = 0;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        const Walls& walls = found[i].walls;
+        const bool missed = walls.outer.depthOf(click.point, heart.spacing()) < 0 ||
+                            (right && walls.inner.depthOf(right->point, heart.spacing()) > 0);
+        const double price = found[i].cost + anchorOvalPrice * walls.outer.ovalness() +
+                             std::abs(std::log(radii[i] / median(radii))) + (missed ? 10 : 0);
+        if (price < least) best = i;
+        least = std::min(least, price);
+    }
+    heart.middleSlice = slices[best % slices.size()];
+    FrameModel& model = heart[{heart.middleSlice, 0}];
+    model.left = found[best].walls;
+    model.cost = found[best].cost;
+    model.inside = true;
+}
+
 void followOneWay(Heart& heart, int step, int count, bool apical, bool pulled) {
     const Walls* before = wallsAt(heart, heart.middleSlice - step, 0);
     const Walls* last = wallsAt(heart, heart.middleSlice, 0);
@@ -95,28 +142,24 @@ void followOneWay(Heart& heart, int step, int count, bool apical, bool pulled) {
     }
 }
 
-/// The share of blood-bright tissue around the ventricle: atria and vessels at the base.
-float bloodAround(const wall::Slice& image, const Walls& middle) {
-    float sum = 0;
-    for (int radius = 5; radius <= 60; radius += 5) {
-        for (int ray = 0; ray < wall::rays; ++ray) {
-            sum += std::clamp(middle.levels.scaled(sampleRay(image, middle.centre(), ray, radius)),
-                              0.0F, 1.0F);
-        }
-    }
-    return sum / (12 * wall::rays);
-}
-
-int apexDirection(const Heart& heart, int reach) {
-    const Walls& middle = *heart[{heart.middleSlice, 0}].left;
-    double widening = 0;
+/// The ventricles narrow towards the apex: the left by its radius, and the right by its depth.
+int apexDirection(const Heart& heart) {
+    const int reach = std::max(1, static_cast<int>(directionReachMm / heart.spacing().z));
+    std::vector<std::pair<float, float>> sizes;
     for (int offset = -reach; offset <= reach; ++offset) {
         const Walls* walls = wallsAt(heart, heart.middleSlice + offset, 0);
         if (walls == nullptr) continue;
-        const float wider = walls->outer.radiusMm() / middle.outer.radiusMm() - 1;
-        const float brighter = bloodAround(heart.image({heart.middleSlice + offset, 0}), middle) -
-                               bloodAround(heart.image({heart.middleSlice, 0}), middle);
-        widening += std::copysign(1.0F, offset) * (std::clamp(wider, -0.3F, 0.3F) + brighter);
+        const wall::PerRay right =
+            bloodBeyond(heart.image({heart.middleSlice + offset, 0}), *walls);
+        sizes.emplace_back(walls->outer.radiusMm(), *std::max_element(right.begin(), right.end()));
+    }
+    // Every pair of slices has a bounded vote, so that one beyond the valve cannot decide.
+    float widening = 0;
+    for (std::size_t later = 0; later < sizes.size(); ++later) {
+        for (std::size_t earlier = 0; earlier < later; ++earlier) {
+            widening += std::clamp(sizes[later].first - sizes[earlier].first, -4.0F, 4.0F) +
+                        std::clamp(sizes[later].second - sizes[earlier].second, -4.0F, 4.0F);
+        }
     }
     return widening > 0 ? -1 : 1;
 }
@@ -159,26 +202,15 @@ std::optional<Walls> fromPhases(const Heart& heart, const Carrier& carrier, Fram
 }  // namespace
 
 void followLeftThroughSlices(Heart& heart, Click click, const Options& options, int threads) {
-    const FrameIndex start{heart.middleSlice = click.slice, 0};
-    if (!heart[start].left) {
-        const wall::Slice image = heart.image(start);
-        const Image<float> belief = phasefield::beliefOf(hintsOn(heart.request(), start).cavity);
-        const wall::Found first = findWalls(image, click.point, belief);
-        // A click near the wall sees the cavity askew; the first result's centre does not.
-        const wall::Found found = findWalls(image, first.walls.centre(), belief);
-        heart[start].left = found.walls;
-        heart[start].cost = found.cost;
-        heart[start].inside = true;
-    }
-    const int reach = std::max(1, static_cast<int>(directionReachMm / heart.spacing().z));
+    anchor(heart, click, options.neighbours, threads);
     std::array<Heart, 2> sides{heart, heart};
     parallelFor(2, threads, [&](int side) {
         followOneWay(sides[side], 2 * side - 1, heart.slices(), false, options.neighbours);
     });
     for (int slice = 0; slice < heart.slices(); ++slice) {
-        heart[{slice, 0}] = sides[slice > click.slice ? 1 : 0][{slice, 0}];
+        heart[{slice, 0}] = sides[slice > heart.middleSlice ? 1 : 0][{slice, 0}];
     }
-    heart.towardsApex = apexDirection(heart, reach);
+    heart.towardsApex = apexDirection(heart);
     followOneWay(heart, heart.towardsApex, heart.slices(), true, options.neighbours);
 }
 
@@ -221,7 +253,9 @@ void reconcileLeft(Heart& heart, const Carrier& carrier, int threads) {
                {expected, agreedInnerPull, agreedOuterPull, agreedThicknessPull, agreedDrift},
                false);
         if (heart.cine() && inTime) {
-            heart[at].left = blended(*heart[at].left, *inTime, cineSmoothing);
+            Walls& walls = *heart[at].left;
+            walls = blended(walls, *inTime, cineSmoothing);
+            walls.inner = onCleanEdge(heart.image(at), walls);
         }
     });
 }

@@ -89,12 +89,12 @@ void examine(const Stack& stack, Pool& pool) {
     const wall::Found found = findWalls(image, findWalls(image, pool.click.point).walls.centre());
     const wall::Walls& walls = found.walls;
     const double size = std::min(walls.inner.radiusMm() / ventricleRadiusMm, 1.0F);
-    const double oval = standardDeviation(walls.outer.radii) / walls.outer.radiusMm();
+    const double oval = walls.outer.ovalness();
     const double roundness = std::exp(-std::pow(oval / 0.15, 2));
     const double thick = std::min(median(walls.thickness()) / 6, 1.0);
     pool.click.point = walls.centre();
-    pool.score *= std::max(-found.cost, 0.0F) * (walls.levels.blood - walls.levels.muscle) * size *
-                  size * roundness * thick;
+    pool.score *=
+        std::max(-found.cost, 0.0F) * walls.levels.contrast() * size * size * roundness * thick;
     const PixelIndex pixel = nearestPixel(pool.click.point);
     if (!image.pixels.contains(pixel.x, pixel.y)) pool.score = 0;
 }

@@ -14,14 +14,16 @@ using wall::Ring;
 
 constexpr float apicalGrowPull = 0.1F;
 constexpr float apicalShrinkPull = 0.01F;
-constexpr float basalGrowPull = 0.03F;
+constexpr float basalGrowPull = 0.025F;
 constexpr float basalShrinkPull = 0.03F;
-constexpr float phaseGrowPull = 0.1F;
+constexpr float phaseGrowPull = 0.18F;
 constexpr float phaseShrinkPull = 0.01F;
 constexpr float agreedGrowPull = 0.04F;
-constexpr float agreedShrinkPull = 0.04F;
-constexpr float rightTaper = 0.15F;  // mm of radius for each mm towards the apex
-constexpr float rightSweeps = 1.0F;
+constexpr float agreedShrinkPull = 0.07F;
+constexpr float rightTaper = 0.2F;  // mm of radius for each mm towards the apex
+constexpr float clearPoolMm2 = 400.0F;
+constexpr float clearestRightMm = 15.0F;
+
 constexpr float rightTimeShare = 0.5F;
 constexpr float rightCineSmoothing = 0.5F;
 
@@ -56,19 +58,39 @@ Ring inSlice(const Heart& heart, FrameIndex from, int slice) {
 void followRightOneWay(Heart& heart, int start, int step, float pull) {
     const bool apical = step == heart.towardsApex;
     const auto narrowing = static_cast<float>(apical ? rightTaper * heart.spacing().z : 0);
+    int last = start;
     for (int slice = start + step; heart.hasSlice(slice); slice += step) {
-        if (!heart[{slice - step, 0}].right) return;
-        searchRight(heart, {slice, 0}, inSlice(heart, {slice - step, 0}, slice).grown(-narrowing),
+        // One slice without it may be an artefact; after two it has ended.
+        if (!heart[{last, 0}].right || std::abs(slice - last) > 2) {
+            if (!heart[{slice, 0}].corrected) heart[{slice, 0}].right.reset();
+            continue;
+        }
+        searchRight(heart, {slice, 0}, inSlice(heart, {last, 0}, slice).grown(-narrowing),
                     pull * (apical ? apicalGrowPull : basalGrowPull),
                     pull * (apical ? apicalShrinkPull : basalShrinkPull));
+        if (heart[{slice, 0}].right) last = slice;
     }
+}
+
+/// Searches a slice of the first phase from a point alone, and returns the area found.
+float searchRightAfresh(Heart& heart, int slice, ImagePoint point) {
+    const FrameModel& model = heart[{slice, 0}];
+    if (!model.left) return 0;
+    // The point may lie in a horn, so the side is taken again from each outline found.
+    Ring outline = Ring::circle(point, 8);
+    for (int pass = 0; pass < 2; ++pass) {
+        heart.rightSide = wall::rayThrough(model.left->centre(), outline.centre, heart.spacing());
+        searchRight(heart, {slice, 0}, outline, 0, 0);
+        outline = model.right.value_or(outline);
+    }
+    return model.right ? crescentAreaMm2(outline, model.left->outer, heart.spacing()) : 0;
 }
 
 void reconcileRight(Heart& heart, const Carrier& carrier, int threads) {
     const Heart before = heart;
     parallelFor(heart.frames(), threads, [&](int index) {
         const FrameIndex at = heart.frameAt(index);
-        if (!before[at].right || before[at].corrected) return;
+        if (!before[at].right || !before[at].left || before[at].corrected) return;
         std::optional<Ring> expected;
         float weights = 0;
         const auto add = [&](const Ring& ring, FrameIndex from, float weight) {
@@ -79,7 +101,9 @@ void reconcileRight(Heart& heart, const Carrier& carrier, int threads) {
         std::optional<Ring> inTime;
         for (const int step : {-1, 1}) {
             const FrameIndex from{at.slice, heart.wrapped(at.phase + step)};
-            if (from == at || !before[from].right || !(heart.cine() || carrier.moves())) continue;
+            if (from == at || !before[from].right ||
+                !(heart.cine() || (carrier.moves() && from.phase == 0)))
+                continue;
             add(carrier.carry(*before[from].right, from, at.phase), from, rightTimeShare);
             inTime = expected;
         }
@@ -91,8 +115,9 @@ void reconcileRight(Heart& heart, const Carrier& carrier, int threads) {
         if (!expected) return;
         searchRight(heart, at, *expected, agreedGrowPull, agreedShrinkPull);
         if (heart.cine() && inTime) {
-            heart[at].right =
+            const Ring steady =
                 between(heart[at].right.value_or(*inTime), *inTime, rightCineSmoothing);
+            heart[at].right = onCleanFreeWall(heart.image(at), *heart[at].left, steady);
         }
     });
 }
@@ -100,23 +125,14 @@ void reconcileRight(Heart& heart, const Carrier& carrier, int threads) {
 }  // namespace
 
 std::optional<Click> findRight(const Heart& heart) {
-    // Blood counts for as long as it runs on from the septum; fat lies in thinner layers.
     wall::PerRay depth{};
     for (int slice = 0; slice < heart.slices(); ++slice) {
         const auto& left = heart[{slice, 0}].left;
         const double basal = (heart.middleSlice - slice) * heart.towardsApex * heart.spacing().z;
         if (!left || basal < -5 || basal > 25) continue;
-        for (int ray = 0; ray < wall::rays; ++ray) {
-            float least = 1;
-            for (int mm = 4; mm < 24; mm += 2) {
-                const float value = sampleRay(heart.image({slice, 0}), left->centre(), ray,
-                                              left->outer.radii[ray] + static_cast<float>(mm));
-                least = std::clamp(left->levels.scaled(value), 0.0F, std::min(least + 0.1F, 1.0F));
-                depth[ray] += least;
-            }
-        }
+        const wall::PerRay own = bloodBeyond(heart.image({slice, 0}), *left);
+        for (int ray = 0; ray < wall::rays; ++ray) depth[ray] += own[ray];
     }
-    depth = wall::lowPass(depth, 2);
     const auto ray = static_cast<int>(std::max_element(depth.begin(), depth.end()) - depth.begin());
     if (depth[ray] < 1) return std::nullopt;
     const wall::Walls& left = *heart[{heart.middleSlice, 0}].left;
@@ -129,18 +145,22 @@ std::optional<Click> findRight(const Heart& heart) {
 
 void followRight(Heart& heart, Click click, const Carrier& carrier, const Options& options,
                  int threads) {
-    const FrameIndex start{click.slice, 0};
-    const wall::Walls& left = heart[start].left.value_or(*heart[{heart.middleSlice, 0}].left);
-    // The click may lie in a horn, so the side is taken again from each outline found.
-    Ring first = Ring::circle(click.point, 8);
-    for (int pass = 0; pass < 2; ++pass) {
-        heart.rightSide = wall::rayThrough(left.centre(), first.centre, heart.spacing());
-        searchRight(heart, start, first, 0, 0);
-        first = heart[start].right.value_or(first);
+    const auto basalMm = [&](int slice) {
+        return (click.slice - slice) * heart.towardsApex * heart.spacing().z;
+    };
+    // The RV is clearest where it is wide, so it is followed to the apex from above the click.
+    int start = click.slice;
+    while (searchRightAfresh(heart, start, click.point) < clearPoolMm2 &&
+           basalMm(start) < clearestRightMm && heart.hasSlice(start - heart.towardsApex)) {
+        start -= heart.towardsApex;
     }
     const float pull = options.neighbours ? 1 : 0;
-    parallelFor(2, threads,
-                [&](int side) { followRightOneWay(heart, click.slice, 2 * side - 1, pull); });
+    followRightOneWay(heart, start, -heart.towardsApex, pull);
+    for (int slice = start; heart.hasSlice(slice) && basalMm(slice) < clearestRightMm;
+         slice -= heart.towardsApex) {
+        if (heart[{slice, 0}].right && heart[{slice, 0}].inside) start = slice;
+    }
+    followRightOneWay(heart, start, heart.towardsApex, pull);
 
     parallelFor(heart.frames() - heart.slices(), threads, [&](int index) {
         const FrameIndex at = heart.frameAt(index + heart.slices());
@@ -149,9 +169,7 @@ void followRight(Heart& heart, Click click, const Carrier& carrier, const Option
         searchRight(heart, at, carrier.carry(*heart[from].right, from, at.phase), phaseGrowPull,
                     phaseShrinkPull);
     });
-    for (int sweep = 0; options.neighbours && sweep < static_cast<int>(rightSweeps); ++sweep) {
-        reconcileRight(heart, carrier, threads);
-    }
+    if (options.neighbours) reconcileRight(heart, carrier, threads);
 }
 
 }  // namespace myofield::analysis

@@ -15,7 +15,7 @@ constexpr int crescentSamples = 80;  // 1 mm apart
 constexpr int longestJump = 12;
 
 // Costs are for one mm of one ray, in intensities scaled so that muscle is 0 and blood 1.
-constexpr float poolFrom = 0.35F;
+constexpr float poolFrom = 0.16F;
 constexpr float darkInPool = 0.15F;
 constexpr float brightInPool = 0.06F;
 constexpr float fatFrom = 1.4F;
@@ -29,8 +29,14 @@ constexpr float widestHalfAngle = 15.0F;  // in rays of the left ventricle
 constexpr float behindPrice = 0.1F;
 constexpr float poolRank = 0.7F;
 constexpr float dimmestPool = 0.6F;
-constexpr float convexShare = 0.7F;
+
 constexpr float crescentOrder = 10.0F;
+constexpr float freeWallMm = 0.7F;
+constexpr float valleyClosing = 0.4F;
+constexpr float gradedShare = 0.3F;
+constexpr float deepestCentreMm = 8.0F;
+constexpr float thinnestPoolMm = 5.0F;  // a layer of fat is thinner
+constexpr float cleanFreeWallMm = 0.12F;
 constexpr float septumMm = 3.0F;
 constexpr float poolBeliefWeight = 1.0F;
 constexpr float leastPoolMm2 = 20.0F;
@@ -74,6 +80,7 @@ void fillRay(float* costs, const Slice& slice, const Walls& left, const Levels& 
         return std::min(values[std::clamp(i, 0, crescentSamples - 1)], freeWallTop);
     };
     float crossed = 0;
+    float open = 1;
     for (int i = 0; i < crescentSamples; ++i) {
         const ImagePoint point = alongRay(centre, ray, i, slice.spacing);
         const float clear = -left.outer.depthOf(point, slice.spacing);
@@ -86,13 +93,17 @@ void fillRay(float* costs, const Slice& slice, const Walls& left, const Levels& 
             if (std::abs(turn) > widestHalfAngle || values[i] > fatFrom) {
                 crossed += behindPrice;
             } else {
-                crossed += darkness * (darkness > 0 ? darkInPool * trust : brightInPool);
-                edge =
-                    freeWallGain * trust * (std::max(at(i + 1), 0.0F) - std::max(at(i - 2), 0.0F));
+                const float graded = std::lerp(1.0F, std::min(values[i], 1.0F), gradedShare);
+                crossed +=
+                    darkness * (darkness > 0 ? darkInPool * trust : brightInPool * open * graded);
+                edge = freeWallGain * trust * open *
+                       (std::max(at(i + 1), 0.0F) - std::max(at(i - 2), 0.0F));
             }
             // Fat is as bright as blood, but lies behind the free wall's thin dark line.
             if (clear > septumMm) {
-                crossed += valleyPrice * std::max(at(i) - at(i - 1) - valleyNoise, 0.0F);
+                const float rise = std::max(at(i) - at(i - 1) - valleyNoise, 0.0F);
+                crossed += valleyPrice * rise;
+                open = std::max(open - valleyClosing * rise, 0.0F);
             }
             if (guide.belief.data != nullptr) {
                 crossed -=
@@ -122,21 +133,48 @@ std::optional<Ring> searchCrescent(const Slice& slice, const Walls& left, const 
     const Ring found{last.centre, perRay([&](int ray) { return path[ray].x; })};
     if (crescentAreaMm2(found, left.outer, spacing) < leastPoolMm2) return std::nullopt;
 
-    // Trabeculae count as cavity, so the outline leans towards its hull.
-    Ring outline = between(found, found.convex(spacing), convexShare);
+    // Trabeculae count as cavity, so the outline is the hull.
+    Ring outline = found.convex(spacing);
     outline.radii = lowPass(outline.radii, static_cast<int>(crescentOrder));
-    outline = outline.grown(0);
+    outline = outline.grown(freeWallMm);
     ImagePoint middle;
     float area = 0;
+    float depth = 0;
     overCrescent(outline, left.outer, spacing, [&](ImagePoint point, float own) {
         area += own;
         middle = between(middle, point, own / area);
+        depth = std::max(depth, -left.outer.depthOf(point, spacing));
     });
-    if (area < leastPoolMm2) return std::nullopt;
+    if (area < leastPoolMm2 || depth < thinnestPoolMm) return std::nullopt;
+    // Rays that start near the septum must cross the free wall to reach fat.
+    const double beyond = -left.outer.depthOf(middle, spacing) - deepestCentreMm;
+    if (beyond > 0)
+        middle =
+            between(middle, left.centre(), beyond / distanceMm(middle, left.centre(), spacing));
     return outline.depthOf(middle, spacing) > 1 ? outline.about(middle, spacing) : outline;
 }
 
 }  // namespace
+
+Ring onCleanFreeWall(const Slice& slice, const Walls& left, const Ring& outline) {
+    PerRay halfway = outline.radii;
+    std::array<bool, rays> free{};
+    for (int ray = 0; ray < rays; ++ray) {
+        const ImagePoint point = alongRay(outline.centre, ray, outline.radii[ray], slice.spacing);
+        free[ray] = left.outer.depthOf(point, slice.spacing) < -septumMm;
+        if (free[ray]) halfway[ray] = halfwayUpEdge(slice, outline, ray, left.levels.muscle);
+    }
+    std::vector<float> kinks;
+    for (int ray = 0; ray < rays; ++ray) {
+        const int before = (ray + rays - 1) % rays;
+        const int after = (ray + 1) % rays;
+        if (free[before] && free[after]) {
+            kinks.push_back(std::abs(halfway[ray] - (halfway[before] + halfway[after]) / 2));
+        }
+    }
+    const float clean = 2 - static_cast<float>(median(kinks)) / cleanFreeWallMm;
+    return between(outline, {outline.centre, halfway}, std::clamp(clean, 0.0F, 1.0F));
+}
 
 float crescentAreaMm2(const Ring& outline, const Ring& left, Spacing spacing) {
     float area = 0;
@@ -147,7 +185,8 @@ float crescentAreaMm2(const Ring& outline, const Ring& left, Spacing spacing) {
 std::optional<Ring> followCrescent(const Slice& slice, const Walls& left,
                                    const CrescentGuide& guide) {
     const std::optional<Ring> first = searchCrescent(slice, left, guide.expected, guide);
-    return first ? searchCrescent(slice, left, *first, guide) : std::nullopt;
+    const std::optional<Ring> found = first ? searchCrescent(slice, left, *first, guide) : first;
+    return found && guide.belief.data == nullptr ? onCleanFreeWall(slice, left, *found) : found;
 }
 
 }  // namespace myofield::wall

@@ -23,6 +23,9 @@ struct CrescentGuide {
 std::optional<Ring> followCrescent(const Slice& slice, const Walls& left,
                                    const CrescentGuide& guide);
 
+/// As onCleanEdge, for the free wall.
+Ring onCleanFreeWall(const Slice& slice, const Walls& left, const Ring& outline);
+
 /// The area of `outline` outside `left`.
 float crescentAreaMm2(const Ring& outline, const Ring& left, Spacing spacing);
 

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "core/base/contours.hpp"
+#include "core/base/statistics.hpp"
 
 namespace myofield::wall {
 namespace {
@@ -74,6 +75,13 @@ Ring Ring::of(const Contour& contour, ImagePoint centre, Spacing spacing) {
     return ring;
 }
 
+Ring Ring::around(const Contour& contour, Spacing spacing) {
+    ImagePoint middle;
+    double count = 0;
+    for (const ImagePoint point : contour) middle = between(middle, point, 1 / ++count);
+    return of(contour, middle, spacing).grown(0);
+}
+
 Contour Ring::contour(Spacing spacing) const {
     Contour points(rays);
     for (int ray = 0; ray < rays; ++ray) points[ray] = alongRay(centre, ray, radii[ray], spacing);
@@ -117,6 +125,10 @@ float Ring::areaMm2() const {
 
 float Ring::radiusMm() const {
     return std::sqrt(areaMm2() / std::numbers::pi_v<float>);
+}
+
+float Ring::ovalness() const {
+    return static_cast<float>(standardDeviation(lowPass(radii, 2))) / radiusMm();
 }
 
 float Ring::depthOf(ImagePoint point, Spacing spacing) const {

@@ -32,6 +32,8 @@ struct Ring {
     static Ring circle(ImagePoint centre, float radiusMm);
     /// The farthest crossing of `contour` on each ray; 0 where a ray misses it.
     static Ring of(const Contour& contour, ImagePoint centre, Spacing spacing);
+    /// The same about the mean of its points.
+    static Ring around(const Contour& contour, Spacing spacing);
 
     Contour contour(Spacing spacing) const;
     ImagePoint centroid(Spacing spacing) const;
@@ -43,6 +45,8 @@ struct Ring {
     float areaMm2() const;
     /// Of the circle with the same area.
     float radiusMm() const;
+    /// 0 for a circle, and 0.25 for an ellipse twice as long as it is wide.
+    float ovalness() const;
     /// How far `point` lies inside the outline along its ray, in mm; negative outside.
     float depthOf(ImagePoint point, Spacing spacing) const;
 };

@@ -14,6 +14,7 @@ constexpr float stepMm = 0.75F;
 constexpr int samples = 88;
 constexpr int thinnest = 4;  // in steps
 constexpr int thicknesses = 28;
+constexpr int nearSamples = 44;  // of the outer radius, when it is roughly known
 constexpr float impossible = 1e4F;
 
 // Costs are for one mm of one ray, in intensities scaled so that muscle is 0 and blood 1.
@@ -46,6 +47,13 @@ constexpr float outerOrder = 4.0F;
 constexpr float smallReachMm = 16.0F;
 constexpr float largeReachMm = 40.0F;
 constexpr float offCentrePrice = 0.5F;
+constexpr float outerEdgeFoot = 0.2F;
+constexpr float darkInWall = 0.11F;
+
+constexpr float localBlood = 0.8F;
+
+constexpr float ovalPrice = 2.0F;
+constexpr float stretchShare = 1.0F;
 constexpr float pullLimitMm = 8.0F;
 
 using Profile = std::array<float, samples>;
@@ -74,7 +82,9 @@ BorderCosts borderCosts(const Slice& slice, ImagePoint centre, const Levels& lev
             crossingPrice *
                 std::max(std::min(value, 0.8F) - std::min(values[std::max(i - 1, 0)], 0.8F), 0.0F);
         const float off = value > 0 ? value / muscleSpread : value / (air * airSpread);
-        const float asMuscle = step * (foreignInWall * std::min(off * off, 1.0F) - muscleGain);
+        const float asMuscle =
+            step *
+            ((value > 0 ? foreignInWall : darkInWall) * std::min(off * off, 1.0F) - muscleGain);
 
         const auto rise = [&](float low, float high) {
             return std::clamp(values[std::min(i + 2, samples - 1)], low, high) -
@@ -82,8 +92,9 @@ BorderCosts borderCosts(const Slice& slice, ImagePoint centre, const Levels& lev
         };
         costs.inner[i] = cavity + asCavity / 2 - (muscle + asMuscle / 2) +
                          innerEdgeGain * rise(0, innerEdgeTop) + steepEdgeGain * rise(0, 1);
-        costs.outer[i] = muscle + asMuscle / 2 - outerEdgeGain * rise(0, outerEdgeTop) -
-                         lungEdgeGain * std::max(rise(air, 0.1F) / air, 0.0F);
+        costs.outer[i] = muscle + asMuscle / 2 -
+                         outerEdgeGain * rise(outerEdgeFoot * air, outerEdgeTop) -
+                         lungEdgeGain * std::max(rise(air, 0) / air, 0.0F);
         cavity += asCavity;
         muscle += asMuscle;
     }
@@ -117,24 +128,38 @@ Ring roundedOut(const Ring& ring, Spacing spacing) {
 
 /// One search about the centre of `last`. Rays are stretched to its ellipse, so that an oval
 /// heart pays nothing for bending.
-Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
+Found searchOnce(const Slice& slice, const Walls& last, Guide guide, int columns = nearSamples) {
+    const PerRay bright =
+        lowPass(perRay([&](int ray) {
+                    float m = -1e9F;
+                    for (float s : {0.4F, 0.55F, 0.7F, 0.85F})
+                        m = std::max(m, last.levels.scaled(sampleRay(slice, last.centre(), ray,
+                                                                     s * last.inner.radii[ray])));
+                    return m;
+                }),
+                1);
+    const auto usualBright = static_cast<float>(mean(bright));
     std::array<Levels, rays> levels;
     for (int ray = 0; ray < rays; ++ray) {
         levels[ray] = last.levels;
         const float span = last.levels.blood - last.levels.muscle;
         levels[ray].muscle += localShare * span * last.shading[ray];
+        levels[ray].blood += localBlood * span * std::clamp(bright[ray] - usualBright, -0.4F, 0.4F);
     }
     const ImagePoint anchor = between(guide.expected.centre(), last.centre(), guide.drift);
     guide.expected = guide.expected.movedTo(anchor).about(last.centre(), slice.spacing);
     const PerRay oval = lowPass(last.outer.radii, 2);
     const auto size = static_cast<float>(mean(oval));
-    const PerRay steps =
-        perRay([&](int ray) { return stepMm * std::clamp(oval[ray] / size, 0.75F, 1.3F); });
+    const PerRay steps = perRay([&](int ray) {
+        return stepMm * std::clamp(std::lerp(1.0F, oval[ray] / size, stretchShare), 0.75F, 1.3F);
+    });
     const PerRay expectedThickness = guide.expected.thickness();
     const auto evenThickness = static_cast<float>(median(last.thickness()));
 
     std::vector<BorderCosts> seen(rays);
-    PathCosts costs(samples, thicknesses);
+    const int first =
+        std::clamp(static_cast<int>(size / stepMm) - columns / 2, 0, samples - columns);
+    PathCosts costs(columns, thicknesses);
     vectorised([&] {
         for (int ray = 0; ray < rays; ++ray) {
             if (!slice.blind(ray))
@@ -148,9 +173,10 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
                                   evenWallPull * std::abs(mm - evenThickness) +
                                   usualWallPull * std::abs(mm - usualThicknessMm);
                 float* cells = costs.onRay(ray).row(row);
-                std::fill_n(cells, across + 2, impossible);
-                for (int o = across + 2; o < samples; ++o) {
-                    cells[o] = borders.inner[o - across] + borders.outer[o] + own;
+                const int least = std::max(across + 2, first);
+                std::fill_n(cells, least - first, impossible);
+                for (int o = least; o < first + columns; ++o) {
+                    cells[o - first] = borders.inner[o - across] + borders.outer[o] + own;
                 }
             }
         }
@@ -162,7 +188,7 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
     Found found{last};
     Walls& walls = found.walls;
     for (int ray = 0; ray < rays; ++ray) {
-        const int outer = path[ray].x;
+        const int outer = first + path[ray].x;
         const int inner = std::max(outer - thinnest - path[ray].y, 0);
         walls.inner.radii[ray] = static_cast<float>(inner) * steps[ray];
         walls.outer.radii[ray] = static_cast<float>(outer) * steps[ray];
@@ -170,6 +196,7 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
         found.guidedCost += costs.onRay(ray)(path[ray].x, path[ray].y) / seenRays;
     }
     walls.inner = roundedOut(walls.inner, slice.spacing);
+
     walls.outer.radii = lowPass(walls.outer.radii, static_cast<int>(outerOrder));
     for (int ray = 0; ray < rays; ++ray) {
         walls.inner.radii[ray] = std::max(walls.inner.radii[ray], stepMm);
@@ -189,23 +216,26 @@ Found searchOnce(const Slice& slice, const Walls& last, Guide guide) {
 }  // namespace
 
 Found followWalls(const Slice& slice, const Walls& start, const Guide& guide) {
-    return searchOnce(slice, searchOnce(slice, start, guide).walls, guide);
+    Found found = searchOnce(slice, searchOnce(slice, start, guide).walls, guide);
+    if (guide.belief.data == nullptr) found.walls.inner = onCleanEdge(slice, found.walls);
+    return found;
 }
 
 Found findWalls(const Slice& slice, ImagePoint seed, ImageView<const float> belief) {
     // The first levels depend on how far the heart reaches, so try a small one and a large one.
-    Found best{{}, HUGE_VALF};
+    Found best{.guidedCost = HUGE_VALF};
     for (const float reach : {smallReachMm, largeReachMm}) {
         Guide guide{{Ring::circle(seed, reach / 2),
                      Ring::circle(seed, reach / 2 + usualThicknessMm),
                      guessLevels(slice, seed, reach)}};
         guide.belief = belief;
-        guide.expected = searchOnce(slice, guide.expected, guide).walls;
+        guide.expected = searchOnce(slice, guide.expected, guide, samples).walls;
         Found found = followWalls(slice, guide.expected, guide);
         const Ring& cavity = found.walls.inner;
-        found.cost +=
+        found.guidedCost =
+            found.cost + ovalPrice * found.walls.outer.ovalness() +
             offCentrePrice * (1 - cavity.depthOf(seed, slice.spacing) / cavity.radiusMm());
-        if (!(found.cost >= best.cost)) best = found;
+        if (!(found.guidedCost >= best.guidedCost)) best = found;
     }
     return best;
 }

@@ -12,8 +12,9 @@ struct Levels {
     float muscle = 0;
     float blood = 1;
 
+    float contrast() const { return blood - muscle; }
     /// 0 for muscle and 1 for blood.
-    float scaled(float intensity) const { return (intensity - muscle) / (blood - muscle); }
+    float scaled(float intensity) const { return (intensity - muscle) / contrast(); }
 };
 
 /// Both borders of the left ventricle's wall in one slice.
@@ -36,5 +37,19 @@ Levels guessLevels(const Slice& slice, ImagePoint seed, float reachMm);
 
 /// By how much the wall is darker than the blood on each ray, in scaled intensity.
 PerRay wallContrast(const Slice& slice, const Walls& walls);
+
+/// The radius near the ring's at which the intensity is half-way from muscle to the blood inside.
+float halfwayUpEdge(const Slice& slice, const Ring& ring, int ray, float muscle);
+
+/// The inner border lies at the foot of the blood's edge, behind the trabeculae. Where the edge is
+/// so smooth that there are none, this moves it half-way up, which is where a blurred step lies.
+Ring onCleanEdge(const Slice& slice, const Walls& walls);
+
+/// The mm of muscle behind the cavity on each ray, up to those of a thick wall.
+PerRay muscleDepth(const Slice& slice, const Walls& walls);
+
+/// About how many mm of blood lie against the outside of the wall on each side. The right
+/// ventricle has the most, as fat lies in thinner layers.
+PerRay bloodBeyond(const Slice& slice, const Walls& walls);
 
 }  // namespace myofield::wall
