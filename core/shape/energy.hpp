@@ -91,11 +91,11 @@ struct Placement {
 
 /// The sums over X from which an energy follows.
 struct Sums {
-    float misfit = 0;
-    float match = 0;
-    float band = 0;
-    float overlap = 0;
-    float area = 0;
+    float misfit;
+    float match;
+    float band;
+    float overlap;  ///< of the shape and the target
+    float area;     ///< of the shape
 };
 
 /// E = mean of delta' (s phi_p(X) - phi_g(A X))^2, with s = max(sx, sy), and delta' = 1 where

@@ -101,30 +101,14 @@ Target targetOf(const Problem& problem, const Image<float>& distance, double sam
                        single(turn), single(bounds.shift), single(bounds.shift)}};
 }
 
-/// The pose genes that a search starts around. The searches share out the angles.
-std::array<float, PoseGenes> startingGenes(const Problem& problem, int start, int starts) {
-    const double share = static_cast<double>(start) / starts;
-    std::array<float, PoseGenes> genes{};
-    genes[Turn] = static_cast<float>(2 * std::min(problem.bounds.turn, std::numbers::pi) *
-                                     (share - std::round(share)));
-    if (problem.otherStart && start % 4 != 0) {
-        const auto& [centre, radiusMm] = *problem.otherStart;
-        const double perMm = 1 / startRadiusMm(problem);
-        genes[LogSize] = static_cast<float>(std::log(radiusMm * perMm));
-        genes[ShiftX] =
-            static_cast<float>((centre.x - problem.start.centre.x) * problem.spacing.x * perMm);
-        genes[ShiftY] =
-            static_cast<float>((centre.y - problem.start.centre.y) * problem.spacing.y * perMm);
-    }
-    return genes;
-}
-
-/// The starting candidate, and a cloud of others around it.
-void addFirstPopulation(const Problem& problem, const Target& target, int start, Batch& batch) {
+/// The starting candidate, and a cloud of others around it. The searches share out the angles.
+void addFirstPopulation(const Target& target, int start, Batch& batch) {
     const Strategy& strategy = batch.strategy;
-    const std::array<float, PoseGenes> centre = startingGenes(problem, start, strategy.starts);
-    const float turn = std::numbers::pi_v<float> / static_cast<float>(strategy.starts);
-    const std::array<float, PoseGenes> reach{0.3F, 0.1F, 2 * turn, 0.4F, 0.4F};
+    const float turns = 2 * std::min(target.limits[Turn], std::numbers::pi_v<float>);
+    const float share = static_cast<float>(start) / static_cast<float>(strategy.starts);
+    const std::array<float, PoseGenes> centre{0, 0, turns * (share - std::round(share)), 0, 0};
+    const std::array<float, PoseGenes> reach{
+        0.3F, 0.1F, turns / static_cast<float>(strategy.starts), 0.4F, 0.4F};
     const bool onePoint =
         strategy.form == Form::Published && strategy.optimizer == Optimizer::Pattern;
     Random random = Random(strategy.seed).with(start).with(0);
@@ -155,23 +139,19 @@ Fit fitOfGenes(const Problem& problem, const float* genes, int models) {
     return fit;
 }
 
-std::vector<Fit> bestFits(const std::vector<Problem>& problems, const ModelSet& models,
-                          const Strategy& strategy, const Standings& standings) {
+std::vector<Fit> bestFits(const std::vector<Problem>& problems, const Strategy& strategy,
+                          const Standings& standings) {
     std::vector<Fit> fits(problems.size());
     for (std::size_t p = 0; p < problems.size(); ++p) {
-        const Problem& problem = problems[p];
-        std::optional<std::pair<bool, double>> least;
+        std::size_t best = p * strategy.starts;
         long steps = 0;
-        for (std::size_t s = p * strategy.starts; s < (p + 1) * strategy.starts; ++s) {
-            Fit fit = fitOfGenes(problem, &standings.best[s * strategy.genes], models.size());
-            fit.energy = standings.searches[s].energy;
+        for (std::size_t s = best; s < (p + 1) * strategy.starts; ++s) {
+            if (standings.searches[s].energy < standings.searches[best].energy) best = s;
             steps += standings.searches[s].steps;
-            const bool adrift = problem.anchor && !models.holds(fit.weights, fit.pose,
-                                                                *problem.anchor, problem.spacing);
-            if (least && std::pair(adrift, fit.energy) >= *least) continue;
-            least = {adrift, fit.energy};
-            fits[p] = std::move(fit);
         }
+        fits[p] = fitOfGenes(problems[p], &standings.best[best * strategy.genes],
+                             strategy.genes - PoseGenes);
+        fits[p].energy = standings.searches[best].energy;
         fits[p].evaluations = steps * strategy.candidates;
     }
     return fits;
@@ -219,7 +199,7 @@ Fitted fit(const std::vector<Problem>& problems, const ModelSet& models, const O
         distances[p] = distanceInRadii(problems[p]);
         batch.targets.push_back(targetOf(problems[p], distances[p], sampleStep));
         for (int start = 0; start < options.starts; ++start) {
-            addFirstPopulation(problems[p], batch.targets[p], start, batch);
+            addFirstPopulation(batch.targets[p], start, batch);
         }
     }
     const std::unique_ptr<Kernels> kernels = backend.kernels<Kernels>();
@@ -242,11 +222,11 @@ Fitted fit(const std::vector<Problem>& problems, const ModelSet& models, const O
     };
     if (preview) {
         plan.preview = [&](long steps) {
-            preview(bestFits(problems, models, batch.strategy, standings), steps);
+            preview(bestFits(problems, batch.strategy, standings), steps);
         };
     }
     Fitted fitted{.summary = runLoop(plan, control)};
-    fitted.fits = bestFits(problems, models, batch.strategy, standings);
+    fitted.fits = bestFits(problems, batch.strategy, standings);
     timer.stamp(fitted.summary);
     return fitted;
 }

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <numbers>
-#include <optional>
 
 #include "core/base/parameters.hpp"
 #include "core/shape/models.hpp"
@@ -29,8 +28,6 @@ struct Problem {
     Spacing spacing;        ///< of the slice
     Pose start;
     Bounds bounds;
-    std::optional<Spread> otherStart;  ///< a second guess, for most of the searches
-    std::optional<ImagePoint> anchor;  ///< searches whose shape holds this point come first
 };
 
 /// Starts from the mask's own centre and size. Throws an Error if it is empty.

@@ -12,29 +12,58 @@ namespace {
 
 /// The problems of all seeded slices, as one batch.
 struct SeededProblems {
+    struct Object {
+        int slice = 0;
+        std::size_t problem = 0;           ///< its Reading's own
+        std::optional<ImagePoint> anchor;  ///< if the joined one follows it
+    };
+
     std::vector<int> slices;
     std::vector<SliceHints> hints;  ///< for each of `slices`
     std::vector<Problem> problems;
-    std::vector<int> sliceOf;  ///< for each problem, ascending
+    std::vector<Object> objects;
 };
 
-SeededProblems seededProblems(const SegmentationRequest& request, const ModelSet& models,
-                              int threads) {
+SeededProblems seededProblems(const SegmentationRequest& request, Build build, int threads) {
     SeededProblems seeded{.slices = seededSlices(request)};
     const auto count = static_cast<int>(seeded.slices.size());
     seeded.hints.resize(count);
-    std::vector<std::vector<Problem>> found(count);
-    parallelFor(count, threads, [&](int i) {
+    std::vector<std::vector<Reading>> readings(count);
+    // With few slices, the threads are better spent within each.
+    parallelFor(count, count < threads / 2 ? 1 : threads, [&](int i) {
         seeded.hints[i] = hintsFor(request, seeded.slices[i]);
-        found[i] = problemsOfSlice(request.stack->pixels.frame(seeded.slices[i], request.phase),
-                                   request.stack->geometry.spacing, seeded.hints[i], models.build(),
-                                   threads);
+        readings[i] = readSeeds(request.stack->pixels.frame(seeded.slices[i], request.phase),
+                                request.stack->geometry.spacing, seeded.hints[i], build, threads);
     });
     for (int i = 0; i < count; ++i) {
-        seeded.sliceOf.insert(seeded.sliceOf.end(), found[i].size(), seeded.slices[i]);
-        std::move(found[i].begin(), found[i].end(), std::back_inserter(seeded.problems));
+        for (Reading& reading : readings[i]) {
+            seeded.objects.push_back({seeded.slices[i], seeded.problems.size()});
+            seeded.problems.push_back(std::move(reading.own));
+            if (!reading.joined) continue;
+            seeded.objects.back().anchor = reading.anchor;
+            seeded.problems.push_back(std::move(*reading.joined));
+        }
     }
     return seeded;
+}
+
+/// One fit for each object.
+std::vector<Fit> chosenFits(const SeededProblems& seeded, const ModelSet& models,
+                            const std::vector<Fit>& fits) {
+    std::vector<Fit> chosen;
+    chosen.reserve(seeded.objects.size());
+    for (const SeededProblems::Object& object : seeded.objects) {
+        Fit& fit = chosen.emplace_back(fits[object.problem]);
+        if (!object.anchor) continue;
+        const Fit& joined = fits[object.problem + 1];
+        const long evaluations = fit.evaluations + joined.evaluations;
+        const Spacing spacing = seeded.problems[object.problem].spacing;
+        if (joined.energy < fit.energy &&
+            models.holds(joined.weights, joined.pose, *object.anchor, spacing))
+            fit = joined;
+        fit.evaluations = evaluations;
+    }
+    return chosen;
 }
 
 /// The field falls from 1 to 0 over two pixels. The user's strokes overrule the shape.
@@ -47,7 +76,7 @@ SegmentationFrame frameOfFits(const Stack& stack, const SeededProblems& seeded,
     parallelFor(static_cast<int>(seeded.slices.size()), threads, [&](int index) {
         const ImageView<float> field = frame.field.frame(seeded.slices[index]);
         for (std::size_t p = 0; p < fits.size(); ++p) {
-            if (seeded.sliceOf[p] != seeded.slices[index]) continue;
+            if (seeded.objects[p].slice != seeded.slices[index]) continue;
             const Image<float> distance =
                 models.place(fits[p].weights, fits[p].pose, field.columns, field.rows, spacing);
             for (std::size_t i = 0; i < field.size(); ++i) {
@@ -76,10 +105,11 @@ Json describeFit(const Fit& fit, int slice) {
 }
 
 void addWarnings(const SeededProblems& seeded, const Options& options, Fitted& fitted) {
-    constexpr double poorEnergy = 0.5;
+    constexpr double poorEnergy = 0.42;
     std::vector<std::string>& warnings = fitted.summary.warnings;
     for (const int slice : seeded.slices) {
-        if (std::binary_search(seeded.sliceOf.begin(), seeded.sliceOf.end(), slice)) continue;
+        const auto inSlice = [slice](const auto& object) { return object.slice == slice; };
+        if (std::any_of(seeded.objects.begin(), seeded.objects.end(), inSlice)) continue;
         warnings.push_back(concat("slice ", slice,
                                   " has no shape: its seed lies in no region that "
                                   "stands out from its surroundings"));
@@ -87,7 +117,8 @@ void addWarnings(const SeededProblems& seeded, const Options& options, Fitted& f
     if (fitted.summary.outcome != Outcome::Converged || options.form != Form::Default) return;
     for (std::size_t p = 0; p < fitted.fits.size(); ++p) {
         if (fitted.fits[p].energy < poorEnergy) continue;
-        warnings.push_back(concat("the shapes match the image poorly on slice ", seeded.sliceOf[p],
+        warnings.push_back(concat("the shapes match the image poorly on slice ",
+                                  seeded.objects[p].slice,
                                   ": check the seed and the choice of shapes"));
     }
 }
@@ -101,7 +132,7 @@ SegmentationResult segmentByShape(const SegmentationRequest& request,
     const ModelSet models = request.shapeLibrary.empty()
                                 ? ModelSet::generated(options.models)
                                 : ModelSet(readLibrary(request.shapeLibrary));
-    const SeededProblems seeded = seededProblems(request, models, backend.threads());
+    const SeededProblems seeded = seededProblems(request, models.build(), backend.threads());
     if (seeded.problems.empty()) {
         fail(
             "there is nothing to fit a shape to: no seed lies in a region that stands out from "
@@ -112,15 +143,18 @@ SegmentationResult segmentByShape(const SegmentationRequest& request,
     };
     FitPreview showBest;
     if (preview) {
-        showBest = [&](const std::vector<Fit>& best, long steps) { preview(frameOf(best, steps)); };
+        showBest = [&](const std::vector<Fit>& best, long steps) {
+            preview(frameOf(chosenFits(seeded, models, best), steps));
+        };
     }
     Fitted fitted = fit(seeded.problems, models, options, backend, control, showBest);
+    fitted.fits = chosenFits(seeded, models, fitted.fits);
     addWarnings(seeded, options, fitted);
 
     SegmentationResult result{frameOf(fitted.fits, fitted.summary.steps), fitted.summary};
     Json fits = Json::array();
     for (std::size_t p = 0; p < fitted.fits.size(); ++p) {
-        fits.push(describeFit(fitted.fits[p], seeded.sliceOf[p]));
+        fits.push(describeFit(fitted.fits[p], seeded.objects[p].slice));
     }
     result.details.set("fits", fits);
     timer.stamp(result.summary);

@@ -10,8 +10,6 @@ namespace myofield::shape {
 namespace {
 
 constexpr double neckShare = 0.2;  // of the region's radius
-constexpr double plainShiftBound = 2;
-constexpr double plainSizeBound = 3;
 
 struct Sighting {
     Relief relief;
@@ -57,9 +55,22 @@ std::optional<PixelIndex> nearestInside(const Mask& mask, ImagePoint point, Spac
     return nearest;
 }
 
-/// Lines and thin leaks are cut off: the region is shrunk to its core, which then grows back.
-std::optional<Problem> problemOfSighting(const Sighting& sighting, const Image<float>& belief,
-                                         bool withOtherParts) {
+/// The cores within `region` grow back to the size that they have in `depth`.
+Problem problemOfCores(const Mask& cores, Region region, const Image<float>& depth, float neckMm,
+                       Spacing spacing) {
+    const Image<float> fromCore = distanceTo(crop(cores.view(), region), spacing);
+    Mask mask = threshold(crop(depth.view(), region), 0);
+    for (std::size_t i = 0; i < mask.size(); ++i) mask[i] &= fromCore[i] <= 2 * neckMm;
+    Problem problem = problemOfMask(mask, spacing);
+    for (ImagePoint* point : {&problem.origin, &problem.start.centre}) {
+        *point = {point->x + region.x, point->y + region.y};
+    }
+    return problem;
+}
+
+/// Lines and thin leaks are cut off by shrinking each region to its core.
+std::optional<Reading> readingOfSighting(const Sighting& sighting, const Image<float>& belief,
+                                         bool plainGround) {
     const Spacing spacing = sighting.relief.spacing;
     const Image<float> depth = depthInRegions(sighting, belief);
     const auto neckMm = static_cast<float>(neckShare * sighting.pool.radiusMm);
@@ -68,28 +79,20 @@ std::optional<Problem> problemOfSighting(const Sighting& sighting, const Image<f
         nearestInside(cores, sighting.pool.centre, spacing, 2 * neckMm + spacing.x + spacing.y);
     if (!anchor) return std::nullopt;
     const Mask core = connectedTo(cores, std::array{*anchor});
-    const Spread own = spreadOfMask(core, spacing);
-    const double radius = own.radius + neckMm;
-
-    const double marginMm = (withOtherParts ? 3 : 1) * radius;
-    const Region region =
-        boundingRegion(core, 2 + static_cast<int>(marginMm / std::min(spacing.x, spacing.y)));
-    const ImagePoint origin{1.0 * region.x, 1.0 * region.y};
-    const Image<float> fromCore =
-        distanceTo(crop((withOtherParts ? cores : core).view(), region), spacing);
-    Mask mask = threshold(crop(depth.view(), region), 0);
-    for (std::size_t i = 0; i < mask.size(); ++i) mask[i] &= fromCore[i] <= 2 * neckMm;
-    Problem problem{.distance = signedDistance(mask, spacing),
-                    .origin = origin,
-                    .pixel = spacing,
-                    .spacing = spacing,
-                    .start = {own.centre, radius, radius},
-                    .anchor = ImagePoint{1.0 * anchor->x, 1.0 * anchor->y}};
-    if (!withOtherParts) return problem;
-    const Spread all = spreadOfMask(mask, spacing);
-    problem.bounds = {.shift = plainShiftBound, .size = plainSizeBound};
-    problem.otherStart = {{origin.x + all.centre.x, origin.y + all.centre.y}, all.radius};
-    return problem;
+    const auto around = [&](double marginMm) {
+        return boundingRegion(core,
+                              2 + static_cast<int>(marginMm / std::min(spacing.x, spacing.y)));
+    };
+    const double radiusMm = spreadOfMask(core, spacing).radius + neckMm;
+    Reading reading{
+        .own = problemOfCores(core, around(2 * neckMm + radiusMm / 2), depth, neckMm, spacing),
+        .anchor = {1.0 * anchor->x, 1.0 * anchor->y}};
+    const Region nearby = around(3 * radiusMm);
+    const auto pixels = static_cast<double>(countInside(crop(cores.view(), nearby)));
+    if (plainGround && pixels > 1.05 * static_cast<double>(countInside(core))) {
+        reading.joined = problemOfCores(cores, nearby, depth, neckMm, spacing);
+    }
+    return reading;
 }
 
 bool solidAtCentre(const Problem& problem) {
@@ -101,23 +104,23 @@ bool solidAtCentre(const Problem& problem) {
 
 }  // namespace
 
-std::optional<Problem> regionProblem(const CalmedSlice& slice, ImagePoint seed,
-                                     const Image<float>& belief, Build build) {
+std::optional<Reading> readRegion(const CalmedSlice& slice, ImagePoint seed,
+                                  const Image<float>& belief, Build build) {
     std::optional<Sighting> sighting = regionAt(slice, seed);
     if (!sighting) return std::nullopt;
-    // On a plain ground, what lies nearby may be the rest of the object, beyond something in front.
+
     const bool plain = slice.twoToned();
-    std::optional<Problem> problem = problemOfSighting(*sighting, belief, plain);
-    if (problem && build == Build::Hollow && solidAtCentre(*problem)) {
+    std::optional<Reading> reading = readingOfSighting(*sighting, belief, plain);
+    if (reading && build == Build::Hollow && solidAtCentre(reading->own)) {
         // The seed is in the hole, so the object is its rim.
         auto& [relief, pool] = *sighting;
         const auto nearest = std::min_element(pool.radiiMm.begin(), pool.radiiMm.end());
         const ImagePoint beyond = relief.along(seed, pool.angleOf(nearest - pool.radiiMm.begin()),
                                                *nearest + 3 * slice.spacing().x);
         if (const auto rim = regionAt(slice, beyond))
-            problem = problemOfSighting(*rim, belief, plain);
+            reading = readingOfSighting(*rim, belief, plain);
     }
-    return problem;
+    return reading;
 }
 
 }  // namespace myofield::shape

@@ -3,13 +3,13 @@
 #include <optional>
 
 #include "core/shape/calmed.hpp"
-#include "core/shape/fit.hpp"
+#include "core/shape/reading.hpp"
 
 namespace myofield::shape {
 
 /// The bright or dark region at the seed, by a threshold between it and its rim. Nothing if none
 /// stands out. `belief` runs from -1 (not the object) to 1.
-std::optional<Problem> regionProblem(const CalmedSlice& slice, ImagePoint seed,
-                                     const Image<float>& belief, Build build);
+std::optional<Reading> readRegion(const CalmedSlice& slice, ImagePoint seed,
+                                  const Image<float>& belief, Build build);
 
 }  // namespace myofield::shape

@@ -33,24 +33,25 @@ Image<float> beliefOfHints(const SliceHints& hints, int columns, int rows) {
 
 }  // namespace
 
-std::vector<Problem> problemsOfSlice(ImageView<const float> image, Spacing spacing,
-                                     const SliceHints& hints, Build build, int threads) {
+std::vector<Reading> readSeeds(ImageView<const float> image, Spacing spacing,
+                               const SliceHints& hints, Build build, int threads) {
     if (std::min(image.columns, image.rows) < 2) return {};
     const CalmedSlice slice(image, spacing);
     const Image<float> belief = beliefOfHints(hints, image.columns, image.rows);
-    std::vector<Problem> problems;
+    std::vector<Reading> readings;
     for (const ImagePoint seed : startingPoints(hints, spacing)) {
-        std::optional<Problem> problem = heartProblem(slice, seed, belief, build, threads);
-        if (!problem) problem = regionProblem(slice, seed, belief, build);
-        const auto same = [&](const Problem& other) {
-            return distanceMm(other.start.centre, problem->start.centre, spacing) <
-                   0.7 * other.start.radiusXMm;
+        const std::optional<Problem> heart = heartProblem(slice, seed, belief, build, threads);
+        std::optional<Reading> reading =
+            heart ? Reading{*heart} : readRegion(slice, seed, belief, build);
+        if (!reading) continue;
+        const auto same = [&, centre = reading->own.start.centre](const Reading& other) {
+            return distanceMm(other.own.start.centre, centre, spacing) <
+                   0.7 * other.own.start.radiusXMm;
         };
-        if (problem && std::none_of(problems.begin(), problems.end(), same)) {
-            problems.push_back(std::move(*problem));
-        }
+        if (std::none_of(readings.begin(), readings.end(), same))
+            readings.push_back(std::move(*reading));
     }
-    return problems;
+    return readings;
 }
 
 }  // namespace myofield::shape

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "core/segment/marks.hpp"
-#include "core/shape/fit.hpp"
+#include "core/shape/reading.hpp"
 
 namespace myofield::shape {
 
 /// The intensity segmentation around each of a slice's seeds, with a starting pose and bounds that
-/// suit the models. Seeds in one region share a problem, and a seed that lies in no region distinct
+/// suit the models. Seeds in one region share a reading, and a seed that lies in no region distinct
 /// from its surroundings gets none.
-std::vector<Problem> problemsOfSlice(ImageView<const float> image, Spacing spacing,
-                                     const SliceHints& hints, Build build, int threads);
+std::vector<Reading> readSeeds(ImageView<const float> image, Spacing spacing,
+                               const SliceHints& hints, Build build, int threads);
 
 }  // namespace myofield::shape

@@ -25,9 +25,27 @@ struct DeviceBatch {
     }
 };
 
+__device__ Sums added(const Sums& a, const Sums& b) {
+    return {a.misfit + b.misfit, a.match + b.match, a.band + b.band, a.overlap + b.overlap,
+            a.area + b.area};
+}
+
+/// All five sums behind one barrier. Only the first thread gets the result.
+__device__ Sums totalOfBlock(Sums own) {
+    __shared__ Sums ofWarps[32];
+    own = {gpu::warpReduce(own.misfit), gpu::warpReduce(own.match), gpu::warpReduce(own.band),
+           gpu::warpReduce(own.overlap), gpu::warpReduce(own.area)};
+    if (threadIdx.x % 32 == 0) ofWarps[threadIdx.x / 32] = own;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        for (unsigned warp = 1; warp < blockDim.x / 32; ++warp) own = added(own, ofWarps[warp]);
+    }
+    return own;
+}
+
 /// A block for each candidate: x counts the searches and y their candidates.
 template <class Energy>
-__global__ void evaluateCandidates(const DeviceBatch batch) {
+__global__ void __launch_bounds__(1024) evaluateCandidates(const DeviceBatch batch) {
     extern __shared__ float shares[];
     const Search& search = batch.searches[blockIdx.x];
     if (search.ended) return;
@@ -49,21 +67,18 @@ __global__ void evaluateCandidates(const DeviceBatch batch) {
     const float perShare = 1 / total;
 
     const Energy energy(search.steps);
-    Sums sums;
+    Sums sums{};
     for (int i = threadIdx.x; i < samples.count; i += blockDim.x) {
         const float sampled = placement.sample(target.distance, samples.x()[i], samples.y()[i]);
         float blended = 0;
-#pragma unroll 4
+#pragma unroll 12
         for (int model = 0; model < samples.models; ++model) {
             blended += shares[model] * __ldg(samples.distances(model) + i);
         }
         const Sums own = energy.at(blended * perShare, sampled, placement.scale);
-        sums = {sums.misfit + own.misfit, sums.match + own.match, sums.band + own.band,
-                sums.overlap + own.overlap, sums.area + own.area};
+        sums = added(sums, own);
     }
-    sums = {gpu::blockReduce(sums.misfit), gpu::blockReduce(sums.match),
-            gpu::blockReduce(sums.band), gpu::blockReduce(sums.overlap),
-            gpu::blockReduce(sums.area)};
+    sums = totalOfBlock(sums);
     if (threadIdx.x == 0) {
         batch.energies[blockIdx.x * batch.strategy.candidates + blockIdx.y] =
             energy.total(sums, placement, squares * perShare * perShare);
@@ -133,7 +148,7 @@ public:
         const bool published = batch_.strategy.form == Form::Published;
         const auto evaluate =
             published ? evaluateCandidates<PublishedEnergy> : evaluateCandidates<RobustEnergy>;
-        const int threads = published ? 512 : 128;
+        const int threads = published ? 1024 : 256;
         const dim3 grid(searches_.size(), batch_.strategy.candidates);
         for (int step = 0; step < steps && grid.x > 0; ++step) {
             evaluate<<<grid, threads, batch_.samples.models * sizeof(float)>>>(batch_);

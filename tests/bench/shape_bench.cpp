@@ -105,9 +105,10 @@ const Add shapeBatchBench(
          for (const int side : run.sizes({512})) {
              std::vector<shape::Problem> all;
              for (const ShapeScene& scene : shapeScenes(shape::Structure::LvCavity, side, 0.3)) {
-                 all.push_back(shape::problemsOfSlice(scene.request.stack->pixels.frame(0), {},
-                                                      hintsFor(scene.request, 0), models.build(), 1)
-                                   .at(0));
+                 all.push_back(shape::readSeeds(scene.request.stack->pixels.frame(0), {},
+                                                hintsFor(scene.request, 0), models.build(), 1)
+                                   .at(0)
+                                   .own);
              }
              for (const int count : {1, shapeRuns}) {
                  const std::vector<shape::Problem> problems(all.begin(), all.begin() + count);
