@@ -1,0 +1,1 @@
+myofield_library(levelset LINK myofield_segment)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+
+#include "core/levelset/options.hpp"
+#include "core/levelset/problem.hpp"
+#include "core/solve/run_control.hpp"
+#include "core/solve/summary.hpp"
+
+namespace myofield::levelset {
+
+/// The evolution, while it runs or at its end.
+struct State {
+    Volume<Phi> phi;                ///< inside where it exceeds phiContour
+    LabelVolume active;             ///< empty unless there is a preview and the list holds any
+    std::vector<StepCount> counts;  ///< one for each step so far
+    IntensityWindow window;
+
+    LabelVolume mask() const;
+    double updates() const;
+    /// The share of the volume that each step updated.
+    std::vector<double> activeShares() const;
+    double peakActiveShare() const;
+};
+
+struct Result : State {
+    Summary summary;
+    double stepSeconds = 0;  ///< the part of the time that went into steps
+};
+
+/// May be empty. It is called on the solver's thread.
+using Preview = std::function<void(const State&)>;
+
+/// Grows the seeds through the tissue that they lie in, until the contour rests. It takes new
+/// values of parameterTable() from RunControl::retune.
+Result solve(const Problem& problem, const Options& options, const Backend& backend,
+             RunControl& control, const Preview& preview = {});
+
+}  // namespace myofield::levelset

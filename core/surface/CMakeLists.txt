@@ -1,0 +1,1 @@
+myofield_library(surface LINK myofield_base)
