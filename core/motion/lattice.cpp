@@ -4,16 +4,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/motion/solver/point_shift.hpp"
+
 namespace myofield::motion {
 namespace {
-
-/// The cubic B-spline, or its derivative, for the four nodes around a place `t` past the second.
-std::array<double, 6> splineWeights(double t, bool slope) {
-    const double s = 1 - t;
-    if (slope) return {-s * s / 2, t * (1.5 * t - 2), -s * (1.5 * s - 2), t * t / 2};
-    return {s * s * s / 6, 2.0 / 3 + t * t * (t / 2 - 1), 2.0 / 3 + s * s * (s / 2 - 1),
-            t * t * t / 6};
-}
 
 double sinc(double x) {
     const double angle = std::numbers::pi * x;
@@ -46,7 +40,9 @@ Taps tapsAt(const Lattice& lattice, int axis, double position, bool slope) {
     if (!(place > -reach && place < along.nodes - 1 + reach)) return {};
 
     const double cell = std::floor(place);
-    const auto weights = (spline ? splineWeights : lanczosWeights)(place - cell, slope);
+    const auto [a, b, c, d] = splineWeights(static_cast<float>(place - cell));
+    const auto weights =
+        spline ? std::array<double, 6>{a, b, c, d} : lanczosWeights(place - cell, slope);
     const double scale = slope ? 1 / (along.step * lattice.voxelMm(axis)) : 1;
     const int first = static_cast<int>(cell) - reach + 1;
     Taps taps{.first = std::max(first, 0)};

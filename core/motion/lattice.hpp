@@ -49,7 +49,7 @@ struct Taps {
     std::array<float, 6> weights{};
 };
 
-/// The kernel at `position`, or with `slope` its derivative by the millimetre.
+/// The kernel at `position`, or with `slope` a potential's derivative by the millimetre.
 Taps tapsAt(const Lattice& lattice, int axis, double position, bool slope = false);
 
 }  // namespace myofield::motion

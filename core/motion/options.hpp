@@ -14,12 +14,12 @@ struct Options {
     Form form = Form::Default;
     Optimizer optimizer = Optimizer::LevenbergMarquardt;
     Dimensions dimensions = Dimensions::Auto;
-    double latticeMm = 8;
+    double latticeMm = 5;
     double smoothness = 0.01;
     int levels = 4;
     int nodes = 24;
     int iterations = 0;
-    double tolerance = 2e-3;
+    double tolerance = 0.01;
 };
 
 const ParameterTable<Options>& parameters();

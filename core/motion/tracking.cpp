@@ -140,9 +140,7 @@ Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& r
     Solution direct = unpolished(steps);
     if (steps.outcome != Outcome::Cancelled) {
         // Matching the reference itself removes the errors that add up along the chain.
-        const bool chained = lattice.basis == Basis::SplineVector;
-        const Plan plan = makePlan(frames.extent(), spacing, dimensions, options,
-                                   chained ? Task::Polish : Task::Pair);
+        const Plan plan = makePlan(frames.extent(), spacing, dimensions, options, Task::Polish);
         if (preview) show = [&](const Solution& now) { preview(resultOf(steps, now)); };
         direct = solvePairs(*kernels, plan, loops.pairs(frames, true), std::move(direct.parts),
                             control, show);

@@ -46,7 +46,7 @@ __global__ void lineariseKernel(Linearisation at) {
         const Texel texel = sampleTexel<Axes>(moving + corner, grid, share);
 #pragma unroll
         for (int axis = 0; axis < Axes; ++axis) slope[axis] *= texel.lanes[1 + axis];
-        cost += pixelTerms<Axes>(texel.lanes[0] - fixed[x], slope, at.sharpness,
+        cost += pixelTerms<Axes>(texel.lanes[0] - fixed[x], slope,
                                  scratch + at.scratch.terms + first + x, size);
     }
     cost = gpu::blockReduce(cost);

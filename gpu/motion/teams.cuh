@@ -11,7 +11,12 @@ namespace myofield::motion {
 template <class Scope>
 struct GpuTeam {
     static constexpr int lanes = 1;
+    using Lanes = float;
     Scope scope;
+
+    __device__ static const float* lanesAt(const float* values) { return values; }
+    __device__ static void store(float* to, float value) { *to = value; }
+    __device__ static float total(float value) { return value; }
 
     __device__ bool leads() const { return scope.rank() == 0; }
 

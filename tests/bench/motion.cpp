@@ -26,43 +26,60 @@ void recordMotion(const Run& run, const std::string& variant, const std::string&
     run.record(variant, size, seconds, extra);
 }
 
-void timePair(const Run& run, const std::string& variant, const conformance::KnownMotion& known,
-              const motion::Options& options) {
-    const Volume<float> fixed = known.fixed();
-    const Volume<float> moving = known.moving();
-    const Extent& extent = known.extent;
+/// `errorOf` gives the mean end-point error of a field.
+template <class ErrorOf>
+void timePair(const Run& run, const std::string& variant, const Volume<float>& fixed,
+              const Volume<float>& moving, Spacing spacing, const motion::Options& options,
+              ErrorOf errorOf) {
+    const Extent& extent = fixed.extent();
     motion::Estimate result;
     recordMotion(
         run, variant,
-        concat(extent.columns, "x", extent.rows, known.deep ? concat("x", extent.slices) : ""),
+        concat(extent.columns, "x", extent.rows,
+               extent.slices > 1 ? concat("x", extent.slices) : ""),
         [&](RunControl& control) {
-            result =
-                motion::estimate(fixed, moving, {1.4, 1.4, 1.4}, options, run.backend(), control);
+            result = motion::estimate(fixed, moving, spacing, options, run.backend(), control);
             return result.summary;
         },
         [&] {
-            return Json::object({{"error_pixels", known.errorOf(result.field)}});
+            // A refused step leaves the error as it was, and needs no new matrix.
+            std::vector<float> errors = result.errorCurve;
+            const auto gains = std::unique(errors.begin(), errors.end()) - errors.begin() - 1;
+            return Json::object({{"error_pixels", errorOf(result.field)},
+                                 {"residual", result.errorCurve.back()},
+                                 {"accepted_steps", gains}});
         });
 }
 
 void timePaperCases(const Run& run) {
     for (const int side : run.sizes({192, 512})) {
-        const conformance::KnownMotion known{{side, side}, 4, 0, false, 2};
+        const study::Phantom phantom = study::makePhantom({.size = side, .slices = 1, .phases = 3});
+        const int systole = phantom.heart.esPhase();
+        const Volume<float>& cine = phantom.stack->pixels;
+        const auto time = [&](const std::string& variant, const motion::Options& options) {
+            timePair(run, variant, cine.copyOfPhase(0), cine.copyOfPhase(systole),
+                     phantom.stack->geometry.spacing, options, [&](const motion::Field& field) {
+                         return conformance::myocardialError(phantom, field, 0, systole);
+                     });
+        };
         // No tolerance, so that all 100 iterations are taken.
         motion::Options options{.form = motion::Form::Published,
                                 .nodes = side == 512 ? 24 : 12,
                                 .iterations = 100,
                                 .tolerance = 0};
-        timePair(run, "published-levenberg-marquardt", known, options);
+        time("published-lm", options);
         options.optimizer = motion::Optimizer::GaussNewton;
-        timePair(run, "published-gauss-newton", known, options);
-        timePair(run, "default", known, {});
+        time("published-gn", options);
+        time("default", {});
     }
 }
 
 void timeVolumes(const Run& run) {
-    for (const int side : run.sizes({64, 128}))
-        timePair(run, "default", {{side, side, side}, 4, 1, true, 2}, {});
+    for (const int side : run.sizes({64, 128})) {
+        const conformance::KnownMotion known{{side, side, side}, 4, 1, true, 2};
+        timePair(run, "default", known.fixed(), known.moving(), {1.4, 1.4, 1.4}, {},
+                 [&](const motion::Field& field) { return known.errorOf(field); });
+    }
 }
 
 void timeCine(const Run& run) {
@@ -72,13 +89,17 @@ void timeCine(const Run& run) {
         const LabelVolume labels = phantom.labels.copyOfPhase(0);
         const std::string size =
             concat(side, "x", side, "x", stack.pixels.slices(), "x", stack.pixels.phases());
-        const study::TrueStrain truth = phantom.heart.strain(phantom.heart.esPhase());
+        const int systole = phantom.heart.esPhase();
+        const study::TrueStrain truth = phantom.heart.strain(systole);
+        strain::TrackedStrain result;
         const auto errorsOf = [&](const strain::Strain& found) {
             return Json::object(
-                {{"gcs_error", found.circumferential.peak - truth.circumferentialPercent},
+                {{"error_pixels", conformance::myocardialError(
+                                      phantom, result.tracking.fields[systole], 0, systole)},
+                 {"gcs_error", found.circumferential.peak - truth.circumferentialPercent},
                  {"grs_error", found.radial.peak - truth.radialPercent}});
         };
-        strain::TrackedStrain result;
+
         recordMotion(
             run, "whole-frames", size,
             [&](RunControl& control) {

@@ -1,5 +1,5 @@
+#include "core/motion/maps.hpp"
 #include "core/motion/tracking.hpp"
-#include "core/study/phantom.hpp"
 #include "tests/conformance/conformance.hpp"
 #include "tests/conformance/motion_fixtures.hpp"
 
@@ -66,6 +66,30 @@ const Add knownVolume(
          }
      }});
 
+const Add foldBarrier(
+    {"motion/a-vanishing-disc-does-not-fold-the-field", [](const Backend& backend) {
+         RunControl control;
+         for (const Extent extent : {Extent{53, 47}, Extent{27, 25, 23}}) {
+             const auto ball = [&](double radius) {
+                 Volume<float> volume(extent);
+                 KnownMotion{extent}.forVoxels([&](int x, int y, int z) {
+                     const double distance =
+                         std::hypot(x - extent.columns / 2.0, y - extent.rows / 2.0,
+                                    z - (extent.slices - 1) / 2.0);
+                     volume(x, y, z) =
+                         static_cast<float>(1 / (1 + std::exp(2 * (distance - radius))));
+                 });
+                 return volume;
+             };
+             const motion::Field field =
+                 motion::estimate(ball(9), ball(2.5), cubicVoxels, {}, backend, control).field;
+             expectAtMost(
+                 field.at({extent.columns / 2.0 + 9, extent.rows / 2.0}, extent.slices / 2).x, -3,
+                 "the rim's shift");
+             expectNear(foldedShare(field), 0, 0, "the folded share at " + toText(extent));
+         }
+     }});
+
 const Add noMotion(
     {"motion/identical-or-uniform-images-do-not-move", [](const Backend& backend) {
          RunControl control;
@@ -103,28 +127,21 @@ const Add watching({"motion/previews-do-not-change-the-field", [](const Backend&
                             "the watched run differs");
                     }});
 
-const Add phantomTracking(
-    {"motion/tracks-the-phantom", [](const Backend& backend) {
-         const study::Phantom phantom = study::makePhantom({.size = 96, .slices = 1, .phases = 8});
-         const LabelVolume labels = phantom.labels.copyOfPhase(2);
-         const Spacing spacing = phantom.stack->geometry.spacing;
-         RunControl control;
-         const motion::Tracking tracking =
-             motion::track(phantom.stack->pixels, spacing,
-                           motion::requestAround(labels, spacing, 2), {}, backend, control);
-         for (int phase = 0; phase < 8; ++phase) {
-             double sum = 0;
-             int count = 0;
-             KnownMotion{labels.extent()}.forVoxels([&](int x, int y, int /*slice*/) {
-                 if (labels(x, y, 0) != LvMyocardium) return;
-                 const ImagePoint point{1.0 * x, 1.0 * y};
-                 sum += distanceMm(tracking.carry(point, 0, 2, phase),
-                                   phantom.heart.carry(point, 0, 2, phase), {});
-                 ++count;
-             });
-             expectAtMost(sum / count, 0.5, concat("the error in phase ", phase));
-         }
-     }});
+const Add phantomTracking({"motion/tracks-the-phantom", [](const Backend& backend) {
+                               const study::Phantom phantom =
+                                   study::makePhantom({.size = 96, .slices = 1, .phases = 8});
+                               const LabelVolume labels = phantom.labels.copyOfPhase(2);
+                               const Spacing spacing = phantom.stack->geometry.spacing;
+                               RunControl control;
+                               const motion::Tracking tracking = motion::track(
+                                   phantom.stack->pixels, spacing,
+                                   motion::requestAround(labels, spacing, 2), {}, backend, control);
+                               for (int phase = 0; phase < 8; ++phase) {
+                                   expectAtMost(
+                                       myocardialError(phantom, tracking.fields[phase], 2, phase),
+                                       0.5, concat("the error in phase ", phase));
+                               }
+                           }});
 
 }  // namespace
 }  // namespace myofield::conformance

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/motion/estimate.hpp"
+#include "core/study/phantom.hpp"
 
 namespace myofield::conformance {
 
@@ -63,5 +64,20 @@ private:
         return volume;
     }
 };
+
+/// The mean end-point error in the myocardium of a field between two phases, in pixels.
+inline double myocardialError(const study::Phantom& phantom, const motion::Field& field, int from,
+                              int to) {
+    double sum = 0;
+    int count = 0;
+    KnownMotion{field.extent}.forVoxels([&](int x, int y, int slice) {
+        if (phantom.labels(x, y, slice, from) != LvMyocardium) return;
+        const ImagePoint point{1.0 * x, 1.0 * y};
+        sum +=
+            distanceMm(field.carry(point, slice), phantom.heart.carry(point, slice, from, to), {});
+        ++count;
+    });
+    return sum / count;
+}
 
 }  // namespace myofield::conformance

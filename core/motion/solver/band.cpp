@@ -47,7 +47,9 @@ struct RotatingPass {
             const BandGroup group = groups[output / 4];
             const float* weight = weights + group.weights;
             const float* from = in + group.first * lanes + lane;
-            Eight sums[Vectors][4] = {};
+            Eight sums[Vectors][4];
+            // Not `= {}`, which GCC would clear in memory.
+            for (int i = 0; i < 4 * Vectors; ++i) sums[i / 4][i % 4] = Eight{};
             for (int i = 0; i < group.count; ++i, from += lanes, weight += 4) {
                 for (int v = 0; v < Vectors; ++v) {
                     Eight values;

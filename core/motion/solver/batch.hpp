@@ -11,6 +11,7 @@ struct PairState {
     float damping = 0;    ///< Levenberg-Marquardt's mu
     float growth = 2;     ///< its factor at the next refusal
     float predicted = 0;  ///< the gain that the trial step should bring
+    int squeezed = 0;     ///< whether the best parameters touch the fold barrier
     int active = 1;       ///< not yet done with this level
     int moved = 1;        ///< active, and in need of new normal equations
 };

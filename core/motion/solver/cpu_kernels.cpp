@@ -19,7 +19,6 @@ public:
         }
         return values_.get();
     }
-    float* data() const { return values_.get(); }
 
 private:
     static constexpr std::align_val_t alignment{64};
@@ -35,7 +34,7 @@ private:
 /// single pair shares each stage among the threads instead.
 class CpuKernels final : public Kernels {
 public:
-    explicit CpuKernels(int threads) : threads_(threads), scratch_(threads) {}
+    explicit CpuKernels(int threads) : threads_(threads), scratch_(threads), passing_(threads) {}
 
     void setFrames(std::span<const std::uint16_t> frames) override { frames_ = frames.data(); }
 
@@ -43,75 +42,77 @@ public:
         if (plan.extent.slices > 1) return 1;
         constexpr std::size_t mostFloats = std::size_t{1} << 28;
         return static_cast<int>(
-            std::clamp<std::size_t>(mostFloats / plan.keptSize, 1, std::max(16, 4 * threads_)));
+            std::clamp<std::size_t>(mostFloats / plan.keptSize, 1, std::max(16, 8 * threads_)));
     }
 
     void begin(const Plan& plan, std::span<const FramePair> pairs,
                std::span<const float> priors) override {
         plan_ = &plan;
         pairs_.assign(pairs.begin(), pairs.end());
+        priors_.assign(priors.begin(), priors.end());
         states_.assign(pairs.size(), {});
-        costs_.assign(pairs.size() * plan.steps(), -1);
+        progress_.costs.assign(pairs.size() * plan.steps(), -1);
         kept_.resize(std::max(kept_.size(), pairs.size()));
-        const std::size_t size = priors.size() / pairs.size();
-        for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
-            float* arrays = kept_[pair].reserve(plan.keptSize);
-            std::copy_n(priors.data() + pair * size, size, arrays + plan.levels[0].kept.prior);
-        }
     }
 
     bool advance(int firstStep, int count) override {
         const auto pairs = static_cast<int>(pairs_.size());
         const bool shared = pairs > 1 && threads_ > 1;
+        progress_.parameters.resize(pairs *
+                                    plan_->levelOf(firstStep + count - 1).lattice.parameters());
         parallelFor(pairs, threads_, [&](int pair) {
-            const FlushDenormals flushing;
-            CpuMachine machine{viewOf(pair, shared ? omp_get_thread_num() : 0), plan_->bands,
-                               shared ? 1 : threads_};
-            for (int step = firstStep; step < firstStep + count; ++step) {
-                if (states_[pair].active != 0 || step == plan_->levelOf(step).firstStep) {
-                    takeStep(machine, *plan_, step);
-                }
-            }
+            const int thread = shared ? omp_get_thread_num() : 0;
+            // A pair that starts and ends here needs no arrays of its own.
+            Arena& kept = count == plan_->steps() ? passing_[thread] : kept_[pair];
+            advancePair({viewOf(pair, kept, scratch_[thread]), plan_->bands, shared ? 1 : threads_},
+                        pair, firstStep, count);
         });
-        return std::any_of(states_.begin(), states_.end(),
-                           [](const PairState& state) { return state.active != 0; });
+        return std::ranges::any_of(states_,
+                                   [](const PairState& state) { return state.active != 0; });
     }
 
-    Progress read(int stepsTaken) override {
-        const Level& level = plan_->levelOf(stepsTaken - 1);
-        Progress progress{.costs = costs_};
-        progress.parameters.reserve(pairs_.size() * level.lattice.parameters());
-        for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
-            const float* best = kept_[pair].data() + level.kept.best;
-            for (int c = 0; c < level.shape.components; ++c, best += level.shape.pitch) {
-                progress.parameters.insert(progress.parameters.end(), best,
-                                           best + level.shape.nodes);
-            }
-        }
-        return progress;
-    }
+    Progress read(int /*stepsTaken*/) override { return progress_; }
 
 private:
-    BatchView viewOf(std::size_t pair, int thread) {
+    BatchView viewOf(std::size_t pair, Arena& kept, Arena& scratch) {
         return {.frames = frames_,
                 .pairs = &pairs_[pair],
                 .states = &states_[pair],
-                .costs = &costs_[pair * plan_->steps()],
-                .keptArrays = kept_[pair].data(),
-                .scratchArrays = scratch_[thread].reserve(plan_->scratchSize),
+                .costs = &progress_.costs[pair * plan_->steps()],
+                .keptArrays = kept.reserve(plan_->keptSize),
+                .scratchArrays = scratch.reserve(plan_->scratchSize),
                 .stencil = plan_->stencil.data(),
                 .productOffsets = plan_->productOffsets.data(),
                 .penalties = plan_->penalties.data()};
+    }
+
+    void advancePair(CpuMachine machine, std::size_t pair, int firstStep, int count) {
+        const FlushDenormals flushing;
+        float* arrays = machine.batch.kept(0);
+        if (firstStep == 0) {
+            const std::size_t size = priors_.size() / pairs_.size();
+            std::copy_n(priors_.data() + pair * size, size, arrays + plan_->levels[0].kept.prior);
+        }
+        for (int step = firstStep; step < firstStep + count; ++step) {
+            if (states_[pair].active != 0 || step == plan_->levelOf(step).firstStep)
+                takeStep(machine, *plan_, step);
+        }
+        const Level& level = plan_->levelOf(firstStep + count - 1);
+        const float* best = arrays + level.kept.best;
+        float* to = progress_.parameters.data() + pair * level.lattice.parameters();
+        for (int c = 0; c < level.shape.components; ++c, best += level.shape.pitch)
+            to = std::copy_n(best, level.shape.nodes, to);
     }
 
     int threads_;
     const std::uint16_t* frames_ = nullptr;
     const Plan* plan_ = nullptr;
     std::vector<FramePair> pairs_;
+    std::vector<float> priors_;
     std::vector<PairState> states_;
-    std::vector<float> costs_;
-    std::vector<Arena> kept_;
-    std::vector<Arena> scratch_;
+    Progress progress_;
+    std::vector<Arena> kept_;               ///< by pair
+    std::vector<Arena> scratch_, passing_;  ///< by thread
 };
 
 }  // namespace

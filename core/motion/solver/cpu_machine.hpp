@@ -20,8 +20,20 @@ void inShares(int count, int threads, Work&& work) {
 
 /// Only products with the matrix are worth sharing among threads. No sum depends on their number.
 struct CpuTeam {
-    static constexpr int lanes = 16;
+    static constexpr int lanes = 8;
+    using Lanes = float __attribute__((vector_size(32)));
+    using LooseLanes = float __attribute__((vector_size(32), aligned(4)));
     int threads = 1;
+
+    static const LooseLanes* lanesAt(const float* values) {
+        return reinterpret_cast<const LooseLanes*>(values);
+    }
+    static void store(float* to, const Lanes& values) {
+        *reinterpret_cast<LooseLanes*>(to) = values;
+    }
+    static float total(const Lanes& v) {
+        return (v[0] + v[4] + (v[1] + v[5])) + (v[2] + v[6] + (v[3] + v[7]));
+    }
 
     static bool leads() { return true; }
 
@@ -50,8 +62,9 @@ struct CpuTeam {
     template <class Work>
     float sumRows(int count, Work work) const {
         std::vector<float> parts(count);
-        inShares(count, count < 256 ? 1 : threads, [&](int begin, int end) {
-            for (int i = begin; i < end; ++i) parts[i] = work(i);
+        inShares(count, count < 1024 ? 1 : threads, [&](int begin, int end) {
+            const Work local = work;
+            for (int i = begin; i < end; ++i) parts[i] = local(i);
         });
         return sum(count, [values = parts.data()](int i) { return values[i]; });
     }
@@ -129,8 +142,11 @@ private:
         const PackMatrix::Row line = stage.rowOf(0, row);
         if (stage.productsPerPlane == 1 && stage.strides[0] == 4) {
             // The default form's case, whose constants let the compiler vectorise.
-#pragma GCC ivdep
-            for (int x = 0; x < columns; ++x) stage.pack(line, x);
+#pragma omp simd
+            for (int x = 0; x < columns; ++x) line.matrix[x] = line.products[4 * x];
+            if (line.penalty == nullptr) return;
+#pragma omp simd
+            for (int x = 0; x < columns; ++x) line.matrix[x] += line.penalty[x];
             return;
         }
         for (int x = 0; x < columns; ++x) stage.pack(line, x);
@@ -171,15 +187,17 @@ private:
         }
 
         const float* fixed = at.batch.kept(0) + at.kept.fixed + first;
-        float* terms = at.batch.scratch(0) + at.scratch.terms + first;
+        float terms[termCount(Axes) * run];  // here, where the compiler can see that none overlap
         float costs[run];
-#pragma GCC ivdep
         for (int i = 0; i < count; ++i) {
             float slope[Axes];
             for (int axis = 0; axis < Axes; ++axis)
                 slope[axis] = sampled[4 * i + 1 + axis] * inside[axis][i];
-            costs[i] =
-                pixelTerms<Axes>(sampled[4 * i] - fixed[i], slope, at.sharpness, terms + i, size);
+            costs[i] = pixelTerms<Axes>(sampled[4 * i] - fixed[i], slope, terms + i, run);
+        }
+        for (int term = 0; term < termCount(Axes); ++term) {
+            std::copy_n(terms + term * run, count,
+                        at.batch.scratch(0) + at.scratch.terms + term * size + first);
         }
         float cost = 0;
 #pragma omp simd reduction(+ : cost)

@@ -30,15 +30,6 @@ void beginLevel(Machine& machine, const Plan& plan, const Level& level) {
     machine.forEach(Gate::All, static_cast<int>(plan.extent.size()), 2,
                     LoadFrames{batch, plan.extent.size(), at.frames});
     apply(level.shrink);
-    if (!level.localMean.empty()) {
-        const auto pixels = static_cast<int>(grid.size());
-        apply(level.localMean);
-        machine.forEach(Gate::All, pixels, 2,
-                        RemoveMean{batch, at, grid.size(), plan.rule.meanShare});
-        apply(level.localVariance);
-        machine.forEach(Gate::All, pixels, 2,
-                        EvenContrast{batch, at, grid.size(), plan.rule.contrastFloor});
-    }
     const auto& scale = level.pixelsPerMm;
     machine.forEach(Gate::All, grid.columns, grid.rows * grid.slices,
                     KeepImages{batch, level.kept, at.images, grid, {scale[0], scale[1], scale[2]}});
@@ -95,13 +86,8 @@ void takeStep(Machine& machine, const Plan& plan, int step) {
 
     machine.apply(Gate::Active, level.expand, Source::Kept, level.scratch.between);
     const auto& scale = level.pixelsPerMm;
-    const float outlier = plan.rule.outlierScale;
-    const Linearisation pixels{machine.batch,
-                               level.kept,
-                               level.scratch,
-                               level.grid,
-                               {scale[0], scale[1], scale[2]},
-                               outlier > 0 ? 1 / (outlier * outlier) : 0};
+    const Linearisation pixels{
+        machine.batch, level.kept, level.scratch, level.grid, {scale[0], scale[1], scale[2]}};
     if (level.lattice.dimensions == 2) {
         machine.template linearise<2>(pixels);
     } else {

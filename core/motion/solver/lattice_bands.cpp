@@ -40,7 +40,8 @@ Band productBand(BandPool& pool, const Lattice& lattice, int axis, Samples sampl
         const Taps own = tapsAt(lattice, axis, samples.at(i), nodeSlope);
         const Taps other = tapsAt(lattice, axis, samples.at(i), partnerSlope);
         for (int node = 0; node < own.count; ++node) {
-            for (int partner = std::max(0, node + offsets.lowest); partner < own.count; ++partner) {
+            const int end = std::min(own.count, node + offsets.highest + 1);
+            for (int partner = std::max(0, node + offsets.lowest); partner < end; ++partner) {
                 entries.push_back(
                     {(own.first + node) * offsets.width() + partner - node - offsets.lowest, i,
                      own.weights[node] * other.weights[partner]});

@@ -8,25 +8,32 @@ namespace {
 
 using Offset = std::array<int, 3>;
 
+/// Splines three nodes apart overlap too, but by 0.04% of the diagonal: leaving them out halves the
+/// work of a step and hardly turns it.
 int reachOf(const Lattice& lattice, int axis) {
-    return std::min(lattice.basis == Basis::SplineVector ? 3 : 5, lattice.axes[axis].nodes - 1);
+    return std::min(lattice.basis == Basis::SplineVector ? 2 : 5, lattice.axes[axis].nodes - 1);
 }
 
-/// Every neighbour of a node, itself first.
+/// Every neighbour of a node: itself, then the nearest along each axis, then the others.
 std::vector<Offset> neighboursOf(const Lattice& lattice) {
-    std::vector<Offset> all(1);
+    std::vector<Offset> all;
     for (int z = -reachOf(lattice, 2); z <= reachOf(lattice, 2); ++z) {
         for (int y = -reachOf(lattice, 1); y <= reachOf(lattice, 1); ++y) {
             for (int x = -reachOf(lattice, 0); x <= reachOf(lattice, 0); ++x) {
-                if (x != 0 || y != 0 || z != 0) all.push_back({x, y, z});
+                all.push_back({x, y, z});
             }
         }
     }
+    std::ranges::stable_sort(all, {}, [](const Offset& offset) {
+        return std::abs(offset[0]) + std::abs(offset[1]) + std::abs(offset[2]) > 1
+                   ? 2
+                   : (offset == Offset{} ? 0 : 1);
+    });
     return all;
 }
 
 /// The offset under which a neighbour's entry is stored. Any J'J is symmetric, which leaves 61 of
-/// Lanczos-3's 121 entries in 2D. A spline's is so along each axis too, which leaves 16 of 49.
+/// Lanczos-3's 121 entries in 2D. A spline's is so along each axis too, which leaves 9 of 25.
 Offset storedAs(const Lattice& lattice, Offset offset) {
     const int leading = offset[2] != 0 ? offset[2] : (offset[1] != 0 ? offset[1] : offset[0]);
     for (int& along : offset) {
@@ -35,46 +42,40 @@ Offset storedAs(const Lattice& lattice, Offset offset) {
     return offset;
 }
 
-/// Entry (node, node + offset) of D'D, where D takes differences of that order along an axis.
-double differenceEntry(int order, int nodes, int node, int offset) {
-    constexpr double rows[3][3] = {{1}, {-1, 1}, {1, -2, 1}};
-    double sum = 0;
-    for (int tap = 0; tap + offset <= order; ++tap) {
-        const int start = node - tap;
-        if (start >= 0 && start + order < nodes)
-            sum += rows[order][tap] * rows[order][tap + offset];
-    }
-    return sum;
-}
+/// Adds the plane of the stretching penalty, a Laplacian, and the fold barrier's simplices.
+void planPenalty(Plan& plan, Level& level, const std::vector<Offset>& stored, double stretching) {
+    constexpr double barrierStiffness = 5;
+    const Lattice& lattice = level.lattice;
+    MatrixShape& shape = level.shape;
+    shape.barrierWeight = static_cast<float>(barrierStiffness * stretching);
+    shape.firstPenalty = static_cast<int>(plan.penalties.size()) + shape.pitch;
+    shape.firstSimplex = shape.firstPenalty + static_cast<int>(shape.planeSize());
+    plan.penalties.resize(shape.firstSimplex + 2 * shape.pitch);
+    float* diagonal = plan.penalties.data() + shape.firstPenalty;
+    float* ahead = plan.penalties.data() + shape.firstSimplex;
+    float* behind = ahead + shape.pitch;
+    std::fill_n(ahead, shape.nodes, 1);
+    std::fill_n(behind, shape.nodes, 1);
 
-/// Adds the matrix of the squared derivative of those orders to one stored entry of every node.
-void addDerivative(const Lattice& lattice, Offset orders, Offset offset, double weight,
-                   float* entry) {
-    std::array<std::vector<double>, 3> factors;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (offset[axis] > orders[axis]) return;
-        const LatticeAxis& along = lattice.axes[axis];
-        weight /= std::pow(along.step * lattice.voxelMm(axis), 2 * orders[axis]);
-        for (int node = 0; node < along.nodes; ++node) {
-            factors[axis].push_back(differenceEntry(orders[axis], along.nodes, node, offset[axis]));
-        }
-    }
-    for (const double z : factors[2]) {
-        for (const double y : factors[1]) {
-            for (const double x : factors[0]) *entry++ += static_cast<float>(weight * x * y * z);
-        }
-    }
-}
-
-void addPenalty(const Lattice& lattice, Offset offset, Penalty penalty, float* entry) {
-    for (int a = 0; a < lattice.dimensions; ++a) {
-        Offset first{};
-        first[a] = 1;
-        addDerivative(lattice, first, offset, penalty.stretching, entry);
-        for (int b = 0; b < lattice.dimensions; ++b) {
-            Offset second = first;
-            ++second[b];
-            addDerivative(lattice, second, offset, penalty.bending, entry);
+    for (int axis = 0, stride = 1; axis < lattice.dimensions;
+         stride *= lattice.axes[axis++].nodes) {
+        const double perMm = 1 / (lattice.axes[axis].step * lattice.voxelMm(axis));
+        shape.strides[axis] = stride;
+        shape.nodesPerMm[axis] = static_cast<float>(perMm);
+        Offset next{};
+        next[axis] = 1;
+        float* edges = diagonal + (std::ranges::find(stored, next) - stored.begin()) * shape.pitch;
+        const auto weight = static_cast<float>(stretching * perMm * perMm);
+        for (int node = 0; node < shape.nodes; ++node) {
+            const int place = node / stride % lattice.axes[axis].nodes;
+            if (place == 0) behind[node] = 0;
+            if (place + 1 == lattice.axes[axis].nodes) {
+                ahead[node] = 0;
+                continue;
+            }
+            edges[node] = -weight;
+            diagonal[node] += weight;
+            diagonal[node + stride] += weight;
         }
     }
 }
@@ -87,7 +88,7 @@ OffsetRange productOffsets(const Lattice& lattice, int axis) {
     return {mirrored ? 0 : -reach, reach};
 }
 
-void planMatrix(Plan& plan, Level& level, Penalty penalty) {
+void planMatrix(Plan& plan, Level& level, double stretching) {
     const Lattice& lattice = level.lattice;
     const auto flat = [&](Offset offset) {
         return (offset[2] * lattice.axes[1].nodes + offset[1]) * lattice.axes[0].nodes + offset[0];
@@ -103,7 +104,10 @@ void planMatrix(Plan& plan, Level& level, Penalty penalty) {
     shape.components = lattice.components();
     // A whole vector of lanes may run past the last node. An odd count of cache lines keeps the
     // entries of a row out of each other's cache sets.
-    shape.pitch = (shape.nodes + flat(neighbours.back()) + 63) / 32 * 32 + 16;
+    shape.pitch =
+        (shape.nodes + flat({reachOf(lattice, 0), reachOf(lattice, 1), reachOf(lattice, 2)}) + 63) /
+            32 * 32 +
+        16;
     shape.entries = static_cast<int>(stored.size());
     shape.neighbours = static_cast<int>(neighbours.size());
     shape.firstNeighbour = static_cast<int>(plan.stencil.size());
@@ -128,14 +132,7 @@ void planMatrix(Plan& plan, Level& level, Penalty penalty) {
         stride *= range.width() * lattice.axes[axis].nodes;
     }
 
-    if (penalty.stretching == 0) return;
-    shape.firstPenalty = static_cast<int>(plan.penalties.size()) + shape.pitch;
-    plan.penalties.resize(shape.firstPenalty + shape.planeSize());
-    float* entry = plan.penalties.data() + shape.firstPenalty;
-    for (const Offset& offset : stored) {
-        addPenalty(lattice, offset, penalty, entry);
-        entry += shape.pitch;
-    }
+    if (stretching > 0) planPenalty(plan, level, stored, stretching);
 }
 
 }  // namespace myofield::motion

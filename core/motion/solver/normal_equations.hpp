@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/motion/solver/batch.hpp"
-#include "core/motion/solver/pixel_terms.hpp"
+#include "core/motion/solver/fold_barrier.hpp"
 
 // One pair's work on its lattice, done by a Team: a CPU thread or several, or a GPU block or grid.
 //
@@ -10,43 +10,44 @@
 //     team.sumRows(n, f)   the same, for calls that hold loops of their own
 //     team.largest(n, f)   the greatest result, or 0
 //     team.leads()         true for one member
-//     Team::lanes          the rows of the matrix that one call should multiply
+//     Team::Lanes          a float or a vector of `lanes`, with lanesAt(), store() and total()
 namespace myofield::motion {
 
-/// Rows k to k + Lanes of y = A x. With `Coupled`, A has a plane for each pair of components;
-/// otherwise its one plane acts on each component alone. Returns those rows' part of x'y.
-template <int Components, int Lanes, bool Coupled>
+/// The rows of y = (A + shift I) x from k on that fill one `Lanes`. With `Coupled`, A has a plane
+/// for each pair of components; otherwise it is the penalty, whose one plane ties each component to
+/// its nearest neighbours. Returns those rows' part of x'y.
+template <int Components, bool Coupled, class Team>
 MYOFIELD_HD float multiplyRows(const MatrixShape& shape, const StencilEntry* stencil,
                                const float* matrix, float shift, const float* x, float* y, int k) {
-    float sums[Components][Lanes] = {};
+    using Lanes = typename Team::Lanes;
+    Lanes sums[Components][Components];
+    for (int i = 0; i < Components * Components; ++i)
+        sums[i / Components][i % Components] = Lanes{};
     const std::size_t planeSize = shape.planeSize();
+    const int neighbours = Coupled ? shape.neighbours : 1 + 2 * Components;
 #ifdef __CUDA_ARCH__
-#pragma unroll 7
+#pragma unroll 5
 #endif
-    for (int n = 0; n < shape.neighbours; ++n) {
+    for (int n = 0; n < neighbours; ++n) {
         const float* entry = matrix + stencil[n].stored + k;
         const float* partner = x + stencil[n].partner + k;
-#pragma omp simd
-        for (int lane = 0; lane < Lanes; ++lane) {
-            for (int a = 0; a < Components; ++a) {
-                for (int b = Coupled ? 0 : a; b < (Coupled ? Components : a + 1); ++b) {
-                    sums[a][lane] += entry[(Coupled ? pairIndex(a, b) * planeSize : 0) + lane] *
-                                     partner[b * shape.pitch + lane];
-                }
+        for (int a = 0; a < Components; ++a) {
+            for (int b = 0; b < Components; ++b) {
+                if (!Coupled && a != b) continue;
+                sums[a][b] += *Team::lanesAt(entry + (Coupled ? pairIndex(a, b) * planeSize : 0)) *
+                              *Team::lanesAt(partner + b * shape.pitch);
             }
         }
     }
-    float dot = 0;
+    Lanes dot{};
     for (int a = 0; a < Components; ++a) {
-#pragma omp simd reduction(+ : dot)
-        for (int lane = 0; lane < Lanes; ++lane) {
-            const int i = a * shape.pitch + k + lane;
-            const float value = sums[a][lane] + shift * x[i];
-            y[i] = value;
-            dot += x[i] * value;
-        }
+        const Lanes own = *Team::lanesAt(x + a * shape.pitch + k);
+        Lanes value = shift * own;
+        for (int b = 0; b < Components; ++b) value += sums[a][b];
+        Team::store(y + a * shape.pitch + k, value);
+        dot += own * value;
     }
-    return dot;
+    return Team::total(dot);
 }
 
 /// Judges each trial and finds the next, for one pair at one level.
@@ -70,8 +71,8 @@ struct LatticeStep {
                                float* y) const {
         const StencilEntry* stencil = batch.stencil + shape.firstNeighbour;
         return team.sumRows((shape.nodes + Team::lanes - 1) / Team::lanes, [=, this](int rows) {
-            return multiplyRows<Components, Team::lanes, Coupled>(shape, stencil, matrix, shift, x,
-                                                                  y, rows * Team::lanes);
+            return multiplyRows<Components, Coupled, Team>(shape, stencil, matrix, shift, x, y,
+                                                           rows * Team::lanes);
         });
     }
 
@@ -94,6 +95,38 @@ struct LatticeStep {
                                arrays + kept.product);
     }
 
+    /// The trial's cost at the fold barrier, leaving the shortfalls in `residual`.
+    template <class Team>
+    MYOFIELD_HD float barrierOfTrial(Team& team, float* arrays) const {
+        float sum = 0;
+        if constexpr (Components > 1) {
+            if (shape.firstPenalty < 0) return 0;
+            const FoldBarrier<Components> barrier{shape, arrays + kept.trial};
+            const float* exists = batch.penalties + shape.firstSimplex;
+            float* shortfalls = arrays + kept.residual;
+            sum = team.sum(shape.nodes, [=](int k) {
+                const int other = barrier.shape.pitch + k;
+                const float ahead = exists[k] * barrier.shortfall(k, 0);
+                const float behind = exists[other] * barrier.shortfall(k, 1);
+                shortfalls[k] = ahead;
+                shortfalls[other] = behind;
+                return ahead * ahead + behind * behind;
+            });
+        }
+        return shape.barrierWeight * sum;
+    }
+
+    template <class Team>
+    MYOFIELD_HD void addBarrier(Team& team, float* arrays) const {
+        if constexpr (Components > 1) {
+            const FoldBarrier<Components> barrier{shape, arrays + kept.best};
+            team.forEach(shape.nodes, [=, this](int k) {
+                barrier.addTo(k, arrays + kept.residual, arrays + kept.gradient,
+                              arrays + kept.matrix);
+            });
+        }
+    }
+
     /// Keeps the trial if it lowers the cost, and adjusts the damping by Nielsen's rule.
     template <class Team>
     MYOFIELD_HD void judge(Team& team, int pair) const {
@@ -102,7 +135,8 @@ struct LatticeStep {
         const float* rowCosts = batch.scratch(pair) + scratch.costs;
         const float data =
             team.sum(grid.rows * grid.slices, [=](int row) { return rowCosts[row]; });
-        const float cost = data + penaltyOfTrial(team, arrays);
+        const float barrier = barrierOfTrial(team, arrays);
+        const float cost = data + barrier + penaltyOfTrial(team, arrays);
         const float gain = state.cost - cost;
         const bool accepted = first || gain > 0;  // never for a NaN
         bool settled = false;
@@ -122,6 +156,7 @@ struct LatticeStep {
                 settled = gain < rule.tolerance * state.cost;
             }
             state.cost = cost;
+            state.squeezed = barrier > 0;
             state.meanCost = data / static_cast<float>(grid.size());
             state.growth = 2;
         } else {
@@ -188,6 +223,7 @@ struct LatticeStep {
         PairState state = batch.states[pair];
         float* arrays = batch.kept(pair);
         if (state.moved != 0) {
+            if (state.squeezed != 0) addBarrier(team, arrays);
             // A potential's gradient has a part from each axis.
             const float* gathered = batch.scratch(pair) + scratch.gathered;
             for (int a = 0; a < axes; ++a) {

@@ -67,24 +67,16 @@ MYOFIELD_HD Texel sampleTexel(const Texel* corner, const Extent& grid, const flo
     }
 }
 
-/// With r = moving(x + u) - fixed(x), g = grad moving(x + u) and an outlier scale d:
-///
-///     cost = 2 d^2 (sqrt(1 + r^2 / d^2) - 1)        w = 1 / sqrt(1 + r^2 / d^2)
-///
-/// which are r^2 and 1 where `sharpness` = 1 / d^2 is 0. The terms are w r g, from which J'f is
-/// gathered, and w g g', from which J'J is; they lie `stride` apart. Returns the cost.
+/// With r = moving(x + u) - fixed(x) and g = grad moving(x + u), the terms are r g, from which J'f
+/// is gathered, and g g', from which J'J is. They lie `stride` apart. Returns the cost, r^2.
 template <int Axes>
-MYOFIELD_HD float pixelTerms(float residual, const float (&slope)[Axes], float sharpness,
-                             float* terms, std::size_t stride) {
-    const float root = sqrtf(1 + sharpness * residual * residual);
-    const float weight = 1 / root;
+MYOFIELD_HD float pixelTerms(float residual, const float (&slope)[Axes], float* terms,
+                             std::size_t stride) {
     for (int a = 0; a < Axes; ++a) {
-        terms[a * stride] = weight * slope[a] * residual;
-        for (int b = 0; b <= a; ++b) {
-            terms[(Axes + pairIndex(a, b)) * stride] = weight * slope[a] * slope[b];
-        }
+        terms[a * stride] = slope[a] * residual;
+        for (int b = 0; b <= a; ++b) terms[(Axes + pairIndex(a, b)) * stride] = slope[a] * slope[b];
     }
-    return 2 * residual * residual / (1 + root);
+    return residual * residual;
 }
 
 }  // namespace myofield::motion

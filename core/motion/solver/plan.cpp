@@ -87,26 +87,17 @@ public:
         Allotter preparing;
         scratch.frames = preparing.take(2 * plan_.extent.size());
         scratch.images = preparing.take(2 * pixels());
-        scratch.blurred = preparing.take(2 * pixels());
-        scratch.squares = preparing.take(2 * pixels());
         scratch.refined = preparing.take(lattice_.parameters());
         scratch.between = std::max(stepping.end, preparing.end);
     }
 
-    void planImages(Sizes sizes, double blurMm, double contrastMm) {
+    void planImages(Sizes sizes, double blurMm) {
         const ScratchLayout& at = level_.scratch;
         const Separable shrink = alongAxes([&](int axis) {
             return blurBand(plan_.bands, sizes[axis], samples_[axis],
-                            blurMm / lattice_.voxelMm(axis));
+                            std::min<double>(blurMm / lattice_.voxelMm(axis), sizes[axis]));
         });
         level_.shrink = copies(shrink, 2, at.frames, plan_.extent.size(), at.images, pixels());
-        if (contrastMm == 0) return;
-        const Separable blur = alongAxes([&](int axis) {
-            const int count = samples_[axis].count;
-            return blurBand(plan_.bands, count, {count}, contrastMm * level_.pixelsPerMm[axis]);
-        });
-        level_.localMean = copies(blur, 2, at.images, pixels(), at.blurred, pixels());
-        level_.localVariance = copies(blur, 2, at.squares, pixels(), at.blurred, pixels());
     }
 
     void planRefinement(const Level& coarser) {
@@ -180,92 +171,101 @@ private:
 
 std::size_t scratchSizeOf(const Level& level) {
     std::size_t between = 0;
-    for (const auto* ops : {&level.shrink, &level.localMean, &level.refine, &level.expand,
-                            &level.gather, &level.products}) {
+    for (const auto* ops :
+         {&level.shrink, &level.refine, &level.expand, &level.gather, &level.products}) {
         if (ops->empty()) continue;
         const Separable& op = ops->front();
         // A GPU takes all of a list at once.
         between = std::max(
             {between, op.betweenPasses(false), ops->size() * op.betweenPasses(op.grows())});
     }
-    return Allotter{level.scratch.between}.take(0) + (between + 31) / 32 * 32;
+    return level.scratch.between + (between + 31) / 32 * 32;
 }
 
 StepRule ruleFor(const Options& options) {
-    StepRule rule{.damped = options.optimizer == Optimizer::LevenbergMarquardt,
-                  .tolerance = static_cast<float>(options.tolerance)};
-    if (options.form == Form::Published) {
-        rule.cgIterations = 30;
-        rule.cgTolerance = 1e-2F;
-        return rule;
+    const bool published = options.form == Form::Published;
+    return {.damped = options.optimizer == Optimizer::LevenbergMarquardt,
+            .tolerance = static_cast<float>(options.tolerance),
+            .cgIterations = published ? 30 : 8,
+            .cgTolerance = published ? 0.01F : 0.15F};
+}
+
+/// What a task asks of the default form. A level's depth counts the doublings of its lattice.
+struct Schedule {
+    int coarsest = 0;
+    int iterations = 0;
+    double stiffness = 1;  ///< times the smoothness
+    double blurCells = 0;  ///< the images' Gaussian, in lattice steps
+};
+
+Schedule scheduleFor(const Options& options, Task task) {
+    const int coarsest = options.levels - 1;
+    switch (task) {
+        case Task::Pair:
+            return {coarsest, 12, 1, 0.08};
+        // Small steps hold little signal, and their noise adds up along the chain.
+        case Task::Step:
+            return {std::min(coarsest, 2), 2, 2.5, 0.2};
+        default:
+            return {0, 8, 0.35, 0.17};
     }
-    rule.firstDamping = 1e-3;
-    rule.cgIterations = 12;
-    rule.cgTolerance = 0.1;
-    rule.outlierScale = 0;
-    rule.contrastFloor = 0.1;
-    rule.meanShare = 1;
-    return rule;
+}
+
+/// Completes a level that has its lattice. Its images keep about `samplesPerStep` pixels a node.
+void addLevel(Plan& plan, Level level, double samplesPerStep, double smoothness, double blurCells) {
+    const Lattice& lattice = level.lattice;
+    const Sizes sizes{plan.extent.columns, plan.extent.rows, plan.extent.slices};
+    const double cellMm = lattice.axes[0].step * lattice.spacing.x;
+    std::array<Samples, 3> samples;
+    double samplesPerCell = 1;
+    for (int axis = 0; axis < lattice.dimensions; ++axis) {
+        const double wanted = std::round(lattice.axes[axis].step / samplesPerStep);
+        const double step = std::clamp<double>(wanted, 1, std::max(1, sizes[axis] / 2));
+        const int count = static_cast<int>(std::ceil(sizes[axis] / step));
+        samples[axis] = {count, (sizes[axis] - 1 - (count - 1) * step) / 2, step};
+        level.pixelsPerMm[axis] = static_cast<float>(1 / (step * lattice.voxelMm(axis)));
+        samplesPerCell *= lattice.axes[axis].step / step;
+    }
+    level.grid = {samples[0].count, samples[1].count, samples[2].count};
+    level.firstStep = plan.levels.empty() ? 0 : plan.steps();
+    if (lattice.nodes() > (lattice.dimensions == 3 ? 500'000 : 4'000'000)) {
+        fail("a lattice of ", lattice.nodes(), " nodes is too large: choose a wider one");
+    }
+
+    planMatrix(plan, level, smoothness * samplesPerCell);
+    LevelPlanner planner(plan, level, samples);
+    planner.layOut(plan.hasPrior ? lattice.parameters() : 0);
+    planner.planImages(sizes, blurCells * cellMm);
+    if (!plan.levels.empty()) planner.planRefinement(plan.levels.back());
+    planner.planStep();
+    plan.scratchSize = std::max(plan.scratchSize, scratchSizeOf(level));
+    plan.levels.push_back(std::move(level));
 }
 
 }  // namespace
 
 Plan makePlan(Extent extent, Spacing spacing, int dimensions, const Options& options, Task task) {
-    Plan plan{.extent = extent, .rule = ruleFor(options), .hasPrior = task == Task::Polish};
+    Plan plan{.extent = extent, .rule = ruleFor(options)};
     const Sizes sizes{extent.columns, extent.rows, extent.slices};
     const Lattice bare{.dimensions = dimensions, .spacing = spacing};
-    const bool published = options.form == Form::Published;
-    const Lattice finest = published ? publishedLattice(sizes, bare, options.nodes)
-                                     : splineLattice(sizes, bare, options.latticeMm, 1);
-    if (finest.nodes() > 1'000'000) {
-        fail("a lattice of ", finest.nodes(), " nodes is too large: widen its spacing");
+    const auto limit = [&](int own) { return options.iterations > 0 ? options.iterations : own; };
+    if (options.form == Form::Published) {
+        constexpr double everyPixel = maxImageSide;
+        addLevel(
+            plan,
+            {.lattice = publishedLattice(sizes, bare, options.nodes), .iterations = limit(100)},
+            everyPixel, 0, 0);
+        return plan;
     }
-    const double finestMm = finest.axes[0].step * spacing.x;
-    const int levels = published || task == Task::Polish ? 1
-                       : task == Task::Step              ? std::min<int>(options.levels, 3)
-                                                         : options.levels;
 
-    for (int depth = levels - 1; depth >= 0; --depth) {
-        const int coarsening = 1 << depth;
-        Level level{.lattice = published
-                                   ? finest
-                                   : splineLattice(sizes, bare, options.latticeMm, coarsening)};
-        level.firstStep = plan.levels.empty() ? 0 : plan.steps();
-        level.iterations = options.iterations > 0 ? options.iterations
-                           : published            ? 100
-                           : task == Task::Step   ? 3
-                           : task == Task::Polish ? 4
-                           : depth == 0           ? 8
-                                                  : 15;
-
-        const double cellMm = finestMm * coarsening;
-        std::array<Samples, 3> samples;
-        double samplesPerCell = 1;
-        for (int axis = 0; axis < dimensions; ++axis) {
-            const double step =
-                published ? 1 : std::max(1.0, std::round(cellMm / 5.5 / finest.voxelMm(axis)));
-            const int count = static_cast<int>(std::ceil(sizes[axis] / step));
-            samples[axis] = {count, (sizes[axis] - 1 - (count - 1) * step) / 2, step};
-            level.pixelsPerMm[axis] = static_cast<float>(1 / (step * finest.voxelMm(axis)));
-            samplesPerCell *= level.lattice.axes[axis].step / step;
-        }
-        level.grid = {samples[0].count, samples[1].count, samples[2].count};
-
-        const double stretching = published
-                                      ? 0
-                                      : options.smoothness * samplesPerCell * std::pow(1, depth) *
-                                            (task == Task::Step     ? 1
-                                             : task == Task::Polish ? 1
-                                                                    : 1);
-        planMatrix(plan, level, {stretching, stretching * 0});
-        LevelPlanner planner(plan, level, samples);
-        planner.layOut(plan.hasPrior ? finest.parameters() : 0);
-        planner.planImages(sizes, published ? 0 : cellMm * (depth == 0 ? 0.125 : 0.125),
-                           published ? 0 : 0 * std::pow(2, depth));
-        if (!plan.levels.empty()) planner.planRefinement(plan.levels.back());
-        planner.planStep();
-        plan.scratchSize = std::max(plan.scratchSize, scratchSizeOf(level));
-        plan.levels.push_back(std::move(level));
+    plan.hasPrior = task == Task::Polish;
+    const Schedule schedule = scheduleFor(options, task);
+    constexpr double samplesPerStep = 4;
+    for (int depth = schedule.coarsest; depth >= 0; --depth) {
+        addLevel(plan,
+                 {.lattice = splineLattice(sizes, bare, options.latticeMm, 1 << depth),
+                  .iterations = limit(schedule.iterations)},
+                 samplesPerStep, options.smoothness * schedule.stiffness, schedule.blurCells);
     }
     return plan;
 }

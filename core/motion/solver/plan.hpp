@@ -30,6 +30,11 @@ struct MatrixShape {
     int firstEntry = 0;      ///< in Plan::productOffsets
     int firstPenalty = -1;   ///< in Plan::penalties, with the shape of one plane; negative if none
 
+    int firstSimplex = 0;  ///< in Plan::penalties, as [node, side]: 1 where FoldBarrier has one
+    float barrierWeight = 0;
+    int strides[3] = {};
+    float nodesPerMm[3] = {};
+
     MYOFIELD_HD int planes() const { return components * (components + 1) / 2; }
     MYOFIELD_HD int vectorSize() const { return components * pitch; }
     MYOFIELD_HD std::size_t planeSize() const { return static_cast<std::size_t>(entries) * pitch; }
@@ -50,7 +55,7 @@ struct KeptLayout {
 /// The arrays that live within one step. Setting a level up uses the same room otherwise.
 struct ScratchLayout {
     std::size_t field = 0, terms = 0, costs = 0, gathered = 0, products = 0;
-    std::size_t frames = 0, images = 0, blurred = 0, squares = 0, refined = 0;
+    std::size_t frames = 0, images = 0, refined = 0;
     std::size_t between = 0;
 };
 
@@ -67,7 +72,7 @@ struct Level {
 
     // All within the scratch arrays, except that `expand` and `refine` read the kept ones.
     std::vector<Separable> shrink;  ///< frames to images
-    std::vector<Separable> localMean, localVariance;
+
     std::vector<Separable> refine;    ///< the level before's best parameters to this lattice
     std::vector<Separable> expand;    ///< trial parameters to the field
     std::vector<Separable> gather;    ///< terms to J'f
@@ -81,9 +86,6 @@ struct StepRule {
     float firstDamping = 1e-3F;  ///< times the greatest diagonal entry
     int cgIterations = 0;
     float cgTolerance = 0;
-    float outlierScale = 0;  ///< residuals beyond it count linearly; 0 for plain squares
-    float contrastFloor = 0;
-    float meanShare = 0;
 };
 
 struct Plan {
@@ -95,7 +97,7 @@ struct Plan {
     std::size_t scratchSize = 0;
 
     BandPool bands;
-    std::vector<StencilEntry> stencil;  ///< each level's starts with the diagonal
+    std::vector<StencilEntry> stencil;  ///< the diagonal first, then the nearest neighbours
     std::vector<int> productOffsets;    ///< where each stored entry lies in a product
     std::vector<float> penalties;
 

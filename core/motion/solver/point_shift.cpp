@@ -18,10 +18,37 @@ double weighted(const Lattice& lattice, const float* values, const Taps& x, cons
     return sum;
 }
 
+/// The usual case, several times faster: a spline in plane, at `x` and `y` nodes from its first,
+/// with all 16 of its nodes there.
+Place innerSplineShift(const Lattice& lattice, const float* parameters, double x, double y) {
+    using Four = float __attribute__((vector_size(16), aligned(4)));
+    const auto column = static_cast<std::ptrdiff_t>(x);
+    const auto row = static_cast<std::ptrdiff_t>(y);
+    const auto across = splineWeights(static_cast<float>(x - static_cast<double>(column)));
+    const auto down = splineWeights(static_cast<float>(y - static_cast<double>(row)));
+    const auto component = [&](const float* values) {
+        Four sum{};
+        for (int j = 0; j < 4; ++j) {
+            sum += down[j] * *reinterpret_cast<const Four*>(
+                                 values + (row - 1 + j) * lattice.axes[0].nodes + column - 1);
+        }
+        return across[0] * sum[0] + across[1] * sum[1] + (across[2] * sum[2] + across[3] * sum[3]);
+    };
+    return {component(parameters) / lattice.spacing.x,
+            component(parameters + lattice.nodes()) / lattice.spacing.y, 0};
+}
+
 }  // namespace
 
 Place shiftAt(const Lattice& lattice, std::span<const float> parameters, const Place& place) {
     if (parameters.empty()) return {};
+    if (lattice.basis == Basis::SplineVector && lattice.dimensions == 2) {
+        const auto& [columns, rows, slices] = lattice.axes;
+        const double x = (place[0] - columns.first) / columns.step;
+        const double y = (place[1] - rows.first) / rows.step;
+        if (x >= 1 && x < columns.nodes - 2 && y >= 1 && y < rows.nodes - 2)
+            return innerSplineShift(lattice, parameters.data(), x, y);
+    }
     const std::array<Taps, 3> values{tapsAt(lattice, 0, place[0]), tapsAt(lattice, 1, place[1]),
                                      tapsAt(lattice, 2, place[2])};
     Place shift{};

@@ -108,6 +108,9 @@ Solution solvePairs(Kernels& kernels, const Plan& plan, std::span<const FramePai
             kernels.begin(plan, pairs.subspan(startOf(batch), batchSize()),
                           collector.priorsOf(startOf(batch), batchSize()));
         }
+        // Small batches that nobody watches are short enough to take whole, which suits the cache.
+        if (!preview && batches > 1 && batchSize() > 1 && plan.extent.size() <= 1 << 18)
+            asked = plan.steps();
         const auto count = static_cast<int>(std::min<long>(asked, plan.steps() - step));
         const bool unfinished = kernels.advance(step, count);
         const Level& level = plan.levelOf(step + count - 1);

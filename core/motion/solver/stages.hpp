@@ -19,33 +19,6 @@ struct LoadFrames {
     }
 };
 
-/// Takes the local mean out of both images, and squares what is left.
-struct RemoveMean {
-    BatchView batch;
-    ScratchLayout at;
-    std::size_t size;
-    float share;
-
-    MYOFIELD_HD void operator()(int pair, int column, int row) const {
-        float* arrays = batch.scratch(pair) + row * size + column;
-        const float detail = arrays[at.images] - arrays[at.blurred];
-        arrays[at.images] -= share * arrays[at.blurred];
-        arrays[at.squares] = detail * detail;
-    }
-};
-
-struct EvenContrast {
-    BatchView batch;
-    ScratchLayout at;
-    std::size_t size;
-    float floor;
-
-    MYOFIELD_HD void operator()(int pair, int column, int row) const {
-        float* arrays = batch.scratch(pair) + row * size + column;
-        arrays[at.images] *= sqrtf((0.04F + floor * floor) / (arrays[at.blurred] + floor * floor));
-    }
-};
-
 /// Keeps the fixed image, and the moving one as texels with central differences.
 struct KeepImages {
     BatchView batch;
@@ -160,7 +133,6 @@ struct Linearisation {
     ScratchLayout scratch;
     Extent grid;
     float pixelsPerMm[3];
-    float sharpness;
 
     /// Where the pixel at `index` along an axis looks in the moving image.
     MYOFIELD_HD AxisPlace placeOf(int axis, int index, float displacementMm) const {
