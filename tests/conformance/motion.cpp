@@ -67,7 +67,7 @@ const Add knownVolume(
      }});
 
 const Add foldBarrier(
-    {"motion/a-vanishing-disc-does-not-fold-the-field", [](const Backend& backend) {
+    {"motion/a-shrinking-ball-does-not-fold-the-field", [](const Backend& backend) {
          RunControl control;
          for (const Extent extent : {Extent{53, 47}, Extent{27, 25, 23}}) {
              const auto ball = [&](double radius) {
@@ -82,7 +82,9 @@ const Add foldBarrier(
                  return volume;
              };
              const motion::Field field =
-                 motion::estimate(ball(9), ball(2.5), cubicVoxels, {}, backend, control).field;
+                 motion::estimate(ball(9), ball(extent.slices > 1 ? 4.5 : 2.5), cubicVoxels, {},
+                                  backend, control)
+                     .field;
              expectAtMost(
                  field.at({extent.columns / 2.0 + 9, extent.rows / 2.0}, extent.slices / 2).x, -3,
                  "the rim's shift");

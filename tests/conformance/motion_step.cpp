@@ -109,8 +109,10 @@ void checkFirstStep(const Backend& backend, Extent extent, motion::Form form) {
     const Doubles start = naive.gradientAt(std::vector<float>(step.size()));
     Doubles rest = naive.gradientAt(step);
     for (std::size_t k = 0; k < rest.size(); ++k) rest[k] += damping * step[k];
+    // The default form leaves its smallest entries out.
+    const double tolerance = form == motion::Form::Default ? 3e-3 : 1e-4;
     expectAtMost(std::sqrt(NaiveEquations::dotOf(rest, rest) / NaiveEquations::dotOf(start, start)),
-                 1e-3, "what is left of the equations at " + toText(extent));
+                 tolerance, "what is left of the equations at " + toText(extent));
 }
 
 const Add firstStep(

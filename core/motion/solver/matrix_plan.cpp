@@ -44,7 +44,7 @@ Offset storedAs(const Lattice& lattice, Offset offset) {
 
 /// Adds the plane of the stretching penalty, a Laplacian, and the fold barrier's simplices.
 void planPenalty(Plan& plan, Level& level, const std::vector<Offset>& stored, double stretching) {
-    constexpr double barrierStiffness = 5;
+    constexpr double barrierStiffness = 30;
     const Lattice& lattice = level.lattice;
     MatrixShape& shape = level.shape;
     shape.barrierWeight = static_cast<float>(barrierStiffness * stretching);
