@@ -30,8 +30,8 @@ public:
         vectorised([&] {
             if (moved) sampleTarget(placement);
             if (reweighted) blendModels(genes + PoseGenes);
-            energy = form_ == Form::Published ? compare(PublishedEnergy(step), placement)
-                                              : compare(RobustEnergy(step), placement);
+            energy = form_ == Form::Published ? compare(PublishedEnergy(target_, step), placement)
+                                              : compare(RobustEnergy(target_, step), placement);
         });
         return energy;
     }

@@ -47,6 +47,7 @@ struct Target {
     float logStretch = 0;
     float perSample = 0;  ///< the share of the target's area that a point X stands for at s = 1
     float limits[PoseGenes] = {};  ///< how far each gene may go to either side of 0
+    bool whole = false;
 };
 
 /// A of one candidate, from the models' grid to the target's pixels.
@@ -103,7 +104,7 @@ struct Sums {
 struct PublishedEnergy {
     static constexpr float band = 0.07F;  // three pixels of the cavity models
 
-    MYOFIELD_HD explicit PublishedEnergy(int /*step*/) {}
+    MYOFIELD_HD PublishedEnergy(const Target& /*target*/, int /*step*/) {}
 
     MYOFIELD_HD static Sums at(float model, float target, float scale) {
         const float difference = scale * model - target;
@@ -145,10 +146,12 @@ struct RobustEnergy {
     float tolerance;  ///< t
     float foreignCost;
 
-    MYOFIELD_HD explicit RobustEnergy(int step) {
+    MYOFIELD_HD RobustEnergy(const Target& target, int step) {
         const float left = clampTo(1 - static_cast<float>(step) / sharpeningSteps, 1);
-        tolerance = sharpTolerance + softTolerance * left * left;
-        foreignCost = sharpForeign + softForeign * left * left;
+        // With nothing to extrapolate, the best compromise beats an exact match of some stretches.
+        const float softness = target.whole ? 0.5F : left * left;
+        tolerance = sharpTolerance + softTolerance * softness;
+        foreignCost = sharpForeign + softForeign * softness;
     }
 
     MYOFIELD_HD Sums at(float model, float target, float scale) const {

@@ -98,7 +98,8 @@ Target targetOf(const Problem& problem, const Image<float>& distance, double sam
             .logStretch = single(std::log(start.radiusXMm / start.radiusYMm) / 2),
             .perSample = single(std::pow(sampleStep * radius, 2) / areaMm2),
             .limits = {single(std::log(bounds.size)), single(std::log(bounds.stretch) / 2),
-                       single(turn), single(bounds.shift), single(bounds.shift)}};
+                       single(turn), single(bounds.shift), single(bounds.shift)},
+            .whole = problem.whole};
 }
 
 /// The starting candidate, and a cloud of others around it. The searches share out the angles.
@@ -174,13 +175,17 @@ Strategy strategyOf(const Options& options, int models) {
 Problem problemOfMask(MaskView mask, Spacing spacing) {
     const auto [centre, radius] = spreadOfMask(mask, spacing);
     if (!(radius > 0)) fail("there is nothing to fit a shape to: the mask is empty");
-    const Region region =
-        boundingRegion(mask, 2 + static_cast<int>(radius / std::min(spacing.x, spacing.y)));
-    return {.distance = signedDistance(crop(mask, region), spacing),
-            .origin = {static_cast<double>(region.x), static_cast<double>(region.y)},
-            .pixel = spacing,
-            .spacing = spacing,
-            .start = {centre, radius, radius}};
+    // Beyond the image's edge the object counts as hidden.
+    const int margin = 2 + static_cast<int>(radius / 2 / std::min(spacing.x, spacing.y));
+    const Region region = boundingRegion(mask);
+    Mask padded(region.columns + 2 * margin, region.rows + 2 * margin);
+    paste(crop(mask, region), margin, margin, padded.view());
+    return {
+        .distance = signedDistance(padded, spacing),
+        .origin = {static_cast<double>(region.x - margin), static_cast<double>(region.y - margin)},
+        .pixel = spacing,
+        .spacing = spacing,
+        .start = {centre, radius, radius}};
 }
 
 Fitted fit(const std::vector<Problem>& problems, const ModelSet& models, const Options& options,

@@ -28,6 +28,7 @@ struct Problem {
     Spacing spacing;        ///< of the slice
     Pose start;
     Bounds bounds;
+    bool whole = false;  ///< nothing of the object is hidden, so the shape should not overhang it
 };
 
 /// Starts from the mask's own centre and size. Throws an Error if it is empty.

@@ -4,6 +4,7 @@
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
+#include "core/shape/ventricles.hpp"
 #include "core/wall/wall_search.hpp"
 
 // A wall search follows blood out through a gap in the wall. So it is run once for each place that
@@ -52,23 +53,6 @@ std::vector<wall::Found> wallsBesideGaps(const wall::Slice& whole, ImagePoint se
     return found;
 }
 
-/// A click for the wall may lie in it, and not in the cavity that the search needs.
-ImagePoint cavityBeside(const wall::Slice& slice, ImagePoint seed) {
-    constexpr double acrossWallMm = 14;
-    ImagePoint centre = seed;
-    float least = HUGE_VALF;
-    for (int ray = 0; ray <= wall::rays; ray += wall::rays / 8) {
-        const ImagePoint point =
-            ray == wall::rays ? seed : wall::alongRay(seed, ray, acrossWallMm, slice.spacing);
-        const wall::Found found = wall::findWalls(slice, point);
-        if (found.cost < least && found.walls.outer.depthOf(seed, slice.spacing) > -2) {
-            least = found.cost;
-            centre = found.walls.centre();
-        }
-    }
-    return centre;
-}
-
 /// On each ray from the centre of the clearest, the weighted median of that border.
 wall::Ring votedBorder(const std::vector<wall::Found>& found, wall::Ring wall::Walls::*border,
                        Spacing spacing) {
@@ -107,21 +91,27 @@ Problem problemOfBorders(const std::vector<wall::Ring>& borders, Spacing spacing
             .pixel = {2 * reachMm / (side - 1), 2 * reachMm / (side - 1)},
             .spacing = spacing,
             .start = {{centreMm.x / spacing.x, centreMm.y / spacing.y}, radius, radius},
-            .bounds = {.shift = 0.2, .size = heartSizeBound, .stretch = 1.8}};
+            .bounds = {.shift = 0.2, .size = heartSizeBound, .stretch = 1.8},
+            .whole = outlines.size() > 1};
 }
 
 }  // namespace
 
 std::optional<Problem> heartProblem(const CalmedSlice& slice, ImagePoint seed,
                                     const Image<float>& belief, Build build, int threads) {
-    if (build == Build::Irregular || slice.twoToned()) return std::nullopt;
+    if (slice.twoToned()) return std::nullopt;
     const Relief relief = slice.relief(1);
     const wall::Slice pixels{relief.image, relief.spacing};
+    if (build == Build::Irregular) return rightVentricleProblem(pixels, seed, belief, threads);
     const bool hollow = build == Build::Hollow;
-    if (hollow) seed = cavityBeside(pixels, seed);
-    const Pool pool = centredPool(relief, seed);
-    if (slice.distinct(pool) && pool.radiusMm > largestCavityMm && pool.unevenness() < 0.2)
+    if (hollow) {
+        const std::optional<wall::Walls> left = leftVentricleAround(pixels, seed, threads);
+        if (!left) return std::nullopt;
+        seed = left->centre();
+    } else if (const Pool pool = centredPool(relief, seed);
+               slice.distinct(pool) && pool.radiusMm > largestCavityMm && pool.unevenness() < 0.2) {
         return std::nullopt;
+    }
 
     // A belief about the wall says nothing of the cavity.
     const std::vector<wall::Found> found =

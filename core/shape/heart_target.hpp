@@ -8,8 +8,8 @@
 namespace myofield::shape {
 
 /// The left ventricle's cavity for round models, or its wall for hollow ones, even where a stretch
-/// of the wall looks like blood. Nothing for other models, or if no ventricle lies at the seed.
-/// `belief` runs from -1 (not the object) to 1.
+/// of the wall looks like blood. The right ventricle for irregular ones. Nothing if the seed lies
+/// in no such ventricle. `belief`, if any, runs from -1 (not the object) to 1.
 std::optional<Problem> heartProblem(const CalmedSlice& slice, ImagePoint seed,
                                     const Image<float>& belief, Build build, int threads);
 

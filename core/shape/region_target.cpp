@@ -16,12 +16,14 @@ struct Sighting {
     Pool pool;
 };
 
-/// Blood is bright, so a dark region counts only if its edges are much nearer.
+/// Blood is bright, so a dark region counts only if its edges are much nearer and no fainter.
 std::optional<Sighting> regionAt(const CalmedSlice& slice, ImagePoint seed) {
     std::optional<Sighting> best;
     for (const float sign : {1.0F, -1.0F}) {
         const Pool pool = poolAt(slice.relief(sign), seed);
-        if (slice.distinct(pool) && (!best || pool.radiusMm < best->pool.radiusMm / 2)) {
+        const bool better = !best || (pool.radiusMm < best->pool.radiusMm / 2 &&
+                                      pool.inside - pool.rim >= best->pool.inside - best->pool.rim);
+        if (slice.distinct(pool) && better) {
             best = {slice.relief(sign), pool};
         }
     }
@@ -33,9 +35,10 @@ Image<float> depthInRegions(const Sighting& sighting, const Image<float>& belief
     const auto& [relief, pool] = sighting;
     // Where the user is certain, that outweighs the whole contrast.
     const double sway = 2 * (pool.inside - pool.rim);
-    Mask outside(belief.columns(), belief.rows());
+    Mask outside(relief.image.columns, relief.image.rows);
     for (std::size_t i = 0; i < outside.size(); ++i) {
-        outside[i] = relief.sign * relief.image.data[i] + sway * belief[i] <= pool.level;
+        outside[i] = relief.sign * relief.image.data[i] + (belief.empty() ? 0 : sway * belief[i]) <=
+                     pool.level;
     }
     return distanceTo(outside, relief.spacing);
 }
@@ -84,9 +87,8 @@ std::optional<Reading> readingOfSighting(const Sighting& sighting, const Image<f
                               2 + static_cast<int>(marginMm / std::min(spacing.x, spacing.y)));
     };
     const double radiusMm = spreadOfMask(core, spacing).radius + neckMm;
-    Reading reading{
-        .own = problemOfCores(core, around(2 * neckMm + radiusMm / 2), depth, neckMm, spacing),
-        .anchor = {1.0 * anchor->x, 1.0 * anchor->y}};
+    Reading reading{.own = problemOfCores(core, around(2 * neckMm), depth, neckMm, spacing),
+                    .anchor = {1.0 * anchor->x, 1.0 * anchor->y}};
     const Region nearby = around(3 * radiusMm);
     const auto pixels = static_cast<double>(countInside(crop(cores.view(), nearby)));
     if (plainGround && pixels > 1.05 * static_cast<double>(countInside(core))) {

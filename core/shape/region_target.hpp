@@ -8,7 +8,7 @@
 namespace myofield::shape {
 
 /// The bright or dark region at the seed, by a threshold between it and its rim. Nothing if none
-/// stands out. `belief` runs from -1 (not the object) to 1.
+/// stands out. `belief`, if any, runs from -1 (not the object) to 1.
 std::optional<Reading> readRegion(const CalmedSlice& slice, ImagePoint seed,
                                   const Image<float>& belief, Build build);
 

@@ -20,8 +20,10 @@ std::vector<ImagePoint> startingPoints(const SliceHints& hints, Spacing spacing)
     return {{static_cast<double>(pixel.x), static_cast<double>(pixel.y)}};
 }
 
-/// From -1 where the user says "not the object" to 1 where they say it is.
+/// From -1 where the user says "not the object" to 1 where they say it is; empty if they say
+/// nothing.
 Image<float> beliefOfHints(const SliceHints& hints, int columns, int rows) {
+    if (hints.probability.empty() && hints.grow.empty() && hints.keepOut.empty()) return {};
     Image<float> belief(columns, rows);
     for (std::size_t i = 0; i < belief.size(); ++i) {
         if (!hints.probability.empty()) belief[i] = 2 * hints.probability[i] - 1;

@@ -66,7 +66,7 @@ __global__ void __launch_bounds__(1024) evaluateCandidates(const DeviceBatch bat
     }
     const float perShare = 1 / total;
 
-    const Energy energy(search.steps);
+    const Energy energy(target, search.steps);
     Sums sums{};
     for (int i = threadIdx.x; i < samples.count; i += blockDim.x) {
         const float sampled = placement.sample(target.distance, samples.x()[i], samples.y()[i]);

@@ -24,7 +24,7 @@ double naiveShapeEnergy(const shape::Batch& batch, const shape::Target& target,
     const double sy = std::exp(genes[0] - stretch);
     const double angle = target.angle + genes[2];
     const auto ramp = [](double d) { return std::clamp(0.5 + d / Robust::band, 0.0, 1.0); };
-    const Robust robust(0);
+    const Robust robust(target, 0);
     double squares = 0, misfit = 0, match = 0, band = 0, overlap = 0, area = 0;
     for (int i = 0; i < samples.count; ++i) {
         double model = 0;

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "core/base/contours.hpp"
+#include "core/base/text.hpp"
 
 #include "core/shape/hand_over.hpp"
 #include "tests/conformance/shape_scene.hpp"

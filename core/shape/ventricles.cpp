@@ -1,0 +1,68 @@
+#include "core/shape/ventricles.hpp"
+
+#include "core/base/contours.hpp"
+#include "core/base/masks.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/wall/crescent_search.hpp"
+#include "core/wall/wall_search.hpp"
+
+namespace myofield::shape {
+namespace {
+
+/// Searches from points on circles about the seed, and keeps the clearest ventricle in which the
+/// seed's depth below the outer border is between the two limits.
+std::optional<wall::Walls> clearestVentricle(const wall::Slice& slice, ImagePoint seed,
+                                             std::initializer_list<double> circlesMm,
+                                             float leastDepthMm, float mostDepthMm, int threads) {
+    constexpr double apartMm = 20;
+    constexpr float faintest = -0.8F;  // the cost of a wall that is barely there
+    constexpr float smallestMm = 12;   // outer radius; anything less is a vessel or fat
+    std::vector<ImagePoint> points;
+    for (const double radius : circlesMm) {
+        const int count = 1 + static_cast<int>(2 * std::numbers::pi * radius / apartMm);
+        for (int i = 0; i < count; ++i)
+            points.push_back(wall::alongRay(seed, i * wall::rays / count, radius, slice.spacing));
+    }
+    std::vector<wall::Found> found(points.size());
+    parallelFor(static_cast<int>(points.size()), threads, [&](int i) {
+        found[i] = wall::findWalls(slice, wall::findWalls(slice, points[i]).walls.centre());
+    });
+    std::optional<wall::Walls> clearest;
+    float least = faintest;
+    for (const wall::Found& each : found) {
+        const float depth = each.walls.outer.depthOf(seed, slice.spacing);
+        const bool placed = depth >= leastDepthMm && depth <= mostDepthMm;
+        if (!placed || each.walls.outer.radiusMm() < smallestMm || !(each.cost < least)) continue;
+        least = each.cost;
+        clearest = each.walls;
+    }
+    return clearest;
+}
+
+}  // namespace
+
+std::optional<wall::Walls> leftVentricleAround(const wall::Slice& slice, ImagePoint seed,
+                                               int threads) {
+    return clearestVentricle(slice, seed, {0, 15, 28}, -4, HUGE_VALF, threads);
+}
+
+std::optional<Problem> rightVentricleProblem(const wall::Slice& slice, ImagePoint seed,
+                                             const Image<float>& belief, int threads) {
+    const Spacing spacing = slice.spacing;
+    const auto left = clearestVentricle(slice, seed, {28, 46}, -40, 1, threads);
+    if (!left) return std::nullopt;
+    const float side = wall::rayThrough(left->centre(), seed, spacing);
+    const auto right =
+        wall::followCrescent(slice, *left, {wall::Ring::circle(seed, 8), 0, 0, side, belief});
+    if (!right || right->depthOf(seed, spacing) < 0) return std::nullopt;
+    Mask mask(slice.pixels.columns, slice.pixels.rows);
+    fillPolygon(right->contour(spacing), 1, mask);
+    fillPolygon(left->outer.contour(spacing), 0, mask);
+    if (countInside(mask) == 0) return std::nullopt;
+    Problem problem = problemOfMask(mask, spacing);
+    problem.whole = true;
+    problem.bounds.stretch = 2.5;  // it flattens in systole
+    return problem;
+}
+
+}  // namespace myofield::shape

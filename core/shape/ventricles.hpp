@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/shape/fit.hpp"
+#include "core/wall/walls.hpp"
+
+// For seeds that need not lie in the left ventricle's cavity, where a wall search has to start.
+namespace myofield::shape {
+
+/// The clearest left ventricle whose cavity or wall holds the seed.
+std::optional<wall::Walls> leftVentricleAround(const wall::Slice& slice, ImagePoint seed,
+                                               int threads);
+
+/// The crescent of blood that holds the seed and lies against a clear left ventricle.
+std::optional<Problem> rightVentricleProblem(const wall::Slice& slice, ImagePoint seed,
+                                             const Image<float>& belief, int threads);
+
+}  // namespace myofield::shape
