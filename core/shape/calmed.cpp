@@ -17,6 +17,14 @@ std::vector<float> survey(const Image<float>& image, Measure measure) {
     return values;
 }
 
+/// How far a pixel lies beyond all four neighbours. Salt and pepper escapes a median, but not this.
+float squaredSpike(ImageView<const float> image, int x, int y) {
+    const auto [low, high] = std::minmax({image.clamped(x - 1, y), image.clamped(x + 1, y),
+                                          image.clamped(x, y - 1), image.clamped(x, y + 1)});
+    const float spike = image(x, y) - std::clamp(image(x, y), low, high);
+    return spike * spike;
+}
+
 }  // namespace
 
 CalmedSlice::CalmedSlice(ImageView<const float> image, Spacing spacing)
@@ -24,8 +32,11 @@ CalmedSlice::CalmedSlice(ImageView<const float> image, Spacing spacing)
     measureRange();
     // The median step between neighbours is about one sigma of white noise, and a Gaussian of
     // width w divides that by 2 sqrt(pi) w.
-    const double noise = median(survey(
+    const double step = median(survey(
         image_, [&](int x, int y) { return std::abs(image(x, y) - image.clamped(x + 1, y)); }));
+    const double noise = std::max(
+        step,
+        std::sqrt(mean(survey(image_, [&](int x, int y) { return squaredSpike(image, x, y); }))));
     constexpr double damping = 3.545;
     const double allowed = 0.025 * (brightest_ - darkest_);
     const double width = allowed > 0 ? std::min(noise / (damping * allowed), 4.0) : 0;
@@ -34,6 +45,7 @@ CalmedSlice::CalmedSlice(ImageView<const float> image, Spacing spacing)
         image_ = gaussianBlur(image, width, width);
         measureRange();
     }
+    twoToned_ = shareOfThirdTones() < 0.01;
 }
 
 void CalmedSlice::measureRange() {
@@ -50,7 +62,7 @@ bool CalmedSlice::standsOut(double contrast) const {
     return contrast > std::max(4 * noise_, 0.03F * (brightest_ - darkest_));
 }
 
-bool CalmedSlice::twoToned() const {
+double CalmedSlice::shareOfThirdTones() const {
     // A third tone fills areas, whereas an edge between two only fills lines.
     const float margin = 0.1F * (brightest_ - darkest_) + 4 * noise_;
     const auto between = [&](int x, int y) {
@@ -58,9 +70,8 @@ bool CalmedSlice::twoToned() const {
         return value > darkest_ + margin && value < brightest_ - margin;
     };
     return mean(survey(image_, [&](int x, int y) {
-               return between(x - 3, y) && between(x + 3, y) && between(x, y - 3) &&
-                      between(x, y + 3);
-           })) < 0.01;
+        return between(x - 3, y) && between(x + 3, y) && between(x, y - 3) && between(x, y + 3);
+    }));
 }
 
 }  // namespace myofield::shape

@@ -21,16 +21,18 @@ public:
         return pool.bounded() && standsOut(pool.inside - pool.rim);
     }
     /// Whether it shows objects on a plain ground, and so no anatomy.
-    bool twoToned() const;
+    bool twoToned() const { return twoToned_; }
 
 private:
     void measureRange();
+    double shareOfThirdTones() const;
 
     Image<float> image_;
     Spacing spacing_;
     float darkest_ = 0;
     float brightest_ = 0;
     float noise_ = 0;
+    bool twoToned_ = false;
 };
 
 }  // namespace myofield::shape

@@ -15,9 +15,9 @@ namespace myofield::shape {
 
 /// How far a fit may stray from its starting pose, each way.
 struct Bounds {
-    double shift = 1;      ///< in starting radii, along each axis
-    double size = 2;       ///< a factor
-    double stretch = 1.5;  ///< a factor on the ratio of the two radii
+    double shift = 1;    ///< in starting radii, along each axis
+    double size = 2;     ///< a factor
+    double stretch = 2;  ///< a factor on the ratio of the two radii
     double turn = std::numbers::pi;
 };
 

@@ -91,7 +91,7 @@ Problem problemOfBorders(const std::vector<wall::Ring>& borders, Spacing spacing
             .pixel = {2 * reachMm / (side - 1), 2 * reachMm / (side - 1)},
             .spacing = spacing,
             .start = {{centreMm.x / spacing.x, centreMm.y / spacing.y}, radius, radius},
-            .bounds = {.shift = 0.2, .size = heartSizeBound, .stretch = 1.8},
+            .bounds = {.shift = 0.2, .size = heartSizeBound},
             .whole = outlines.size() > 1};
 }
 

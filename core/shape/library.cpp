@@ -46,8 +46,8 @@ void requireSameKind(const Shape& shape, const Shape& reference) {
              shape.holes() == 1 ? " hole" : " holes", " and the others have ", reference.holes());
     }
     const double halfWidth = comparisonWidth(shape, reference);
-    const double overlap = dice(threshold(distanceMap(shape, comparisonSide, halfWidth), 0),
-                                threshold(distanceMap(reference, comparisonSide, halfWidth), 0));
+    const double overlap = dice(silhouette(shape, comparisonSide, halfWidth),
+                                silhouette(reference, comparisonSide, halfWidth));
     if (overlap < leastOverlap) {
         fail("the shape '", shape.name, "' does not match the library: its Dice overlap with '",
              reference.name, "' is only ", fixed(overlap, 2));

@@ -27,6 +27,15 @@ Contour thinnedOutline(const Contour& outline) {
     return kept;
 }
 
+std::vector<Contour> outlinesOnGrid(const Shape& shape, int side, double halfWidth) {
+    const double pixel = 2 * halfWidth / (side - 1);
+    std::vector<Contour> outlines = shape.outlines;
+    movePoints(outlines, [&](ImagePoint p) {
+        return ImagePoint{(p.x + halfWidth) / pixel, (p.y + halfWidth) / pixel};
+    });
+    return outlines;
+}
+
 /// By the even-odd rule.
 Mask enclosedPixels(const std::vector<Contour>& outlines, int side) {
     Mask inside(side, side);
@@ -169,12 +178,13 @@ Shape rotated(Shape shape, double angle) {
     return shape;
 }
 
+Mask silhouette(const Shape& shape, int side, double halfWidth) {
+    return enclosedPixels(outlinesOnGrid(shape, side, halfWidth), side);
+}
+
 Image<float> distanceMap(const Shape& shape, int side, double halfWidth) {
     const double pixel = 2 * halfWidth / (side - 1);
-    std::vector<Contour> outlines = shape.outlines;
-    movePoints(outlines, [&](ImagePoint p) {
-        return ImagePoint{(p.x + halfWidth) / pixel, (p.y + halfWidth) / pixel};
-    });
+    const std::vector<Contour> outlines = outlinesOnGrid(shape, side, halfWidth);
     Image<float> map(side, side, HUGE_VALF);
     const Mask inside = enclosedPixels(outlines, side);
     for (const Contour& outline : outlines) {

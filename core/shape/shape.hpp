@@ -42,8 +42,9 @@ Shape shapeOfDrawing(std::string name, std::vector<Contour> drawing, Spacing spa
 
 Shape rotated(Shape shape, double angle);
 
-/// The exact signed distance, positive inside, at `side` x `side` points that run from -halfWidth
-/// to halfWidth.
+// Each on `side` x `side` points that run from -halfWidth to halfWidth.
+Mask silhouette(const Shape& shape, int side, double halfWidth);
+/// The exact signed distance, positive inside.
 Image<float> distanceMap(const Shape& shape, int side, double halfWidth);
 
 }  // namespace myofield::shape

@@ -210,6 +210,15 @@ private Q_SLOTS:
         }
     }
 
+    void bearsSaltAndPepper() {
+        const Mask disc = discMask({80, 60}, 35);
+        Mask speckled = disc;
+        Random random(1);
+        for (std::uint8_t& pixel : speckled) pixel ^= random.uniform() < 0.05F;
+        VERIFY_BETWEEN(dice(threshold(solved(sceneOfMask(speckled, {75, 55})).frame.field), disc),
+                       0.97, 1);
+    }
+
     void strokesOverruleTheShape() {
         ShapeScene scene = sceneOfMask(discMask({80, 60}, 30), {70, 60});
         scene.request.marks.push_back({Mark::Kind::KeepOut, 0, 0, {{100, 60}}, 3});

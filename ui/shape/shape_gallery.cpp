@@ -9,7 +9,7 @@
 namespace myofield::ui {
 namespace {
 
-constexpr int tileSide = 36;
+constexpr int tileSide = 41;
 constexpr int cellSide = tileSide + 6;
 constexpr int tilesInRow = 6;
 

@@ -41,9 +41,10 @@ public:
         refine_->setToolTip(
             "Runs the phase field from the fitted shape, with that shape as its prior");
 
-        if (QFile::exists(keptPath_)) {
-            session_.attempt([this] { own_ = shape::readLibrary(keptPath_.toStdString()); });
-        }
+        const auto readKept = [this] { own_ = shape::readLibrary(keptPath_.toStdString()); };
+        // A file from a later version must not be written over.
+        if (QFile::exists(keptPath_) && !session_.attempt(readKept))
+            QFile::rename(keptPath_, keptPath_ + ".unread");
         connect(useOwn_, &QCheckBox::toggled, this, &ShapePanel::refresh);
         connect(gallery_, &QListWidget::itemSelectionChanged, this, &ShapePanel::enableActions);
     }
