@@ -135,12 +135,12 @@ struct RobustEnergy {
     static constexpr float matchGain = 0.5F;
     static constexpr float leakCost = 0.5F;
     static constexpr float leakTolerance = 0.08F;
-    static constexpr float missedCost = 0.3F;
-    static constexpr float stretchCost = 1.5F;
-    static constexpr float weightCost = 0.08F;
+    static constexpr float missedCost = 0.15F;
+    static constexpr float stretchCost = 0.5F;
+    static constexpr float weightCost = 0.3F;
     static constexpr float sharpTolerance = 0.015F;
     static constexpr float softTolerance = 0.15F;
-    static constexpr float sharpForeign = 0.03F;
+    static constexpr float sharpForeign = 0.01F;
     static constexpr float softForeign = 0.5F;
 
     float tolerance;  ///< t

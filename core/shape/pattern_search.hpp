@@ -8,16 +8,16 @@ namespace myofield::shape {
 /// step each way along each axis. The mesh halves when the poll fails.
 ///
 /// As published, the mesh doubles when it succeeds. The default form instead adds candidates that
-/// move all genes at once: to the vertices of the last poll's parabolas, and onwards along the
-/// recent path, which follows a slanting valley in far fewer polls.
+/// move all genes at once: to the vertices of the last poll's parabolas, onwards along the
+/// recent path, and both together. That follows a slanting valley in far fewer polls.
 struct PatternSearch {
-    static constexpr int leaps = 3;  // of each of the two kinds
+    static constexpr int leaps = 3;  // of each of the three kinds
     static constexpr float firstMesh = 0.125F;
     static constexpr float lastMesh = 1e-3F;
-    static constexpr float leastSlope = 0.01F;  // a poll that gains less has failed
+    static constexpr float leastSlope = 0.005F;  // a poll that gains less has failed
 
     MYOFIELD_HD static int candidates(int genes, Form form) {
-        return 1 + 2 * genes + (form == Form::Default ? 2 * leaps : 0);
+        return 1 + 2 * genes + (form == Form::Default ? 3 * leaps : 0);
     }
 
     MYOFIELD_HD static void judge(Search& search, float gain, Form form) {
@@ -42,11 +42,12 @@ struct PatternSearch {
         }
         const int memory = last.strategy.candidates;
         const float trail = last.search.steps == 1 ? best : last.gene(memory, gene);
-        if (candidate == memory) return trail + 0.3F * (best - trail);
+        if (candidate == memory) return trail + 0.1F * (best - trail);
         const int leap = candidate - polled - 1;
         const float length = 1.0F / static_cast<float>(1 << (leap % leaps));
         if (leap < leaps) return last.gene(0, gene) + length * toVertex(last, gene);
-        return best + length * (best - trail);
+        if (leap < 2 * leaps) return best + length * (best - trail);
+        return best + length * (best - trail + toVertex(last, gene) / 2);
     }
 
 private:
