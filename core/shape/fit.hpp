@@ -61,7 +61,7 @@ ParameterTable<Derived> withFitParameters(ParameterTable<Derived> table) {
                                     .label = "Population",
                                     .help = "Candidates in a generation of the genetic algorithm",
                                     .minimum = 8,
-                                    .maximum = 1000,
+                                    .maximum = mostCandidates,
                                     .advanced = true})
         .add(&Options::starts, {.name = "starts",
                                 .label = "Starts",

@@ -14,11 +14,13 @@ namespace myofield::shape {
 namespace {
 
 constexpr double readersMarginMm = 0.3;  // readers draw just outside the blood
-constexpr double gapGain = 0.1;      // off the cost, where the blind sector does look like blood
+constexpr double gapGain = 0.2;      // off the cost, where the blind sector does look like blood
 constexpr double voteSpread = 0.03;  // a wall that costs this much more has 1 / e of the votes
 constexpr int blindRays = 17;  // 96 degrees: a fifth of the wall, wherever it lies between places
 constexpr double heartSizeBound = 1.25;
 
+constexpr double offCentreCost = 0.5;  // for a seed on the border and not at the centre
+constexpr double ovalCost = 1;
 constexpr int gapPlaces = 16;
 constexpr double largestCavityMm = 50;  // radius
 
@@ -46,7 +48,12 @@ std::vector<wall::Found> wallsBesideGaps(const wall::Slice& whole, ImagePoint se
         slice.blindFrom = place * wall::rays / gapPlaces;
         slice.blindCount = blindRays;
         found[place] = wall::findWalls(slice, seed, belief);
-        found[place].cost -= static_cast<float>(gapGain * gapBrightness(slice, found[place].walls));
+        const wall::Walls& walls = found[place].walls;
+        const double offCentre =
+            1 - walls.inner.depthOf(seed, slice.spacing) / walls.inner.radiusMm();
+        found[place].cost +=
+            static_cast<float>(offCentreCost * offCentre + ovalCost * walls.outer.ovalness() -
+                               gapGain * gapBrightness(slice, walls));
     });
     std::stable_sort(found.begin(), found.end(),
                      [](const wall::Found& a, const wall::Found& b) { return a.cost < b.cost; });
@@ -119,7 +126,7 @@ std::optional<Problem> heartProblem(const CalmedSlice& slice, ImagePoint seed,
     const wall::Walls& clearest = found.front().walls;
     const double contrast = median(wall::wallContrast(pixels, clearest)) *
                             (clearest.levels.blood - clearest.levels.muscle);
-    if (!slice.standsOut(contrast)) return std::nullopt;
+    if (!slice.standsOut(2 * contrast)) return std::nullopt;
 
     wall::Ring inner = votedBorder(found, &wall::Walls::inner, relief.spacing);
     for (float& r : inner.radii) r += readersMarginMm;

@@ -48,7 +48,9 @@ std::optional<PixelIndex> nearestInside(const Mask& mask, ImagePoint point, Spac
     std::optional<PixelIndex> nearest;
     for (int y = 0; y < mask.rows(); ++y) {
         for (int x = 0; x < mask.columns(); ++x) {
-            if (mask(x, y) == 0 || std::abs(x - point.x) * spacing.x > reachMm) continue;
+            if (mask(x, y) == 0 || std::abs(x - point.x) * spacing.x > reachMm ||
+                std::abs(y - point.y) * spacing.y > reachMm)
+                continue;
             const double distance = distanceMm({1.0 * x, 1.0 * y}, point, spacing);
             if (distance > reachMm) continue;
             reachMm = distance;

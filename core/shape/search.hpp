@@ -10,6 +10,8 @@ namespace myofield::shape {
 
 enum class Optimizer { Pattern, Genetic };
 
+inline constexpr int mostCandidates = 1024;
+
 /// What all the searches of a batch have in common.
 struct Strategy {
     Form form = Form::Default;

@@ -1,4 +1,5 @@
 #include "core/shape/kernels.hpp"
+#include "core/shape/library.hpp"
 #include "gpu/runtime/kernel_registry.cuh"
 #include "gpu/runtime/memory.cuh"
 #include "gpu/runtime/reduce.cuh"
@@ -46,7 +47,7 @@ __device__ Sums totalOfBlock(Sums own) {
 /// A block for each candidate: x counts the searches and y their candidates.
 template <class Energy>
 __global__ void __launch_bounds__(1024) evaluateCandidates(const DeviceBatch batch) {
-    extern __shared__ float shares[];
+    __shared__ float shares[Library::mostShapes];
     const Search& search = batch.searches[blockIdx.x];
     if (search.ended) return;
     const Samples& samples = batch.samples;
@@ -87,12 +88,13 @@ __global__ void __launch_bounds__(1024) evaluateCandidates(const DeviceBatch bat
 
 /// A block for each search, and a thread for each gene of the next population.
 __global__ void __launch_bounds__(breedingThreads) breedPopulations(const DeviceBatch batch) {
-    extern __shared__ float energies[];
+    __shared__ float energies[mostCandidates];
+    __shared__ int order[mostCandidates];
     Search search = batch.searches[blockIdx.x];
     if (search.ended) return;
     const Strategy& strategy = batch.strategy;
     const int count = strategy.candidates;
-    int* order = reinterpret_cast<int*>(energies + count);
+
     for (int c = threadIdx.x; c < count; c += breedingThreads) {
         energies[c] = batch.energies[blockIdx.x * count + c];
     }
@@ -151,9 +153,8 @@ public:
         const int threads = published ? 1024 : 256;
         const dim3 grid(searches_.size(), batch_.strategy.candidates);
         for (int step = 0; step < steps && grid.x > 0; ++step) {
-            evaluate<<<grid, threads, batch_.samples.models * sizeof(float)>>>(batch_);
-            breedPopulations<<<grid.x, breedingThreads, grid.y*(sizeof(float) + sizeof(int))>>>(
-                batch_);
+            evaluate<<<grid, threads>>>(batch_);
+            breedPopulations<<<grid.x, breedingThreads>>>(batch_);
             gpu::checkLaunch("fitting shapes");
         }
         return {searches_.download(), best_.download()};
