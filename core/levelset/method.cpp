@@ -1,3 +1,5 @@
+#include <future>
+
 #include "core/base/registry.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/levelset/level_set.hpp"
@@ -48,8 +50,8 @@ Problem problemOf(const SegmentationRequest& request) {
     return problem;
 }
 
-SegmentationFrame frameOf(const State& state, int threads) {
-    SegmentationFrame frame{.field = Volume<float>(state.phi.extent()),
+SegmentationFrame frameOf(const State& state, Volume<float> field, int threads) {
+    SegmentationFrame frame{.field = std::move(field),
                             .slices = std::vector<int>(state.phi.slices()),
                             .steps = std::ssize(state.counts),
                             .active = state.active,
@@ -68,11 +70,20 @@ SegmentationResult segment(const SegmentationRequest& request, const ParameterSe
                            const SegmentationPreview& preview) {
     const RunTimer timer(backend, control);
     validate(request);
+    const auto blankField = [&] {
+        return Volume<float>(request.stack->pixels.extent().onePhase());
+    };
+    // Clearing a large field takes as long as the evolution, so it runs beside it.
+    auto field =
+        std::async(backend.threads() > 1 ? std::launch::async : std::launch::deferred, blankField);
     Preview show;
-    if (preview) show = [&](const State& state) { preview(frameOf(state, backend.threads())); };
+    if (preview)
+        show = [&](const State& state) {
+            preview(frameOf(state, blankField(), backend.threads()));
+        };
     const Result result =
         solve(problemOf(request), parameterTable().toOptions(parameters), backend, control, show);
-    SegmentationResult segmented{frameOf(result, backend.threads()), result.summary};
+    SegmentationResult segmented{frameOf(result, field.get(), backend.threads()), result.summary};
     segmented.details = Json::object({{"window_centre", result.window.centre},
                                       {"half_width", result.window.halfWidth},
                                       {"updates", result.updates()},

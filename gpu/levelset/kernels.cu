@@ -1,3 +1,6 @@
+#include <cstring>
+
+#include "gpu/levelset/staging.cuh"
 #include "gpu/levelset/steps.cuh"
 #include "gpu/runtime/kernel_registry.cuh"
 #include "gpu/runtime/launch.cuh"
@@ -63,6 +66,8 @@ struct Generation {
 
 class GpuKernels final : public Kernels {
 public:
+    void useHostCopy(const HostCopy& copy) override { hostCopy_ = copy; }
+
     void load(VolumeView<float> image, std::span<const Drive> hints) override {
         extent_ = image.extent;
         drive_ = DeviceBuffer<Drive>(extent_.size());
@@ -71,7 +76,8 @@ public:
                            DeviceBuffer<unsigned>(octetCount(extent_)),
                            DeviceBuffer<unsigned>(gpu::blocksFor(octetCount(extent_), 4))};
         }
-        image_ = DeviceBuffer<float>(std::span(image.data, extent_.size()));
+        image_ = DeviceBuffer<float>(extent_.size());
+        uploadStaged(image_.data(), image.data, image_.bytes(), hostCopy_);
         hints_ = DeviceBuffer<Drive>(hints);
     }
 
@@ -111,7 +117,9 @@ public:
         return counts;
     }
 
-    void readPhi(std::span<Phi> phi) const override { now_.phi.download(phi); }
+    void readPhi(std::span<Phi> phi) const override {
+        downloadStaged(phi.data(), now_.phi.data(), phi.size(), hostCopy_);
+    }
 
     void readActive(std::span<std::uint8_t> active) override {
         if (variant_ == Variant::Dense) {
@@ -120,10 +128,13 @@ public:
         }
         const DeviceBuffer<std::uint8_t> unpacked(extent_.size());
         unpackActive(extent_, now_.list(), unpacked.data());
-        unpacked.download(active);
+        downloadStaged(active.data(), unpacked.data(), active.size(), hostCopy_);
     }
 
 private:
+    HostCopy hostCopy_ = [](void* to, const void* from, std::size_t bytes) {
+        std::memcpy(to, from, bytes);
+    };
     Extent extent_;
     StepRule rule_;
     Variant variant_ = Variant::Sparse;

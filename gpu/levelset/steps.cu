@@ -177,7 +177,7 @@ __global__ void __launch_bounds__(blockThreads, 1) stepsKernel(StepJob job) {
         }
         addUp(count, queue);
         __syncthreads();
-        if (threadIdx.x == 32 && queue.updated > 0) {
+        if (threadIdx.x == 0 && queue.updated > 0) {
             atomicAdd(&tally.count.updated, queue.updated);
             atomicAdd(&tally.count.changed, queue.changed);
             atomicAdd(&tally.count.gained, queue.gained);

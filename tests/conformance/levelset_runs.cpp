@@ -116,6 +116,20 @@ void checkShrinkingSphere(const Backend& backend) {
     }
 }
 
+/// Large enough to travel in several pieces, of which the last is short.
+void checkLargeVolume(const Backend& backend) {
+    Volume<float> image({251, 131, 137});
+    LabelVolume box(image.extent());
+    for (int z = 122; z < box.slices(); ++z) {
+        for (int y = 119; y < box.rows(); ++y) std::fill_n(&box(240, y, z), 11, 1);
+    }
+    std::copy(box.begin(), box.end(), image.begin());
+    const Problem problem{{image.data(), image.extent()}, {}, {{246, 126, 128}}};
+    expect(evolveLevelSet(problem, {.curvature = 0}, backend).mask() == box,
+           "the box is not whole");
+}
+
+const Add levelSetLargeVolume({"level-set/large-volume", checkLargeVolume});
 const Add levelSetFoldedObject({"level-set/folded-object", checkFoldedObject});
 const Add levelSetVariants({"level-set/variants-agree", checkVariants});
 const Add levelSetBatches({"level-set/previews-change-nothing", checkBatches});
