@@ -38,6 +38,8 @@ void addBall(const Problem& problem, const DriveRule& rule, Voxel seed,
     const PerAxis weights = smoothingWeights(problem, probeSmoothing);
     const auto belongs = [&](Voxel v) {
         if (!problem.image.contains(v)) return false;
+        const std::size_t index = problem.image.extent.index(v.x, v.y, v.z);
+        if (!problem.hints.empty() && problem.hints[index] == heldOutside) return false;
         const auto part = [](int offset, float h) { return offset == 0 ? 0 : offset / h; };
         return std::hypot(part(v.x - seed.x, inverse.x), part(v.y - seed.y, inverse.y),
                           part(v.z - seed.z, inverse.z)) <= radius &&

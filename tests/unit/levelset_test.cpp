@@ -152,6 +152,10 @@ private Q_SLOTS:
         QVERIFY(mask(20, 6, 1) == 1 && mask(39, 0, 0) == 1);
         QVERIFY(mask(20, 0, 1) == 0 && mask(3, 3, 2) == 0);
 
+        SegmentationRequest pierced = twoRooms();
+        pierced.marks.push_back({Mark::Kind::KeepOut, 1, 1, {{6, 6}}, 0.5});
+        QCOMPARE(segment(pierced)(6, 6, 1), 0);
+
         SegmentationRequest guided = twoRooms();
         guided.probability = Volume<float>({40, 12, 3}, 0.5F);
         QCOMPARE(countInside(segment(guided)), room);
