@@ -2,6 +2,7 @@
 
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
+#include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/wall/crescent_search.hpp"
 #include "core/wall/wall_search.hpp"
@@ -15,6 +16,7 @@ std::optional<wall::Walls> clearestVentricle(const wall::Slice& slice, ImagePoin
                                              std::initializer_list<double> circlesMm,
                                              float leastDepthMm, float mostDepthMm, int threads) {
     constexpr double apartMm = 20;
+    constexpr float ovalPenalty = 2;   // the right ventricle has a wall too, but is not round
     constexpr float faintest = -0.8F;  // the cost of a wall that is barely there
     constexpr float smallestMm = 12;   // outer radius; anything less is a vessel or fat
     std::vector<ImagePoint> points;
@@ -26,6 +28,7 @@ std::optional<wall::Walls> clearestVentricle(const wall::Slice& slice, ImagePoin
     std::vector<wall::Found> found(points.size());
     parallelFor(static_cast<int>(points.size()), threads, [&](int i) {
         found[i] = wall::findWalls(slice, wall::findWalls(slice, points[i]).walls.centre());
+        found[i].cost += ovalPenalty * found[i].walls.outer.ovalness();
     });
     std::optional<wall::Walls> clearest;
     float least = faintest;
@@ -58,7 +61,12 @@ std::optional<Problem> rightVentricleProblem(const wall::Slice& slice, ImagePoin
     Mask mask(slice.pixels.columns, slice.pixels.rows);
     fillPolygon(right->contour(spacing), 1, mask);
     fillPolygon(left->outer.contour(spacing), 0, mask);
-    if (countInside(mask) == 0) return std::nullopt;
+    std::vector<float> levels;
+    for (std::size_t i = 0; i < mask.size(); ++i) {
+        if (mask[i] != 0) levels.push_back(left->levels.scaled(slice.pixels.data[i]));
+    }
+    // Through a thin free wall the search may take in duller tissue.
+    if (!(median(levels) > 0.55 * quantile(levels, 0.9))) return std::nullopt;
     Problem problem = problemOfMask(mask, spacing);
     problem.whole = true;
     problem.bounds.stretch = 2.5;  // it flattens in systole
