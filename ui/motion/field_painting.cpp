@@ -57,7 +57,7 @@ void paintMap(const Scene& scene, const motion::Field& field, const Image<float>
         palette[i] = colour.rgba();
     }
     scene.drawPicture(movedPicture(field.slice(scene.slice), values, [&](float value) {
-        return palette[static_cast<int>(std::clamp(value / highest, 0.0, 1.0) * 255 + 0.5)];
+        return palette[std::lround(std::clamp(value / highest, 0.0, 1.0) * 255)];
     }));
 
     const QRectF bar(scene.viewport.right() - 172, scene.viewport.bottom() - 58, 160, 8);

@@ -22,7 +22,7 @@ void saveProject(Session& session, bool askPath) {
     if (path.isEmpty() || !alive) return;
     if (!path.endsWith(projectSuffix)) path += projectSuffix;
 
-    const auto saved = [&session, &sheet, alive, path, revision = sheet.revision] {
+    auto saved = [&session, &sheet, alive, path, revision = sheet.revision] {
         session.say("Saved " + path);
         if (!alive) return;
         sheet.projectPath = path;
