@@ -130,8 +130,8 @@ SegmentationResult segmentByShape(const SegmentationRequest& request,
     validate(request);
     const MethodOptions options = methodParameters().toOptions(parameters);
     const ModelSet models = request.shapeLibrary.empty()
-                                ? ModelSet::generated(options.models)
-                                : ModelSet(readLibrary(request.shapeLibrary));
+                                ? ModelSet::generated(options.models, backend.threads())
+                                : ModelSet(readLibrary(request.shapeLibrary), backend.threads());
     const SeededProblems seeded = seededProblems(request, models.build(), backend.threads());
     if (seeded.problems.empty()) {
         fail(

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/compute/parallel.hpp"
 
 namespace myofield::shape {
 namespace {
 
 template <Structure structure>
-const ModelSet& cachedModels() {
-    static const ModelSet models(generatedLibrary(structure));
+const ModelSet& cachedModels(int threads) {
+    static const ModelSet models(generatedLibrary(structure), threads);
     return models;
 }
 
@@ -52,22 +53,22 @@ Build buildOf(const Library& library, const std::vector<Image<float>>& maps) {
 
 }  // namespace
 
-ModelSet::ModelSet(const Library& library) {
+ModelSet::ModelSet(const Library& library, int threads) {
     constexpr double margin = 0.25;  // room for the band outside the outline
     if (library.empty()) fail("the shape library is empty");
     for (const Shape& shape : library.shapes()) {
         halfWidth_ = std::max(halfWidth_, shape.reach() + margin);
     }
-    maps_.reserve(library.size());
-    for (const Shape& shape : library.shapes())
-        maps_.push_back(distanceMap(shape, side, halfWidth_));
+    maps_.resize(library.size());
+    parallelFor(size(), threads,
+                [&](int i) { maps_[i] = distanceMap(library.shapes()[i], side, halfWidth_); });
     build_ = buildOf(library, maps_);
 }
 
-const ModelSet& ModelSet::generated(Structure structure) {
-    if (structure == Structure::LvCavity) return cachedModels<Structure::LvCavity>();
-    if (structure == Structure::Myocardium) return cachedModels<Structure::Myocardium>();
-    return cachedModels<Structure::RvCavity>();
+const ModelSet& ModelSet::generated(Structure structure, int threads) {
+    if (structure == Structure::LvCavity) return cachedModels<Structure::LvCavity>(threads);
+    if (structure == Structure::Myocardium) return cachedModels<Structure::Myocardium>(threads);
+    return cachedModels<Structure::RvCavity>(threads);
 }
 
 Image<float> ModelSet::place(const std::vector<double>& weights, const Pose& pose, int columns,
@@ -82,9 +83,17 @@ Image<float> ModelSet::place(const std::vector<double>& weights, const Pose& pos
         for (std::size_t i = 0; i < blend.size(); ++i) blend[i] += weight * maps_[model][i];
     }
     const GridOfPose grid(pose, spacing, pixel());
-    Image<float> placed(columns, rows);
-    for (int y = 0; y < rows; ++y) {
-        for (int x = 0; x < columns; ++x) placed(x, y) = grid.sample(blend, x, y);
+    // No shape reaches beyond this, so farther pixels share one value.
+    const double reachMm = halfWidth_ * std::max(pose.radiusXMm, pose.radiusYMm);
+    const auto bound = [](double place, int count) {
+        return static_cast<int>(std::clamp(place, 0.0, 1.0 * count));
+    };
+    const int left = bound(pose.centre.x - reachMm / spacing.x, columns);
+    const int right = bound(pose.centre.x + reachMm / spacing.x + 1, columns);
+    const int bottom = bound(pose.centre.y + reachMm / spacing.y + 1, rows);
+    Image<float> placed(columns, rows, static_cast<float>(-reachMm));
+    for (int y = bound(pose.centre.y - reachMm / spacing.y, rows); y < bottom; ++y) {
+        for (int x = left; x < right; ++x) placed(x, y) = grid.sample(blend, x, y);
     }
     return placed;
 }

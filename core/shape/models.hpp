@@ -21,9 +21,9 @@ public:
     static constexpr int side = 128;
 
     /// Throws an Error if the library is empty.
-    explicit ModelSet(const Library& library);
+    explicit ModelSet(const Library& library, int threads = 1);
     /// Made on first use.
-    static const ModelSet& generated(Structure structure);
+    static const ModelSet& generated(Structure structure, int threads = 1);
 
     int size() const { return static_cast<int>(maps_.size()); }
     Build build() const { return build_; }

@@ -66,7 +66,12 @@ std::optional<Problem> rightVentricleProblem(const wall::Slice& slice, ImagePoin
         if (mask[i] != 0) levels.push_back(left->levels.scaled(slice.pixels.data[i]));
     }
     // Through a thin free wall the search may take in duller tissue.
-    if (!(median(levels) > 0.55 * quantile(levels, 0.9))) return std::nullopt;
+    if (const double dullest = 0.6 * quantile(levels, 0.9); median(levels) < dullest) {
+        for (std::size_t i = 0; i < mask.size(); ++i)
+            mask[i] &= left->levels.scaled(slice.pixels.data[i]) > dullest;
+        mask = connectedTo(mask, std::array{nearestPixel(seed)});
+    }
+    if (countInside(mask) == 0) return std::nullopt;
     Problem problem = problemOfMask(mask, spacing);
     problem.whole = true;
     problem.bounds.stretch = 2.5;  // it flattens in systole
