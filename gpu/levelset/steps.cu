@@ -19,9 +19,10 @@ struct BlockQueue {
     static constexpr int capacity = 2 * blockOctets * mostWokenByOne;
 
     unsigned octets[capacity];
-    unsigned length;
-    unsigned firstInList;
-    int updated;
+    // Kept apart, or the compiler reads them in one load while a thread writes one of them.
+    alignas(16) unsigned length;
+    alignas(16) unsigned firstInList;
+    alignas(16) int updated;
     int changed;
     int gained;
 };
