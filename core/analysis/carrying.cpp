@@ -7,8 +7,7 @@ namespace {
 
 constexpr float rightReachMm = 30.0F;
 constexpr float latticeMm = 12.0F;
-constexpr float motionLevels = 3.0F;
-constexpr float motionSmoothness = 0.01F;
+constexpr int motionLevels = 3;
 constexpr float motionTolerance = 0.02F;
 
 }  // namespace
@@ -29,8 +28,8 @@ Carrier::Carrier(const Heart& heart, std::span<const FrameIndex> frames, const B
     request.region = phasefield::regionAround(covered, pixels.columns(), pixels.rows());
     // The wall search corrects what is carried, so a coarse field will do.
     const motion::Options options{.latticeMm = latticeMm,
-                                  .smoothness = motionSmoothness,
-                                  .levels = static_cast<int>(motionLevels),
+
+                                  .levels = motionLevels,
                                   .tolerance = motionTolerance};
     tracking_ = track(pixels, spacing_, request, options, backend, control);
 }

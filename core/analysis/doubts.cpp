@@ -12,6 +12,7 @@ namespace {
 
 constexpr float openWallShare = 0.45F;
 constexpr float endedCavityMm = 5.0F;
+constexpr float nearExtreme = 0.05F;
 constexpr float tinyCavityMm = 7.0F;
 constexpr float faintContrast = 0.45F;
 constexpr float sliceJumpMm = 5.0F;
@@ -34,6 +35,21 @@ Reading read(MaskView labels, const wall::Slice& image) {
             walls.levels.contrast(), static_cast<float>(quantile(muscleDepth(image, walls), 0.25))};
 }
 
+/// Whether an end of the LV is worth a look in this frame: the slice holds LV in another phase, or
+/// the phase is near enough to ED or ES to set the ejection fraction.
+bool endsMatter(ImageView<const Reading> readings, FrameIndex at) {
+    std::vector<float> volumes(readings.rows);
+    for (int phase = 0; phase < readings.rows; ++phase) {
+        if (readings(at.slice, phase).radiusMm > 0) return true;
+        for (int slice = 0; slice < readings.columns; ++slice) {
+            volumes[phase] += readings(slice, phase).radiusMm * readings(slice, phase).radiusMm;
+        }
+    }
+    const auto [least, most] = std::minmax_element(volumes.begin(), volumes.end());
+    return std::min(volumes[at.phase] - *least, *most - volumes[at.phase]) <=
+           nearExtreme * (*most - *least);
+}
+
 /// Readings by (slice, phase).
 std::vector<std::string> reasonsAt(ImageView<const Reading> readings, FrameIndex at, bool cine) {
     const auto radiusAt = [&](int slice, int phase) {
@@ -47,7 +63,7 @@ std::vector<std::string> reasonsAt(ImageView<const Reading> readings, FrameIndex
     if (own.radiusMm == 0) {
         if (below > 0 && above > 0) {
             reasons.emplace_back("no LV between two slices that have one");
-        } else if (std::max(below, above) > endedCavityMm) {
+        } else if (std::max(below, above) > endedCavityMm && endsMatter(readings, at)) {
             reasons.emplace_back("the LV may reach into this slice");
         }
         return reasons;

@@ -18,13 +18,17 @@ constexpr float dimBlood = 0.65F;
 constexpr float apexStrayMm = 8.0F;
 constexpr float apexWideningMm = 4.0F;
 
+constexpr float rightBodyMm = 12.0F;
+constexpr float fatWidening = 1.1F;
+constexpr float fatWideningMm2 = 100.0F;
 constexpr float valveReachMm = 8.0F;
 constexpr float outflowOval = 0.055F;
 constexpr float systolicAreaShare = 0.8F;
 constexpr float atriumAreaShare = 0.7F;
 constexpr float valveDescentMm = 8.0F;
 constexpr float belowValveBonus = 0.15F;
-constexpr float cineBonus = 0.1F;
+constexpr float fullerBy = 1.1F;
+constexpr float cineBonus = 0.25F;
 
 /// How far each slice beyond the middle is from failing as ventricle; negative where it does.
 std::vector<float> marginsOneWay(const Heart& heart, int phase, int step) {
@@ -94,20 +98,45 @@ double mmBelowBase(const Heart& heart, int slice, int phase) {
 }
 
 /// What was ventricle in the first phase tends to stay so, the more the further below the valve.
-float descentBonus(const Heart& heart, int slice) {
+float descentBonus(const Heart& heart, int slice, int phase) {
     const double depth = mmBelowBase(heart, slice, 0);
-    if (depth < 0) return -belowValveBonus;
+    if (depth < 0) {
+        // Only a fuller ventricle reaches higher, as when the first phase is not end-diastole.
+        const auto& first = heart[{heart.middleSlice, 0}].left;
+        const auto& own = heart[{heart.middleSlice, phase}].left;
+        return first && own && own->inner.areaMm2() > fullerBy * first->inner.areaMm2() ? 0 : -1;
+    }
     return (depth > valveDescentMm ? belowValveBonus : 0) + (heart.cine() ? cineBonus : 0);
+}
+
+float rightAreaMm2(const Heart& heart, FrameIndex at) {
+    const FrameModel& model = heart[at];
+    if (!model.right) return 0;
+    return model.left ? crescentAreaMm2(*model.right, model.left->outer, heart.spacing())
+                      : model.right->areaMm2();
+}
+
+/// The RV narrows all the way to its apex, so a pool that widens again is fat.
+void markApicalFat(const Heart& heart, int phase, Mask& foreign) {
+    float narrowest = HUGE_VALF;
+    bool beyond = false;
+    for (int slice = heart.middleSlice; heart.hasSlice(slice); slice += heart.towardsApex) {
+        const float area = rightAreaMm2(heart, {slice, phase});
+        const double apicalMm = std::abs(slice - heart.middleSlice) * heart.spacing().z;
+        beyond =
+            beyond || (apicalMm > rightBodyMm && area > fatWidening * narrowest + fatWideningMm2);
+        foreign(slice, phase) = beyond;
+        narrowest = apicalMm < rightBodyMm ? area : std::min(narrowest, area);
+    }
 }
 
 bool isAtrium(const Heart& heart, FrameIndex at) {
     const FrameModel& own = heart[at];
     const FrameIndex below{at.slice + heart.towardsApex, at.phase};
     if (!own.right || !own.left || !heart.hasSlice(below.slice)) return false;
-    if (!heart[below].right || !heart[below].left) return false;
-    const float area = crescentAreaMm2(*own.right, own.left->outer, heart.spacing());
-    const float areaBelow =
-        crescentAreaMm2(*heart[below].right, heart[below].left->outer, heart.spacing());
+
+    const float area = rightAreaMm2(heart, at);
+    const float areaBelow = rightAreaMm2(heart, below);
     if (at.phase == 0) return area < atriumAreaShare * areaBelow;
     // The tricuspid valve descends further than the mitral, so it has passed once the LV's outflow
     // shows.
@@ -135,7 +164,7 @@ void decideLeftExtent(Heart& heart, int threads) {
                 if (at(offset).corrected && !at(offset).left) break;
                 const int slice = heart.middleSlice + step * static_cast<int>(offset);
                 const float bonus =
-                    phase > 0 && step != heart.towardsApex ? descentBonus(heart, slice) : 0;
+                    phase > 0 && step != heart.towardsApex ? descentBonus(heart, slice, phase) : 0;
                 sum += std::min(steadied(heart, margins, phase, offset) + bonus, 0.15F);
                 if (sum <= 0 && !at(offset).corrected) continue;
                 end = offset;
@@ -149,22 +178,23 @@ void decideLeftExtent(Heart& heart, int threads) {
 }
 
 void decideRightExtent(Heart& heart) {
-    Mask atrium(heart.slices(), heart.phases());
+    Mask foreign(heart.slices(), heart.phases());
     for (int phase = 0; phase < heart.phases(); ++phase) {
         bool beyond = false;
         for (int slice = heart.middleSlice - heart.towardsApex; heart.hasSlice(slice);
              slice -= heart.towardsApex) {
             beyond = beyond || (mmBelowBase(heart, slice, phase) < valveReachMm &&
                                 isAtrium(heart, {slice, phase}));
-            atrium(slice, phase) = beyond;
+            foreign(slice, phase) = beyond;
         }
+        markApicalFat(heart, phase, foreign);
     }
     const int reach = heart.cine() ? 2 : 0;
     for (int index = 0; index < heart.frames(); ++index) {
         const FrameIndex at = heart.frameAt(index);
         int votes = 0;
         for (int near = -reach; near <= reach; ++near)
-            votes += atrium(at.slice, heart.wrapped(at.phase + near));
+            votes += foreign(at.slice, heart.wrapped(at.phase + near));
         if (!heart[at].corrected && (!heart[at].inside || votes > reach)) heart[at].right.reset();
     }
 }

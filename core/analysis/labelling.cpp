@@ -6,6 +6,7 @@
 #include "core/base/masks.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/phasefield/forcing.hpp"
+#include "core/wall/crescent_search.hpp"
 
 namespace myofield::analysis {
 namespace {
@@ -13,9 +14,8 @@ namespace {
 /// Each covers the one before.
 constexpr std::array<Label, 3> layers{RvCavity, LvMyocardium, LvCavity};
 
-constexpr float cavityImageDrive = 0.0F;
-constexpr float rightImageDrive = 0.0F;
-constexpr float bloodAbove = 0.3F;
+constexpr float bloodAbove = 0.59F;
+constexpr float bloodRamp = 0.25F;
 
 struct Layer {
     Region region;  ///< empty if the frame lacks this layer
@@ -46,6 +46,14 @@ void splitMuscleStrokes(FrameHints& hints, const wall::Walls& walls, Spacing spa
     }
 }
 
+/// Without trabeculae, what is dark within the RV's outline is not cavity.
+void keepToBlood(Image<float>& drive, const Image<float>& pixels, const wall::FreeWall& freeWall) {
+    for (std::size_t i = 0; i < drive.size(); ++i) {
+        const float bright = (freeWall.levels.scaled(pixels[i]) - bloodAbove) / bloodRamp;
+        drive[i] = std::lerp(drive[i], std::clamp(bright, -1.0F, drive[i]), freeWall.clean);
+    }
+}
+
 Layer layerOf(const Heart& heart, FrameIndex at, Label label, SliceHints hints) {
     const wall::Slice image = heart.image(at);
     const wall::Ring* border = borderOf(heart[at], label);
@@ -60,13 +68,9 @@ Layer layerOf(const Heart& heart, FrameIndex at, Label label, SliceHints hints) 
         phasefield::regionAround(covered, image.pixels.columns, image.pixels.rows);
     Image<float> drive = border != nullptr ? phasefield::driveTo(*border, region, image.spacing)
                                            : Image<float>(region.columns, region.rows, -1);
-    if (heart[at].left && label != LvMyocardium) {
-        const Image<float> pixels = crop(image.pixels, region);
-        const float weight = label == LvCavity ? cavityImageDrive : rightImageDrive;
-        for (std::size_t i = 0; i < drive.size(); ++i) {
-            const float bright = heart[at].left->levels.scaled(pixels[i]) / bloodAbove - 1;
-            drive[i] = std::clamp(drive[i] + weight * std::clamp(bright, -1.0F, 1.0F), -1.0F, 1.0F);
-        }
+    if (label == RvCavity && border != nullptr && heart[at].left) {
+        keepToBlood(drive, crop(image.pixels, region),
+                    examineFreeWall(image, *heart[at].left, *border));
     }
     phasefield::obeyHints(drive, hints, region, image.spacing);
     const Mask start = threshold(drive, 0);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
@@ -14,9 +15,11 @@ namespace {
 using wall::Guide;
 using wall::Walls;
 
+// Pulls are as in wall::Guide: from one slice to the next, from one phase to the next, and
+// towards what the neighbours agree on.
 constexpr float sliceInnerPull = 0.02F;
-constexpr float sliceOuterPull = 0.04F;
-constexpr float sliceThicknessPull = 0.02F;
+constexpr float sliceOuterPull = 0.03F;
+constexpr float sliceThicknessPull = 0.03F;
 constexpr float sliceDrift = 0.7F;
 constexpr float phaseInnerPull = 0.01F;
 constexpr float phaseOuterPull = 0.06F;
@@ -26,9 +29,10 @@ constexpr float agreedInnerPull = 0.04F;
 constexpr float agreedOuterPull = 0.08F;
 constexpr float agreedThicknessPull = 0.02F;
 constexpr float agreedDrift = 0.7F;
-constexpr float taperShare = 1.0F;
+
 constexpr float leastTaper = 0.1F;  // mm of radius for each mm towards the apex
-constexpr float directionReachMm = 32.0F;
+constexpr float directionReachMm = 45.0F;
+constexpr float votingMuscle = 0.6F;  // of the middle slice's; atria have less
 constexpr float anchorStepMm = 10.0F;
 constexpr float anchorOvalPrice = 4.0F;
 constexpr float rivalOvalPrice = 2.0F;
@@ -80,7 +84,7 @@ Walls continued(const Heart& heart, const Walls& last, const Walls* before, bool
     if (!apical) return last;
     const float least = leastTaper * static_cast<float>(heart.spacing().z);
     const float trend = before != nullptr ? before->outer.radiusMm() - last.outer.radiusMm() : 0;
-    const float narrowing = std::clamp(taperShare * trend, least, 6 * least);
+    const float narrowing = std::clamp(trend, least, 6 * least);
     return grown(last, -narrowing, -narrowing);
 }
 
@@ -144,16 +148,24 @@ void followOneWay(Heart& heart, int step, int count, bool apical, bool pulled) {
 
 /// The ventricles narrow towards the apex: the left by its radius, and the right by its depth.
 int apexDirection(const Heart& heart) {
-    const int reach = std::max(1, static_cast<int>(directionReachMm / heart.spacing().z));
+    const auto muscleAt = [&](int slice) {
+        const Walls* walls = wallsAt(heart, slice, 0);
+        return walls != nullptr ? median(muscleDepth(heart.image({slice, 0}), *walls)) : -1;
+    };
+    const double least = votingMuscle * muscleAt(heart.middleSlice);
+    const int reach = std::max(2, static_cast<int>(directionReachMm / heart.spacing().z));
+    int first = 0;
+    int last = 0;
+    while (first > -reach && muscleAt(heart.middleSlice + first - 1) > least) --first;
+    while (last < reach && muscleAt(heart.middleSlice + last + 1) > least) ++last;
     std::vector<std::pair<float, float>> sizes;
-    for (int offset = -reach; offset <= reach; ++offset) {
+    for (int offset = first; offset <= last; ++offset) {
         const Walls* walls = wallsAt(heart, heart.middleSlice + offset, 0);
-        if (walls == nullptr) continue;
         const wall::PerRay right =
             bloodBeyond(heart.image({heart.middleSlice + offset, 0}), *walls);
         sizes.emplace_back(walls->outer.radiusMm(), *std::max_element(right.begin(), right.end()));
     }
-    // Every pair of slices has a bounded vote, so that one beyond the valve cannot decide.
+    // Every pair of slices has a bounded vote, so that one poor slice cannot decide.
     float widening = 0;
     for (std::size_t later = 0; later < sizes.size(); ++later) {
         for (std::size_t earlier = 0; earlier < later; ++earlier) {

@@ -12,6 +12,7 @@ namespace {
 
 using wall::Ring;
 
+// Pulls are as in wall::CrescentGuide. The RV narrows towards the apex and in systole.
 constexpr float apicalGrowPull = 0.1F;
 constexpr float apicalShrinkPull = 0.01F;
 constexpr float basalGrowPull = 0.025F;
@@ -41,16 +42,12 @@ Ring inSlice(const Heart& heart, FrameIndex from, int slice) {
     Ring ring = *heart[from].right;
     const auto& source = heart[from].left;
     const auto& target = heart[{slice, from.phase}].left;
-    if (!source || !target) return ring;
+    if (!source || !target || !heart[{slice, from.phase}].inside) return ring;
     const int ray = static_cast<int>(heart.rightSide) % wall::rays;
     const ImagePoint a =
         wall::alongRay(source->centre(), ray, source->outer.radii[ray], heart.spacing());
     const ImagePoint b =
         wall::alongRay(target->centre(), ray, target->outer.radii[ray], heart.spacing());
-    if ((slice - from.slice) * (from.slice - heart.middleSlice) >= 0 &&
-        (slice - from.slice) * heart.towardsApex < 0 && !heart[{slice, from.phase}].inside) {
-        return ring;
-    }
     ring.centre = {ring.centre.x + b.x - a.x, ring.centre.y + b.y - a.y};
     return ring;
 }
@@ -115,9 +112,8 @@ void reconcileRight(Heart& heart, const Carrier& carrier, int threads) {
         if (!expected) return;
         searchRight(heart, at, *expected, agreedGrowPull, agreedShrinkPull);
         if (heart.cine() && inTime) {
-            const Ring steady =
+            heart[at].right =
                 between(heart[at].right.value_or(*inTime), *inTime, rightCineSmoothing);
-            heart[at].right = onCleanFreeWall(heart.image(at), *heart[at].left, steady);
         }
     });
 }

@@ -18,7 +18,7 @@ constexpr int longestJump = 12;
 constexpr float poolFrom = 0.16F;
 constexpr float darkInPool = 0.15F;
 constexpr float brightInPool = 0.06F;
-constexpr float fatFrom = 1.4F;
+
 constexpr float valleyPrice = 1.0F;
 constexpr float valleyNoise = 0.03F;
 constexpr float freeWallGain = 1.0F;
@@ -30,13 +30,18 @@ constexpr float behindPrice = 0.1F;
 constexpr float poolRank = 0.7F;
 constexpr float dimmestPool = 0.6F;
 
-constexpr float crescentOrder = 10.0F;
-constexpr float freeWallMm = 0.7F;
+constexpr int crescentOrder = 10;
+constexpr float freeWallMm = 0.8F;
 constexpr float valleyClosing = 0.4F;
 constexpr float gradedShare = 0.3F;
 constexpr float deepestCentreMm = 8.0F;
 constexpr float thinnestPoolMm = 5.0F;  // a layer of fat is thinner
-constexpr float cleanFreeWallMm = 0.12F;
+constexpr float cleanFreeWallMm = 0.15F;
+constexpr float valleyRaising = 1.5F;
+constexpr float mostRaised = 0.5F;
+constexpr float dimInPool = 0.02F;
+constexpr float dimLayerMm = 8.0F;
+constexpr float dimLayer = 0.7F;
 constexpr float septumMm = 3.0F;
 constexpr float poolBeliefWeight = 1.0F;
 constexpr float leastPoolMm2 = 20.0F;
@@ -80,22 +85,26 @@ void fillRay(float* costs, const Slice& slice, const Walls& left, const Levels& 
         return std::min(values[std::clamp(i, 0, crescentSamples - 1)], freeWallTop);
     };
     float crossed = 0;
+    // Behind a dark line, only what is as bright as the pool counts for it, and for less.
     float open = 1;
+    float raised = 0;
     for (int i = 0; i < crescentSamples; ++i) {
         const ImagePoint point = alongRay(centre, ray, i, slice.spacing);
         const float clear = -left.outer.depthOf(point, slice.spacing);
         float edge = 0;
         if (clear > 0) {
-            const float darkness = std::clamp(1 - values[i] / poolFrom, -1.0F, 1.0F);
+            const float darkness =
+                std::clamp((poolFrom + raised - values[i]) / poolFrom, -1.0F, 1.0F);
             const float turn =
                 std::remainder(rayThrough(left.centre(), point, slice.spacing) - guide.side, rays);
             const float trust = std::min(clear / septumMm, 1.0F);
-            if (std::abs(turn) > widestHalfAngle || values[i] > fatFrom) {
+            if (std::abs(turn) > widestHalfAngle) {
                 crossed += behindPrice;
             } else {
                 const float graded = std::lerp(1.0F, std::min(values[i], 1.0F), gradedShare);
-                crossed +=
-                    darkness * (darkness > 0 ? darkInPool * trust : brightInPool * open * graded);
+                crossed += darkness * (darkness > 0
+                                           ? (values[i] < poolFrom ? darkInPool * trust : dimInPool)
+                                           : brightInPool * open * graded);
                 edge = freeWallGain * trust * open *
                        (std::max(at(i + 1), 0.0F) - std::max(at(i - 2), 0.0F));
             }
@@ -104,6 +113,7 @@ void fillRay(float* costs, const Slice& slice, const Walls& left, const Levels& 
                 const float rise = std::max(at(i) - at(i - 1) - valleyNoise, 0.0F);
                 crossed += valleyPrice * rise;
                 open = std::max(open - valleyClosing * rise, 0.0F);
+                raised = std::min(raised + valleyRaising * rise, mostRaised);
             }
             if (guide.belief.data != nullptr) {
                 crossed -=
@@ -135,7 +145,7 @@ std::optional<Ring> searchCrescent(const Slice& slice, const Walls& left, const 
 
     // Trabeculae count as cavity, so the outline is the hull.
     Ring outline = found.convex(spacing);
-    outline.radii = lowPass(outline.radii, static_cast<int>(crescentOrder));
+    outline.radii = lowPass(outline.radii, crescentOrder);
     outline = outline.grown(freeWallMm);
     ImagePoint middle;
     float area = 0;
@@ -145,7 +155,8 @@ std::optional<Ring> searchCrescent(const Slice& slice, const Walls& left, const 
         middle = between(middle, point, own / area);
         depth = std::max(depth, -left.outer.depthOf(point, spacing));
     });
-    if (area < leastPoolMm2 || depth < thinnestPoolMm) return std::nullopt;
+    const bool dim = left.levels.scaled(poolLevels(slice, left, outline).blood) < dimLayer;
+    if (area < leastPoolMm2 || depth < (dim ? dimLayerMm : thinnestPoolMm)) return std::nullopt;
     // Rays that start near the septum must cross the free wall to reach fat.
     const double beyond = -left.outer.depthOf(middle, spacing) - deepestCentreMm;
     if (beyond > 0)
@@ -156,7 +167,7 @@ std::optional<Ring> searchCrescent(const Slice& slice, const Walls& left, const 
 
 }  // namespace
 
-Ring onCleanFreeWall(const Slice& slice, const Walls& left, const Ring& outline) {
+FreeWall examineFreeWall(const Slice& slice, const Walls& left, const Ring& outline) {
     PerRay halfway = outline.radii;
     std::array<bool, rays> free{};
     for (int ray = 0; ray < rays; ++ray) {
@@ -172,8 +183,9 @@ Ring onCleanFreeWall(const Slice& slice, const Walls& left, const Ring& outline)
             kinks.push_back(std::abs(halfway[ray] - (halfway[before] + halfway[after]) / 2));
         }
     }
-    const float clean = 2 - static_cast<float>(median(kinks)) / cleanFreeWallMm;
-    return between(outline, {outline.centre, halfway}, std::clamp(clean, 0.0F, 1.0F));
+    const float clean = std::min(2 - static_cast<float>(median(kinks)) / cleanFreeWallMm,
+                                 2 * bloodEdge(slice, left).clean - 1);
+    return {kinks.empty() ? 0 : std::clamp(clean, 0.0F, 1.0F), poolLevels(slice, left, outline)};
 }
 
 float crescentAreaMm2(const Ring& outline, const Ring& left, Spacing spacing) {
@@ -185,8 +197,7 @@ float crescentAreaMm2(const Ring& outline, const Ring& left, Spacing spacing) {
 std::optional<Ring> followCrescent(const Slice& slice, const Walls& left,
                                    const CrescentGuide& guide) {
     const std::optional<Ring> first = searchCrescent(slice, left, guide.expected, guide);
-    const std::optional<Ring> found = first ? searchCrescent(slice, left, *first, guide) : first;
-    return found && guide.belief.data == nullptr ? onCleanFreeWall(slice, left, *found) : found;
+    return first ? searchCrescent(slice, left, *first, guide) : first;
 }
 
 }  // namespace myofield::wall

@@ -23,8 +23,13 @@ struct CrescentGuide {
 std::optional<Ring> followCrescent(const Slice& slice, const Walls& left,
                                    const CrescentGuide& guide);
 
-/// As onCleanEdge, for the free wall.
-Ring onCleanFreeWall(const Slice& slice, const Walls& left, const Ring& outline);
+struct FreeWall {
+    /// 1 where its edge is so smooth that there are no trabeculae, and the cavity is just the
+    /// blood.
+    float clean = 0;
+    Levels levels;
+};
+FreeWall examineFreeWall(const Slice& slice, const Walls& left, const Ring& outline);
 
 /// The area of `outline` outside `left`.
 float crescentAreaMm2(const Ring& outline, const Ring& left, Spacing spacing);

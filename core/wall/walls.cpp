@@ -111,14 +111,18 @@ float halfwayUpEdge(const Slice& slice, const Ring& ring, int ray, float muscle)
     return std::max(from - (static_cast<float>(i) - back) * step, step);
 }
 
-Ring onCleanEdge(const Slice& slice, const Walls& walls) {
+BloodEdge bloodEdge(const Slice& slice, const Walls& walls) {
     const PerRay halfway = perRay(
         [&](int ray) { return halfwayUpEdge(slice, walls.inner, ray, walls.levels.muscle); });
     const PerRay smooth = lowPass(halfway, 3);
     const auto rough = static_cast<float>(
         median(perRay([&](int ray) { return std::abs(halfway[ray] - smooth[ray]); })));
-    return between(walls.inner, {walls.centre(), smooth},
-                   std::clamp(2 - rough / cleanEdgeMm, 0.0F, 1.0F));
+    return {{walls.centre(), smooth}, std::clamp(2 - rough / cleanEdgeMm, 0.0F, 1.0F)};
+}
+
+Ring onCleanEdge(const Slice& slice, const Walls& walls) {
+    const BloodEdge edge = bloodEdge(slice, walls);
+    return between(walls.inner, edge.halfway, edge.clean);
 }
 
 PerRay muscleDepth(const Slice& slice, const Walls& walls) {

@@ -41,6 +41,12 @@ PerRay wallContrast(const Slice& slice, const Walls& walls);
 /// The radius near the ring's at which the intensity is half-way from muscle to the blood inside.
 float halfwayUpEdge(const Slice& slice, const Ring& ring, int ray, float muscle);
 
+struct BloodEdge {
+    Ring halfway;
+    float clean = 0;  ///< 1 where it is smooth, and 0 where trabeculae roughen it
+};
+BloodEdge bloodEdge(const Slice& slice, const Walls& walls);
+
 /// The inner border lies at the foot of the blood's edge, behind the trabeculae. Where the edge is
 /// so smooth that there are none, this moves it half-way up, which is where a blurred step lies.
 Ring onCleanEdge(const Slice& slice, const Walls& walls);

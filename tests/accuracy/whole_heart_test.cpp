@@ -1,0 +1,260 @@
+#include <array>
+
+#include "core/analysis/locate.hpp"
+#include "core/base/contours.hpp"
+#include "core/base/masks.hpp"
+#include "core/base/outlines.hpp"
+#include "core/base/statistics.hpp"
+#include "core/base/text.hpp"
+#include "core/load/load.hpp"
+#include "core/study/measures.hpp"
+#include "core/study/phantom.hpp"
+#include "tests/accuracy/public_sets.hpp"
+#include "tests/support/test_support.hpp"
+
+using namespace myofield;
+using namespace myofield::test;
+using analysis::FrameIndex;
+
+namespace {
+
+analysis::Result analysed(const analysis::Request& request, const analysis::Options& options = {}) {
+    RunControl control;
+    return analyze(request, options, Backend::cpu(), control);
+}
+
+std::string percent(double share) {
+    return fixed(100 * share, 1) + "%";
+}
+
+double efOfTwoPhases(const LabelVolume& labels) {
+    const auto voxels = [&](int phase) {
+        const LabelVolume one = labels.copyOfPhase(phase);
+        return static_cast<double>(std::count(one.begin(), one.end(), LvCavity));
+    };
+    return 100 * (1 - voxels(1) / voxels(0));
+}
+
+struct AcdcScores {
+    std::array<std::array<std::vector<double>, 2>, 4> dices;  ///< by label, then phase
+    std::vector<double> efErrors;
+    std::vector<double> flagged;      ///< 0 or 1 for every slice
+    std::vector<double> poorFlagged;  ///< the same for those whose LV Dice is under 0.7
+
+    void add(const Patient& patient, const analysis::Result& result) {
+        for (const int phase : {0, 1}) {
+            for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {
+                dices[label][phase].push_back(dice(result.labels.copyOfPhase(phase),
+                                                   patient.labels.copyOfPhase(phase), label));
+            }
+            for (int slice = 0; slice < patient.labels.slices(); ++slice) {
+                const auto isHere = [&](const analysis::Doubt& doubt) {
+                    return doubt.frame == FrameIndex{slice, phase};
+                };
+                flagged.push_back(std::any_of(result.doubts.begin(), result.doubts.end(), isHere));
+                if (dice(result.labels.frame(slice, phase).values(),
+                         patient.labels.frame(slice, phase).values(), LvCavity) < 0.7) {
+                    poorFlagged.push_back(flagged.back());
+                }
+            }
+        }
+        efErrors.push_back(efOfTwoPhases(result.labels) - efOfTwoPhases(patient.labels));
+    }
+
+    void print(const std::string& what) const {
+        const auto both = [&](Label label) {
+            return concat(fixed(mean(dices[label][0]), 3), " / ", fixed(mean(dices[label][1]), 3));
+        };
+        printRow(concat("ACDC, ", efErrors.size(), " patients, ", what),
+                 concat("LV ", both(LvCavity), "; myocardium ", both(LvMyocardium), "; RV ",
+                        both(RvCavity), "; EF error ", fixed(mean(efErrors), 1), " +- ",
+                        fixed(standardDeviation(efErrors), 1)));
+    }
+};
+
+/// The mean distance from our outline to the expert's; infinite if we have none.
+double perpendicularDistanceMm(const Mask& mask, const Contour& expert, Spacing spacing) {
+    std::vector<double> distances;
+    for (const Contour& outline : smoothOutlines(mask)) {
+        for (const ImagePoint point : outline) {
+            double least = HUGE_VAL;
+            for (std::size_t i = 0; i < expert.size(); ++i) {
+                least = std::min(
+                    least,
+                    distanceToSegment(point, expert[i], expert[(i + 1) % expert.size()], spacing));
+            }
+            distances.push_back(least);
+        }
+    }
+    return distances.empty() ? HUGE_VAL : mean(distances);
+}
+
+struct SunnybrookScores {
+    std::vector<double> inner;
+    std::vector<double> outer;
+    std::vector<double> goodDistances;
+
+    SunnybrookScores(const std::string& what, const analysis::Options& options) {
+        for (const Patient& patient : sunnybrookPatients()) {
+            const LabelVolume labels = analysed(clickedRequest(patient), options).labels;
+            for (const DrawnContour& drawn : patient.contours) {
+                Mask ours(labels.frame(drawn.frame.slice, drawn.frame.phase));
+                for (std::uint8_t& label : ours)
+                    label = label >= (drawn.outer ? LvMyocardium : LvCavity);
+                Mask theirs(ours.columns(), ours.rows());
+                fillPolygon(drawn.points, 1, theirs);
+                (drawn.outer ? outer : inner).push_back(dice(ours, theirs));
+                const double distance =
+                    perpendicularDistanceMm(ours, drawn.points, patient.stack->geometry.spacing);
+                if (distance < 5) goodDistances.push_back(distance);
+            }
+        }
+        printRow(concat("Sunnybrook, ", inner.size(), " inner and ", outer.size(),
+                        " outer contours, ", what),
+                 concat("Dice ", fixed(mean(inner), 3), " inner, ", fixed(mean(outer), 3),
+                        " outer; ", percent(goodShare()), " good, with an APD of ",
+                        fixed(mean(goodDistances), 2), " mm"));
+    }
+
+    double goodShare() const {
+        return static_cast<double>(goodDistances.size()) /
+               static_cast<double>(inner.size() + outer.size());
+    }
+};
+
+bool inLeftVentricle(const Patient& patient, analysis::Click click) {
+    const PixelIndex pixel = nearestPixel(click.point);
+    for (int phase = 0; phase < patient.labels.phases(); ++phase) {
+        if (patient.labels(pixel.x, pixel.y, click.slice, phase) == LvCavity) return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+class WholeHeartTest : public QObject {
+    Q_OBJECT
+private Q_SLOTS:
+    void acdc() {
+        SKIP_WITHOUT_DATA("acdc");
+        AcdcScores all;
+        AcdcScores unseen;
+        for (const Patient& patient : acdcPatients()) {
+            const analysis::Result result = analysed(clickedRequest(patient));
+            all.add(patient, result);
+            if (patient.name.ends_with('4')) unseen.add(patient, result);
+        }
+        all.print("two clicks");
+        unseen.print("those not used to choose settings");
+        printRow(concat("Flags on ACDC, ", all.flagged.size(), " slices"),
+                 concat(percent(mean(all.poorFlagged)), " of the ", all.poorFlagged.size(),
+                        " with an LV Dice under 0.7; ", percent(mean(all.flagged)), " of all"));
+        const std::array<std::array<double, 2>, 4> bars{
+            {{}, {0.82, 0.70}, {0.78, 0.78}, {0.93, 0.85}}};
+        for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {
+            for (const int phase : {0, 1})
+                VERIFY_BETWEEN(mean(all.dices[label][phase]), bars[label][phase], 1);
+        }
+        VERIFY_NEAR(mean(all.efErrors), 0, 3);
+        VERIFY_BETWEEN(standardDeviation(all.efErrors), 0, 6);
+        VERIFY_BETWEEN(mean(all.poorFlagged), 0.8, 1);
+        VERIFY_BETWEEN(mean(all.flagged), 0, 0.25);
+    }
+
+    void sunnybrook() {
+        SKIP_WITHOUT_DATA("sunnybrook");
+        const SunnybrookScores scores("one click", {});
+        VERIFY_BETWEEN(mean(scores.inner), 0.90, 1);
+        VERIFY_BETWEEN(mean(scores.outer), 0.92, 1);
+        VERIFY_BETWEEN(scores.goodShare(), 0.9, 1);
+    }
+
+    void noClicks() {
+        SKIP_WITHOUT_DATA("acdc");
+        AcdcScores scores;
+        std::vector<double> found;
+        for (const Patient& patient : acdcPatients()) {
+            const analysis::Result result = analysed({.stack = patient.stack});
+            scores.add(patient, result);
+            found.push_back(inLeftVentricle(patient, result.lv));
+        }
+        for (const Patient& patient : sunnybrookPatients()) {
+            found.push_back(inLeftVentricle(
+                patient, analysis::findLeft(*patient.stack, Backend::cpu().threads())));
+        }
+        scores.print("no clicks");
+        printRow(concat("No clicks, ", found.size(), " studies"),
+                 "LV found in " + percent(mean(found)));
+        VERIFY_BETWEEN(mean(found), 0.95, 1);
+    }
+
+    void siemensStudy() {
+        SKIP_WITHOUT_DATA("siemens-study");
+        const auto stack = load::loadStudy(dataPath("siemens-study")).stacks.front();
+        const study::Ventricle lv = study::measure(*stack, analysed({.stack = stack}).labels).lv;
+        double step = 0;
+        double bend = 0;
+        const std::vector<double>& curve = lv.volumeMl;
+        for (std::size_t i = 0; i < curve.size(); ++i) {
+            const double next = curve[(i + 1) % curve.size()];
+            step = std::max(step, std::abs(next - curve[i]) / lv.edvMl);
+            bend = std::max(
+                bend, std::abs((curve[i] + curve[(i + 2) % curve.size()]) / 2 - next) / lv.edvMl);
+        }
+        printRow("Siemens study, no clicks",
+                 concat("EDV ", fixed(lv.edvMl, 0), " ml, EF ", fixed(lv.efPercent.value(), 1),
+                        "%; the largest step between phases is ", percent(step),
+                        " of the EDV, and no phase is over ", percent(bend),
+                        " from its neighbours' mean"));
+        VERIFY_BETWEEN(step, 0, 0.15);
+        VERIFY_BETWEEN(bend, 0, 0.07);
+    }
+
+    void phantom() {
+        const study::Phantom phantom = study::makePhantom();
+        const analysis::Result result =
+            analysed({.stack = phantom.stack,
+                      .lv = analysis::Click{phantom.lvSeed, phantom.seedSlice},
+                      .rv = analysis::Click{phantom.rvSeed, phantom.seedSlice}});
+        const study::Measures ours = study::measure(*phantom.stack, result.labels);
+        const study::Measures truth = study::measure(*phantom.stack, phantom.labels);
+        for (const auto side : {&study::Measures::lv, &study::Measures::rv}) {
+            const double ef = (ours.*side).efPercent.value() - (truth.*side).efPercent.value();
+            const double edv = (ours.*side).edvMl / (truth.*side).edvMl - 1;
+            const double esv = (ours.*side).esvMl.value() / (truth.*side).esvMl.value() - 1;
+            printRow(side == &study::Measures::lv ? "Phantom, LV" : "Phantom, RV",
+                     concat("errors: EF ", fixed(ef, 1), " points, EDV ", percent(edv), ", ESV ",
+                            percent(esv)));
+            VERIFY_NEAR(ef, 0, 2);
+            VERIFY_NEAR(edv, 0, 0.04);
+            VERIFY_NEAR(esv, 0, 0.04);
+        }
+        printRow("Phantom, LV mass", "error " + percent(ours.massG / truth.massG - 1));
+    }
+
+    void withoutOnePart_data() {
+        QTest::addColumn<QString>("part");
+        for (const Parameter& part : analysis::parameters().defaults().all()) {
+            QTest::newRow(part.name.c_str()) << QString::fromStdString(part.name);
+        }
+    }
+
+    void withoutOnePart() {
+        SKIP_WITHOUT_DATA("acdc");
+        QFETCH(QString, part);
+        ParameterSet values = analysis::parameters().defaults();
+        values.set(part.toStdString(), 0);
+        const analysis::Options options = analysis::parameters().toOptions(values);
+        const std::string what = "without " + part.toStdString();
+        AcdcScores scores;
+        for (const Patient& patient : acdcPatients())
+            scores.add(patient, analysed(clickedRequest(patient), options));
+        scores.print(what);
+        VERIFY_BETWEEN(mean(scores.dices[LvCavity][0]), 0.85, 1);
+        if (!sunnybrookPatients().empty())
+            VERIFY_BETWEEN(mean(SunnybrookScores(what, options).inner), 0.8, 1);
+    }
+};
+
+QTEST_GUILESS_MAIN(WholeHeartTest)
+#include "whole_heart_test.moc"
