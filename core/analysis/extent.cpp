@@ -27,6 +27,8 @@ constexpr float systolicAreaShare = 0.8F;
 constexpr float atriumAreaShare = 0.7F;
 constexpr float valveDescentMm = 8.0F;
 constexpr float belowValveBonus = 0.15F;
+constexpr float baseTravelMm = 22.0F;
+constexpr float apexTravelMm = 12.0F;
 constexpr float fullerBy = 1.1F;
 constexpr float cineBonus = 0.25F;
 
@@ -87,14 +89,15 @@ float steadied(const Heart& heart, const std::vector<std::vector<float>>& margin
     return sum / 5;
 }
 
-/// Negative above the phase's most basal slice of LV.
+/// How far a slice lies within the end of the phase's LV on that side; negative beyond it.
+double mmWithinEnd(const Heart& heart, FrameIndex at, int step) {
+    int end = heart.middleSlice;
+    while (heart.hasSlice(end + step) && heart[{end + step, at.phase}].inside) end += step;
+    return (end - at.slice) * step * heart.spacing().z;
+}
+
 double mmBelowBase(const Heart& heart, int slice, int phase) {
-    int base = heart.middleSlice;
-    while (heart.hasSlice(base - heart.towardsApex) &&
-           heart[{base - heart.towardsApex, phase}].inside) {
-        base -= heart.towardsApex;
-    }
-    return (slice - base) * heart.towardsApex * heart.spacing().z;
+    return mmWithinEnd(heart, {slice, phase}, -heart.towardsApex);
 }
 
 /// What was ventricle in the first phase tends to stay so, the more the further below the valve.
@@ -163,8 +166,14 @@ void decideLeftExtent(Heart& heart, int threads) {
             for (std::size_t offset = 1; offset < margins[phase].size(); ++offset) {
                 if (at(offset).corrected && !at(offset).left) break;
                 const int slice = heart.middleSlice + step * static_cast<int>(offset);
-                const float bonus =
-                    phase > 0 && step != heart.towardsApex ? descentBonus(heart, slice, phase) : 0;
+                const bool basal = step != heart.towardsApex;
+                // No end of the ventricle travels this far in a beat, whatever the image suggests.
+                const bool deep =
+                    mmWithinEnd(heart, {slice, 0}, step) > (basal ? baseTravelMm : apexTravelMm);
+                const float bonus = phase == 0 ? 0
+                                    : deep     ? 10
+                                    : basal    ? descentBonus(heart, slice, phase)
+                                               : 0;
                 sum += std::min(steadied(heart, margins, phase, offset) + bonus, 0.15F);
                 if (sum <= 0 && !at(offset).corrected) continue;
                 end = offset;

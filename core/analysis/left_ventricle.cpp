@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/contours.hpp"
 #include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/phasefield/forcing.hpp"
@@ -34,6 +35,7 @@ constexpr float leastTaper = 0.1F;  // mm of radius for each mm towards the apex
 constexpr float directionReachMm = 45.0F;
 constexpr float votingMuscle = 0.6F;  // of the middle slice's; atria have less
 constexpr float anchorStepMm = 10.0F;
+constexpr float rightClickMm = 5.0F;  // around it there is no LV cavity
 constexpr float anchorOvalPrice = 4.0F;
 constexpr float rivalOvalPrice = 2.0F;
 constexpr float strayPrice = 0.03F;
@@ -99,9 +101,16 @@ void anchor(Heart& heart, Click click, bool lookAround, int threads) {
         if (lookAround && heart.hasSlice(slice) && !heart[{slice, 0}].corrected)
             slices.push_back(slice);
     }
+    const std::optional<Click>& right = heart.request().rv;
     const auto findFrom = [&](int slice, ImagePoint point) {
-        return findWalls(heart.image({slice, 0}), point,
-                         phasefield::beliefOf(hintsOn(heart.request(), {slice, 0}).cavity));
+        const wall::Slice image = heart.image({slice, 0});
+        SliceHints hints = hintsOn(heart.request(), {slice, 0}).cavity;
+        if (right && std::abs(right->slice - slice) <= stride) {
+            if (hints.keepOut.empty())
+                hints.keepOut = Mask(image.pixels.columns, image.pixels.rows);
+            paintStroke({&right->point, 1}, rightClickMm, image.spacing, 1, hints.keepOut);
+        }
+        return findWalls(image, point, phasefield::beliefOf(hints));
     };
     // A click near the wall sees the cavity askew; the first result's centre does not.
     std::vector<wall::Found> found(2 * slices.size());
@@ -112,7 +121,7 @@ void anchor(Heart& heart, Click click, bool lookAround, int threads) {
     std::vector<float> radii(found.size());
     std::transform(found.begin(), found.end(), radii.begin(),
                    [](const wall::Found& one) { return one.walls.outer.radiusMm(); });
-    const std::optional<Click>& right = heart.request().rv;
+
     double least = HUGE_VAL;
     std::size_t best = 0;
     for (std::size_t i = 0; i < found.size(); ++i) {
