@@ -29,6 +29,7 @@ constexpr float valveDescentMm = 8.0F;
 constexpr float belowValveBonus = 0.15F;
 constexpr float baseTravelMm = 22.0F;
 constexpr float apexTravelMm = 12.0F;
+constexpr float stayBonus = 0.08F;
 constexpr float fullerBy = 1.1F;
 constexpr float cineBonus = 0.25F;
 
@@ -109,7 +110,7 @@ float descentBonus(const Heart& heart, int slice, int phase) {
         const auto& own = heart[{heart.middleSlice, phase}].left;
         return first && own && own->inner.areaMm2() > fullerBy * first->inner.areaMm2() ? 0 : -1;
     }
-    return (depth > valveDescentMm ? belowValveBonus : 0) + (heart.cine() ? cineBonus : 0);
+    return (depth > valveDescentMm ? belowValveBonus : 0) + (heart.cine() ? cineBonus : stayBonus);
 }
 
 float rightAreaMm2(const Heart& heart, FrameIndex at) {
@@ -126,8 +127,8 @@ void markApicalFat(const Heart& heart, int phase, Mask& foreign) {
     for (int slice = heart.middleSlice; heart.hasSlice(slice); slice += heart.towardsApex) {
         const float area = rightAreaMm2(heart, {slice, phase});
         const double apicalMm = std::abs(slice - heart.middleSlice) * heart.spacing().z;
-        beyond =
-            beyond || (apicalMm > rightBodyMm && area > fatWidening * narrowest + fatWideningMm2);
+        const float allowed = apicalMm > rightBodyMm ? 1 : 2;
+        beyond = beyond || area > allowed * (fatWidening * narrowest + fatWideningMm2);
         foreign(slice, phase) = beyond;
         narrowest = apicalMm < rightBodyMm ? area : std::min(narrowest, area);
     }

@@ -38,17 +38,22 @@ constexpr float anchorStepMm = 10.0F;
 constexpr float rightClickMm = 5.0F;  // around it there is no LV cavity
 constexpr float anchorOvalPrice = 4.0F;
 constexpr float rivalOvalPrice = 2.0F;
+constexpr float keptContrast = 0.8F;  // of the first phase's
+constexpr float outgrownMm = 3.0F;
 constexpr float strayPrice = 0.03F;
 constexpr float firstPhaseShare = 0.5F;
 constexpr float cineSmoothing = 0.5F;
 
 /// Searches from the expected walls and, if `alsoAfresh`, from their centre alone.
-void search(Heart& heart, FrameIndex at, Guide guide, bool alsoAfresh) {
+void search(Heart& heart, FrameIndex at, Guide guide, bool alsoAfresh,
+            const Walls* firstPhase = nullptr) {
     FrameModel& model = heart[at];
     if (model.corrected) return;
     const wall::Slice image = heart.image(at);
     const Image<float> belief = phasefield::beliefOf(hintsOn(heart.request(), at).cavity);
     guide.belief = belief;
+    if (firstPhase != nullptr) guide.leastContrast = keptContrast * firstPhase->levels.contrast();
+
     const auto price = [&](const wall::Found& found) {
         return found.guidedCost + rivalOvalPrice * found.walls.outer.ovalness() +
                strayPrice *
@@ -60,7 +65,12 @@ void search(Heart& heart, FrameIndex at, Guide guide, bool alsoAfresh) {
             followWalls(image, findWalls(image, guide.expected.centre(), belief).walls, guide);
         if (price(other) < price(best)) best = other;
     }
-    model.left = best.walls;
+    // A cavity that outgrows both the first phase's and the expected one has swallowed its wall.
+    const bool swallowed =
+        firstPhase != nullptr && guide.outerPull > 0 &&
+        best.walls.inner.radiusMm() >
+            std::max(firstPhase->inner.radiusMm(), guide.expected.inner.radiusMm()) + outgrownMm;
+    model.left = swallowed ? guide.expected : best.walls;
     model.cost = best.cost;
 }
 
@@ -251,7 +261,7 @@ void followLeftThroughPhases(Heart& heart, const Carrier& carrier, const Options
                 heart, at,
                 {carrier.carry(*heart[last].left, last, at.phase), pull * (phaseInnerPull + extra),
                  pull * (phaseOuterPull + extra), pull * phaseThicknessPull},
-                !heart.cine());
+                !heart.cine(), wallsAt(heart, at.slice, 0));
             if (heart[at].left) last = at;
         }
     });
@@ -272,7 +282,7 @@ void reconcileLeft(Heart& heart, const Carrier& carrier, int threads) {
         }
         search(heart, at,
                {expected, agreedInnerPull, agreedOuterPull, agreedThicknessPull, agreedDrift},
-               false);
+               false, at.phase != 0 ? wallsAt(before, at.slice, 0) : nullptr);
         if (heart.cine() && inTime) {
             Walls& walls = *heart[at].left;
             walls = blended(walls, *inTime, cineSmoothing);

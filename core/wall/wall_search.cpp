@@ -13,7 +13,7 @@ namespace {
 
 constexpr float stepMm = 0.75F;
 constexpr int thinnest = 4;  // in steps
-constexpr int thicknesses = 28;
+constexpr int thicknesses = 38;
 constexpr int nearSamples = 44;  // of the outer radius, when it is roughly known
 constexpr float impossible = 1e4F;
 
@@ -62,7 +62,8 @@ Ring roundedOut(const Ring& ring, Spacing spacing) {
 
 /// One search about the centre of `last`. Rays are stretched to its ellipse, so that an oval
 /// heart pays nothing for bending.
-Found searchOnce(const Slice& slice, const Walls& last, Guide guide, int columns = nearSamples) {
+Found searchOnce(const Slice& slice, Walls last, Guide guide, int columns = nearSamples) {
+    last.levels.blood = std::max(last.levels.blood, last.levels.muscle + guide.leastContrast);
     const std::array<Levels, rays> levels = levelsByRay(slice, last);
     const ImagePoint anchor = between(guide.expected.centre(), last.centre(), guide.drift);
     guide.expected = guide.expected.movedTo(anchor).about(last.centre(), slice.spacing);

@@ -18,6 +18,8 @@ struct Guide {
     float drift = 0;
     /// Optional, the size of the slice: from -1 (not cavity) to 1 (cavity).
     ImageView<const float> belief;
+    /// Of blood over muscle. Without it, a cavity that has closed would pass its muscle for blood.
+    float leastContrast = 0;
 };
 
 struct Found {

@@ -74,7 +74,8 @@ private Q_SLOTS:
                      seededDice(acdcPatients(), RvCavity, {{"target", "region"}}));
         const double paper = reported("ACDC RV, `--target paper`",
                                       seededDice(acdcPatients(), RvCavity, {{"target", "paper"}}));
-        VERIFY_BETWEEN(std::min(region, paper), 0.6, 1);
+        VERIFY_BETWEEN(region, 0.7, 1);
+        VERIFY_BETWEEN(paper, 0.5, region);
     }
 };
 

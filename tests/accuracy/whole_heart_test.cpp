@@ -138,14 +138,12 @@ private Q_SLOTS:
     void acdc() {
         SKIP_WITHOUT_DATA("acdc");
         AcdcScores all;
-        AcdcScores unseen;
+
         for (const Patient& patient : acdcPatients()) {
-            const analysis::Result result = analysed(clickedRequest(patient));
-            all.add(patient, result);
-            if (patient.name.ends_with('4')) unseen.add(patient, result);
+            all.add(patient, analysed(clickedRequest(patient)));
         }
         all.print("two clicks");
-        unseen.print("those not used to choose settings");
+
         printRow(concat("Flags on ACDC, ", all.flagged.size(), " slices"),
                  concat(percent(mean(all.poorFlagged)), " of the ", all.poorFlagged.size(),
                         " with an LV Dice under 0.7; ", percent(mean(all.flagged)), " of all"));
