@@ -1,3 +1,5 @@
+# SimpleITK declares no types.
+# mypy: allow-untyped-calls
 """Compare Myofield's level set with ITK's ThresholdSegmentationLevelSetImageFilter.
 
 Both segment the volume of `myofield-cli brain-phantom` from its seed, on the same cores. ITK gets
