@@ -13,14 +13,17 @@ namespace myofield::shape {
 
 namespace {
 
-constexpr double readersMarginMm = 0.3;  // readers draw just outside the blood
+constexpr double readersMarginMm = 0.5;  // readers draw just outside the blood
 constexpr double gapGain = 0.2;      // off the cost, where the blind sector does look like blood
 constexpr double voteSpread = 0.03;  // a wall that costs this much more has 1 / e of the votes
 constexpr int blindRays = 17;  // 96 degrees: a fifth of the wall, wherever it lies between places
 constexpr double heartSizeBound = 1.25;
 
 constexpr double offCentreCost = 0.5;  // for a seed on the border and not at the centre
-constexpr double ovalCost = 1;
+constexpr double ovalCost = 1.5;
+// A thin dark line around the whole heart can pass for a wall.
+constexpr double thinWallMm = 7;
+constexpr double thinWallCost = 0.06;  // for each mm less
 constexpr int gapPlaces = 16;
 constexpr double largestCavityMm = 50;  // radius
 
@@ -49,11 +52,12 @@ std::vector<wall::Found> wallsBesideGaps(const wall::Slice& whole, ImagePoint se
         slice.blindCount = blindRays;
         found[place] = wall::findWalls(slice, seed, belief);
         const wall::Walls& walls = found[place].walls;
+        const double thinness = std::max(0.0, thinWallMm - median(walls.thickness()));
         const double offCentre =
             1 - walls.inner.depthOf(seed, slice.spacing) / walls.inner.radiusMm();
-        found[place].cost +=
-            static_cast<float>(offCentreCost * offCentre + ovalCost * walls.outer.ovalness() -
-                               gapGain * gapBrightness(slice, walls));
+        found[place].cost += static_cast<float>(
+            offCentreCost * offCentre + thinWallCost * thinness +
+            ovalCost * walls.outer.ovalness() - gapGain * gapBrightness(slice, walls));
     });
     std::stable_sort(found.begin(), found.end(),
                      [](const wall::Found& a, const wall::Found& b) { return a.cost < b.cost; });
