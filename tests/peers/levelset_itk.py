@@ -54,7 +54,7 @@ def corrected(path: Path, truth: Mask) -> NDArray[np.float32]:
     basis = np.stack([np.broadcast_to(term, image.shape)[sample] for term in terms], axis=1)
     weights = np.linalg.lstsq(basis, image[sample], rcond=None)[0]
     gain = sum(weight * term for weight, term in zip(weights, terms, strict=True))
-    smoothed = sitk.DiscreteGaussian(sitk.GetImageFromArray(image), 0.5)
+    smoothed = sitk.DiscreteGaussian(sitk.GetImageFromArray(image), [0.5] * 3)
     return np.asarray(sitk.GetArrayFromImage(smoothed) / gain, dtype=np.float32)
 
 
