@@ -128,7 +128,10 @@ private Q_SLOTS:
             runCli({"analyze", at("still.nii"), "--lv", "74,64,3", "-o", at("still"), "--json"});
         QVERIFY2(run.status == 0, qPrintable(run.err));
         const QJsonObject report = run.json();
-        VERIFY_NEAR(report["lv"]["edv_ml"].toDouble() / still.heart.lvVolumeMl(0), 1, 0.06);
+        const LabelVolume labels = io::readNiftiLabels(path("still/labels.nii.gz"));
+        VERIFY_BETWEEN(dice(labels, still.labels, LvCavity), 0.9, 1);
+        VERIFY_NEAR(report["lv"]["edv_ml"].toDouble(),
+                    study::measure(*still.stack, labels).lv.edvMl, 0.01);
         QVERIFY(report["lv"]["ef_percent"].isNull());
         QVERIFY(pdfText("still/report.pdf").contains("one phase"));
     }
