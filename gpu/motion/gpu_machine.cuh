@@ -62,13 +62,31 @@ __device__ void workOnLattice(const Step& step, Scope scope, int pair) {
     if constexpr (Work == LatticeWork::Judge) {
         step.judge(team, pair);
     } else {
-        step.propose(team, pair);
+        step.propose(team, pair, step.batch.kept(pair));
     }
 }
 
 template <LatticeWork Work, class Step>
 __global__ void __launch_bounds__(1024) latticeInBlocksKernel(const __grid_constant__ Step step) {
     workOnLattice<Work>(step, BlockScope(), static_cast<int>(blockIdx.x));
+}
+
+/// Proposes from a copy of the pair's vectors and matrix in shared memory. The step's layout starts
+/// at that copy, which is of the kept arrays from `first` on.
+template <class Step>
+__global__ void __launch_bounds__(1024)
+    proposeInSharedKernel(const __grid_constant__ Step step, std::size_t first) {
+    extern __shared__ float4 copy[];
+    const auto pair = static_cast<int>(blockIdx.x);
+    if (!step.batch.passes(pair, Gate::Active)) return;
+    auto* arrays = reinterpret_cast<float4*>(step.batch.kept(pair) + first);
+    GpuTeam<BlockScope> team;
+    const auto size = static_cast<int>(step.kept.end / 4);
+    team.forEach(size, [=](int i) { copy[i] = arrays[i]; });
+    step.propose(team, pair, reinterpret_cast<float*>(copy));
+    // Only the fold barrier, which a scalar potential lacks, changes the matrix.
+    team.forEach(step.shape.components > 1 ? size : static_cast<int>(step.kept.matrix / 4),
+                 [=](int i) { arrays[i] = copy[i]; });
 }
 
 template <class Step>
@@ -99,16 +117,18 @@ struct GpuMachine {
         gpu::checkLaunch("preparing the motion's equations");
     }
 
-    /// Passes along x are not coalesced, so x is taken where the arrays are smallest.
+    /// Passes along x cost most, so x is taken where the arrays are smallest: first from the kept
+    /// parameters, and last from pixels.
     void apply(Gate gate, const std::vector<Separable>& ops, Source source,
                std::size_t between) const {
         const Separable& shape = ops.front();
         const int axes = shape.axes[2].skipped() ? 2 : 3;
         unsigned sizes[3] = {};
         for (int axis = 0; axis < 3; ++axis) sizes[axis] = shape.axes[axis].inputs;
-        BandPass pass{batch, gate, groups, weights, source == Source::Kept};
+        const bool expanding = source == Source::Kept;
+        BandPass pass{batch, gate, groups, weights, expanding};
         for (int turn = 0; turn < axes; ++turn) {
-            const int axis = shape.grows() ? turn : axes - 1 - turn;
+            const int axis = expanding ? turn : axes - 1 - turn;
             pass.inputs = shape.axes[axis].inputs;
             pass.outputs = shape.axes[axis].outputs;
             pass.inner = pass.outer = 1;
@@ -122,9 +142,7 @@ struct GpuMachine {
                 pass.to[i] = turn + 1 == axes ? ops[i].to : between;
                 between += static_cast<std::size_t>(sizes[0]) * sizes[1] * sizes[2];
             }
-            bandPassKernel<<<dim3(gpu::blocksFor(pass.threads(), 128), ops.size(), pairs), 128>>>(
-                pass);
-            gpu::checkLaunch("applying the motion's kernels");
+            launchPass(pass, ops.size(), pairs, shape.axes[axis].longest);
             pass.fromKept = false;
         }
     }
@@ -144,10 +162,32 @@ struct GpuMachine {
 
     template <class Step>
     void propose(const Step& step) const {
-        onLattice<LatticeWork::Propose>(step);
+        const cudaDeviceProp& device = gpu::deviceProperties();
+        constexpr std::size_t reductionBytes = 1024;
+        const std::size_t room = device.sharedMemPerBlockOptin - reductionBytes;
+        Step local = step;
+        local.kept = step.kept.fromCleared();
+        const std::size_t bytes = local.kept.end * sizeof(float);
+        if (bytes > room || crowded()) return onLattice<LatticeWork::Propose>(step);
+        const auto kernel = proposeInSharedKernel<Step>;
+        gpu::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        static_cast<int>(room)),
+                   "reserving shared memory");
+        kernel<<<pairs, blockSize(step.shape.nodes), bytes>>>(local, step.kept.cleared);
+        gpu::checkLaunch("solving for the motion");
     }
 
 private:
+    bool crowded() const {
+        return static_cast<int>(pairs) > gpu::deviceProperties().multiProcessorCount;
+    }
+
+    /// Smaller blocks let a multiprocessor hold two pairs.
+    unsigned blockSize(int nodes) const {
+        const unsigned rounds = gpu::blocksFor(nodes, crowded() ? 512 : 1024);
+        return 32 * gpu::blocksFor(nodes, 32 * rounds);
+    }
+
     template <LatticeWork Work, class Step>
     void onLattice(const Step& step) const {
         constexpr int mostNodesForABlock = 2048;
@@ -161,10 +201,7 @@ private:
                                    "solving for the motion");
             return;
         }
-        // Smaller blocks let a multiprocessor hold two pairs.
-        const bool crowded = static_cast<int>(pairs) > gpu::deviceProperties().multiProcessorCount;
-        const unsigned rounds = gpu::blocksFor(nodes, crowded ? 512 : 1024);
-        latticeInBlocksKernel<Work><<<pairs, 32 * gpu::blocksFor(nodes, 32 * rounds)>>>(step);
+        latticeInBlocksKernel<Work><<<pairs, blockSize(nodes)>>>(step);
         gpu::checkLaunch("solving for the motion");
     }
 };

@@ -101,7 +101,7 @@ struct RotatingPass {
 }  // namespace
 
 Band BandPool::add(int inputs, int outputs, const std::vector<BandEntry>& entries) {
-    const Band band{inputs, outputs, static_cast<int>(groups.size())};
+    Band band{inputs, outputs, static_cast<int>(groups.size())};
     std::vector<int> lowest(band.groups(), inputs);
     std::vector<int> highest(band.groups(), -1);
     for (const BandEntry& entry : entries) {
@@ -110,6 +110,7 @@ Band BandPool::add(int inputs, int outputs, const std::vector<BandEntry>& entrie
     }
     for (int g = 0; g < band.groups(); ++g) {
         const int count = std::max(0, highest[g] - lowest[g] + 1);
+        band.longest = std::max(band.longest, count);
         groups.push_back({count > 0 ? lowest[g] : 0, count, static_cast<int>(weights.size())});
         weights.resize(weights.size() + 4 * static_cast<std::size_t>(count));
     }

@@ -23,6 +23,8 @@ struct Band {
     int outputs = 1;
     int firstGroup = -1;  ///< negative for an axis that is left as it is
 
+    int longest = 0;  ///< the most inputs that a group reads
+
     MYOFIELD_HD int groups() const { return (outputs + 3) / 4; }
     bool skipped() const { return firstGroup < 0; }
 };
@@ -51,8 +53,6 @@ struct Separable {
     std::size_t outputs() const {
         return static_cast<std::size_t>(axes[0].outputs) * axes[1].outputs * axes[2].outputs;
     }
-    /// Whether it is cheapest to take x first; otherwise x comes last.
-    bool grows() const { return axes[0].outputs > axes[0].inputs; }
     /// Room for what lies between its passes, which may start from x or from z.
     std::size_t betweenPasses(bool fromX) const;
 };

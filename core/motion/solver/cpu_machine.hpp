@@ -126,7 +126,7 @@ struct CpuMachine {
     template <class Step>
     void propose(const Step& step) const {
         CpuTeam team{threads};
-        if (batch.passes(0, Gate::Active)) step.propose(team, 0);
+        if (batch.passes(0, Gate::Active)) step.propose(team, 0, batch.kept(0));
     }
 
 private:

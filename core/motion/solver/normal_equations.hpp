@@ -26,11 +26,12 @@ MYOFIELD_HD float multiplyRows(const MatrixShape& shape, const StencilEntry* ste
     const std::size_t planeSize = shape.planeSize();
     const int neighbours = Coupled ? shape.neighbours : 1 + 2 * Components;
 #ifdef __CUDA_ARCH__
-#pragma unroll 5
+#pragma unroll(Components == 1 ? 11 : 5)
 #endif
     for (int n = 0; n < neighbours; ++n) {
-        const float* entry = matrix + stencil[n].stored + k;
-        const float* partner = x + stencil[n].partner + k;
+        const StencilEntry neighbour = stencil[n];
+        const float* entry = matrix + neighbour.stored + k;
+        const float* partner = x + neighbour.partner + k;
         for (int a = 0; a < Components; ++a) {
             for (int b = 0; b < Components; ++b) {
                 if (!Coupled && a != b) continue;
@@ -217,11 +218,11 @@ struct LatticeStep {
         return team.sum(size, [=](int i) { return h[i] * (damping * h[i] - gradient[i]); });
     }
 
-    /// Sets the next trial. After a refusal Gauss-Newton, which has no damping, halves its step.
+    /// Sets the next trial in the pair's kept `arrays`. After a refusal Gauss-Newton, which has no
+    /// damping, halves its step.
     template <class Team>
-    MYOFIELD_HD void propose(Team& team, int pair) const {
+    MYOFIELD_HD void propose(Team& team, int pair, float* arrays) const {
         PairState state = batch.states[pair];
-        float* arrays = batch.kept(pair);
         if (state.moved != 0) {
             if (state.squeezed != 0) addBarrier(team, arrays);
             // A potential's gradient has a part from each axis.

@@ -12,7 +12,7 @@
 namespace myofield::motion {
 
 /// One neighbour in a row of the matrix: row k has matrix[stored + k] in column k + partner.
-struct StencilEntry {
+struct alignas(8) StencilEntry {
     int partner = 0;
     int stored = 0;
 };
@@ -50,6 +50,16 @@ struct KeptLayout {
     std::size_t residual = 0, direction = 0, product = 0, inverseDiagonal = 0;
     std::size_t matrix = 0;
     std::size_t end = 0;
+
+    /// The layout of a copy that starts at `cleared`, and so has no prior or images.
+    KeptLayout fromCleared() const {
+        KeptLayout copy = *this;
+        for (std::size_t* offset :
+             {&copy.cleared, &copy.best, &copy.trial, &copy.gradient, &copy.step, &copy.residual,
+              &copy.direction, &copy.product, &copy.inverseDiagonal, &copy.matrix, &copy.end})
+            *offset -= cleared;
+        return copy;
+    }
 };
 
 /// The arrays that live within one step. Setting a level up uses the same room otherwise.

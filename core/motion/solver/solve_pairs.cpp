@@ -66,11 +66,12 @@ public:
                 const bool worked = step < std::ssize(costs) && costs[step] >= 0;
                 if (worked) latest = costs[step];
                 if (worked && step != plan_.levelOf(step).firstStep) ++iterations;
-                if (worked && step + 1 == plan_.steps()) ++unsettled;
+
                 taken[step] = taken[step] || worked;
                 sums[step] += latest;
             }
             solution_.iterations = std::max(solution_.iterations, iterations);
+            if (stillGaining(costs)) ++unsettled;
         }
         solution_.costs.clear();
         for (int step = 0; step < plan_.steps(); ++step) {
@@ -81,6 +82,13 @@ public:
     }
 
 private:
+    /// Whether the limit stopped a pair that was far from done.
+    bool stillGaining(const std::vector<float>& costs) const {
+        if (std::ssize(costs) < plan_.steps() || costs.back() < 0) return false;
+        const float before = costs[costs.size() - 2];
+        return before - costs.back() >= 3 * plan_.rule.tolerance * before;
+    }
+
     const Plan& plan_;
     std::vector<std::vector<float>> costs_;
     Solution solution_;
