@@ -4,6 +4,9 @@ Each program brings the end-diastolic labels onto end-systole, on the same cores
 whole process, reading and writing included.
 """
 
+# SimpleITK's classes carry no types.
+# mypy: allow-untyped-calls
+
 import argparse
 import json
 import os
