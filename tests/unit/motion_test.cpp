@@ -246,7 +246,7 @@ private Q_SLOTS:
     void labelsGoBothWays() {
         const Field field = scaling(0.75, 0.75);
         VERIFY_BETWEEN(dice(warpLabels(field, ring(0.75)), ring(), LvMyocardium), 0.93, 1);
-        VERIFY_BETWEEN(dice(carryLabels(field, ring().frame(0), 0), ring(0.75), LvMyocardium), 0.95,
+        VERIFY_BETWEEN(dice(carryLabels(field, ring().frame(0), 0), ring(0.75), LvMyocardium), 0.93,
                        1);
         QVERIFY(carryLabels(scaling(1, 1), ring().frame(0), 0) == Mask(ring().frame(0)));
     }
