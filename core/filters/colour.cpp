@@ -10,7 +10,8 @@ Raster brightnessOf(const Raster& image) {
         T* out = grey.planes().samples<T>();
 #pragma omp simd
         for (std::size_t i = 0; i < size; ++i) {
-            out[i] = toSample<T>(0.299F * rgb[i] + 0.587F * rgb[size + i] + 0.114F * rgb[2 * size + i]);
+            out[i] =
+                toSample<T>(0.299F * rgb[i] + 0.587F * rgb[size + i] + 0.114F * rgb[2 * size + i]);
         }
     });
     return grey;

@@ -17,7 +17,8 @@ constexpr unsigned escape = 255;  ///< the code follows in two bytes
 std::vector<std::uint16_t*> blocksOf(Planes coefficients, std::size_t chunk) {
     const std::size_t across = coefficients.columns / dctSide;
     const std::size_t first = chunk * blocksPerChunk;
-    std::vector<std::uint16_t*> blocks(std::min(blocksPerChunk, coefficients.size() / blockSize - first));
+    std::vector<std::uint16_t*> blocks(
+        std::min(blocksPerChunk, coefficients.size() / blockSize - first));
     for (std::size_t i = 0; i < blocks.size(); ++i) {
         const std::size_t block = first + i;
         blocks[i] = coefficients.samples<std::uint16_t>() +

@@ -26,7 +26,8 @@ inline float whiteOf(SampleType type) {
     return type == SampleType::UInt8 ? 255.0F : 65535.0F;
 }
 
-/// Images of one size, one after another, in memory that something else owns: the host's or a GPU's.
+/// Images of one size, one after another, in memory that something else owns: the host's or a
+/// GPU's.
 struct Planes {
     void* data = nullptr;
     SampleType type = SampleType::Float32;

@@ -27,7 +27,8 @@ public:
 
     static Resident input(Kernels& kernels, Planes host) {
         Resident resident = output(kernels, host);
-        if (resident.memory_) kernels.copy(host, resident.planes_.data, Kernels::Direction::FromHost);
+        if (resident.memory_)
+            kernels.copy(host, resident.planes_.data, Kernels::Direction::FromHost);
         return resident;
     }
 

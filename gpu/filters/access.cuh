@@ -32,7 +32,8 @@ __device__ __forceinline__ Pack<T, N> loadPack(const T* line, Index first, Index
 
 /// Drops what lies beyond the line's end.
 template <int N, class T, class Index>
-__device__ __forceinline__ void storePack(const Pack<T, N>& pack, T* line, Index first, Index length) {
+__device__ __forceinline__ void storePack(const Pack<T, N>& pack, T* line, Index first,
+                                          Index length) {
     if (first + N <= length && startsPack<N>(line + first)) {
         *reinterpret_cast<Pack<T, N>*>(line + first) = pack;
         return;
@@ -43,7 +44,8 @@ __device__ __forceinline__ void storePack(const Pack<T, N>& pack, T* line, Index
     }
 }
 
-/// Calls `work(pack, first, count)` for this thread's share of the 16-byte packs that cover `size` samples. Only the last has a `count` below its width.
+/// Calls `work(pack, first, count)` for this thread's share of the 16-byte packs that cover `size`
+/// samples. Only the last has a `count` below its width.
 template <class T, class Work>
 __device__ __forceinline__ void forEachPack(const T* samples, std::size_t size, Work work) {
     constexpr int width = 16 / sizeof(T);
@@ -91,19 +93,24 @@ template <int Columns, int Rows>
 struct Patches {
     static constexpr int threads = 128;
 
-    MYOFIELD_HD static unsigned warpsAcross(Planes planes) { return piecesOf(planes.columns, 32 * Columns); }
+    MYOFIELD_HD static unsigned warpsAcross(Planes planes) {
+        return piecesOf(planes.columns, 32 * Columns);
+    }
     MYOFIELD_HD static unsigned down(Planes planes) { return piecesOf(planes.rows, Rows); }
 
     static unsigned blocks(Planes planes) {
-        return gpu::blocksFor(std::size_t{warpsAcross(planes)} * down(planes) * planes.count, threads / 32);
+        return gpu::blocksFor(std::size_t{warpsAcross(planes)} * down(planes) * planes.count,
+                              threads / 32);
     }
 
     __device__ static Patch mine(Planes planes) {
         const unsigned warp = blockIdx.x * (threads / 32) + threadIdx.x / 32;
         const unsigned row = warp / warpsAcross(planes);
         const int plane = static_cast<int>(row / down(planes));
-        const int x = static_cast<int>(warp % warpsAcross(planes) * 32 + threadIdx.x % 32) * Columns;
-        return {plane, x, static_cast<int>(row % down(planes)) * Rows, plane < planes.count && x < planes.columns};
+        const int x =
+            static_cast<int>(warp % warpsAcross(planes) * 32 + threadIdx.x % 32) * Columns;
+        return {plane, x, static_cast<int>(row % down(planes)) * Rows,
+                plane < planes.count && x < planes.columns};
     }
 };
 

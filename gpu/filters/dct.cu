@@ -18,10 +18,12 @@ __global__ void __launch_bounds__(BlockPatches::threads)
     Pack<T, dctSide> rows[dctSide];
 #pragma unroll
     for (int y = 0; y < dctSide; ++y) {
-        rows[y] = loadPack<dctSide>(image.row(min(patch.y + y, image.rows - 1)), patch.x, image.columns);
+        rows[y] =
+            loadPack<dctSide>(image.row(min(patch.y + y, image.rows - 1)), patch.x, image.columns);
     }
 #pragma unroll
-    for (int i = 0; i < dctSide * dctSide; ++i) block[i] = rows[i / dctSide].at[i % dctSide] - quantiser.centre();
+    for (int i = 0; i < dctSide * dctSide; ++i)
+        block[i] = rows[i / dctSide].at[i % dctSide] - quantiser.centre();
 #pragma unroll
     for (int x = 0; x < dctSide; ++x) Dct8::forward<dctSide>(block + x);
 #pragma unroll
@@ -30,7 +32,8 @@ __global__ void __launch_bounds__(BlockPatches::threads)
         CoefficientRow row;
 #pragma unroll
         for (int x = 0; x < dctSide; ++x) row.at[x] = quantiser.quantise(block[y * dctSide + x]);
-        reinterpret_cast<CoefficientRow&>(coefficients.plane<std::int16_t>(patch.plane)(patch.x, patch.y + y)) = row;
+        reinterpret_cast<CoefficientRow&>(
+            coefficients.plane<std::int16_t>(patch.plane)(patch.x, patch.y + y)) = row;
     }
 }
 
@@ -56,7 +59,8 @@ __global__ void __launch_bounds__(BlockPatches::threads)
         Pack<T, dctSide> row;
 #pragma unroll
         for (int x = 0; x < dctSide; ++x) row.at[x] = quantiser.sample<T>(block[y * dctSide + x]);
-        if (patch.y + y < image.rows) storePack(row, image.row(patch.y + y), patch.x, image.columns);
+        if (patch.y + y < image.rows)
+            storePack(row, image.row(patch.y + y), patch.x, image.columns);
     }
 }
 
@@ -64,14 +68,16 @@ __global__ void __launch_bounds__(BlockPatches::threads)
 
 void GpuKernels::forwardDct(Planes in, Planes coefficients, const Quantiser& quantiser) {
     withSample(in.type, [&]<class T>(T) {
-        forwardDctKernel<T><<<BlockPatches::blocks(in), BlockPatches::threads>>>(in, coefficients, quantiser);
+        forwardDctKernel<T>
+            <<<BlockPatches::blocks(in), BlockPatches::threads>>>(in, coefficients, quantiser);
     });
     gpu::checkLaunch("encoding blocks");
 }
 
 void GpuKernels::inverseDct(Planes coefficients, Planes out, const Quantiser& quantiser) {
     withSample(out.type, [&]<class T>(T) {
-        inverseDctKernel<T><<<BlockPatches::blocks(out), BlockPatches::threads>>>(coefficients, out, quantiser);
+        inverseDctKernel<T>
+            <<<BlockPatches::blocks(out), BlockPatches::threads>>>(coefficients, out, quantiser);
     });
     gpu::checkLaunch("decoding blocks");
 }

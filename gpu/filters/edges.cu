@@ -8,8 +8,8 @@ constexpr int patchColumns = 4;
 constexpr int patchRows = 4;
 using SobelPatches = Patches<patchColumns, patchRows>;
 
-/// Reads a patch and its border once, and calls `work(y, squares)` with each row's squared gradients.
-/// Beyond the image's last column they are zero.
+/// Reads a patch and its border once, and calls `work(y, squares)` with each row's squared
+/// gradients. Beyond the image's last column they are zero.
 template <class T, class Work>
 __device__ __forceinline__ void sobelPatch(Planes in, Patch patch, Work work) {
     const ImageView<const T> image = in.plane<const T>(patch.plane);
@@ -36,7 +36,8 @@ __device__ __forceinline__ void sobelPatch(Planes in, Patch patch, Work work) {
         float squares[patchColumns];
 #pragma unroll
         for (int i = 0; i < patchColumns; ++i) {
-            const Gradient gradient = sobel(window[j], window[j + 1], window[j + 2], i, i + 1, i + 2);
+            const Gradient gradient =
+                sobel(window[j], window[j + 1], window[j + 2], i, i + 1, i + 2);
             squares[i] = patch.x + i < image.columns ? gradient.squared() : 0;
         }
         if (patch.y + j < image.rows) work(patch.y + j, squares);
@@ -44,7 +45,8 @@ __device__ __forceinline__ void sobelPatch(Planes in, Patch patch, Work work) {
 }
 
 template <class T>
-__global__ void __launch_bounds__(SobelPatches::threads) sobelKernel(Planes in, Planes out, float scale) {
+__global__ void __launch_bounds__(SobelPatches::threads)
+    sobelKernel(Planes in, Planes out, float scale) {
     const Patch patch = SobelPatches::mine(in);
     if (!patch.inside) return;
     sobelPatch<T>(in, patch, [&](int y, const float* squares) {
@@ -56,7 +58,8 @@ __global__ void __launch_bounds__(SobelPatches::threads) sobelKernel(Planes in, 
 }
 
 template <class T>
-__global__ void __launch_bounds__(SobelPatches::threads) steepestKernel(Planes in, float* steepestSquared) {
+__global__ void __launch_bounds__(SobelPatches::threads)
+    steepestKernel(Planes in, float* steepestSquared) {
     const Patch patch = SobelPatches::mine(in);
     float peak = 0;
     if (patch.inside) {
@@ -79,7 +82,8 @@ void blurAlong(Planes in, Planes out, std::span<const float> hostTaps, int dx, i
     forEachPixel(in, "smoothing", [=] __device__(int plane, int x, int y) {
         const ImageView<const T> image = in.plane<const T>(plane);
         float sum = 0;
-        for (int k = -radius; k <= radius; ++k) sum += taps[k + radius] * image.clamped(x + k * dx, y + k * dy);
+        for (int k = -radius; k <= radius; ++k)
+            sum += taps[k + radius] * image.clamped(x + k * dx, y + k * dy);
         out.plane<float>(plane)(x, y) = sum;
     });
 }
@@ -103,7 +107,8 @@ void GpuKernels::sobelMagnitude(Planes in, Planes out, float scale) {
     gpu::checkLaunch("finding edges");
 }
 
-void GpuKernels::blur(Planes in, Planes out, std::span<const float> tapsX, std::span<const float> tapsY) {
+void GpuKernels::blur(Planes in, Planes out, std::span<const float> tapsX,
+                      std::span<const float> tapsY) {
     const gpu::DeviceBuffer<float> buffer(out.size());
     Planes between = out;
     between.data = buffer.data();
@@ -124,9 +129,10 @@ void GpuKernels::traceEdges(Planes in, Planes out, const Canny& canny) {
             if (Canny::follow(out.plane<volatile std::uint8_t>(plane), x, y)) *unfinished = 1;
         });
     } while (flag.download().front() != 0);
-    gpu::forEach(out.size(), doing, [marks = out.samples<std::uint8_t>()] __device__(std::size_t i) {
-        if (marks[i] == Canny::Weak) marks[i] = Canny::None;
-    });
+    gpu::forEach(out.size(), doing,
+                 [marks = out.samples<std::uint8_t>()] __device__(std::size_t i) {
+                     if (marks[i] == Canny::Weak) marks[i] = Canny::None;
+                 });
 }
 
 }  // namespace myofield::filters

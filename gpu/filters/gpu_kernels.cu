@@ -42,7 +42,8 @@ std::shared_ptr<void> GpuKernels::allocate(std::size_t bytes) {
 void GpuKernels::copy(Planes in, void* out, Direction direction) {
     if (direction == Direction::FromHost) return gpu::copyToDevice(out, in.data, in.bytes());
     if (direction == Direction::ToHost) return gpu::copyToHost(out, in.data, in.bytes());
-    gpu::check(cudaMemcpyAsync(out, in.data, in.bytes(), cudaMemcpyDeviceToDevice), "copying an image");
+    gpu::check(cudaMemcpyAsync(out, in.data, in.bytes(), cudaMemcpyDeviceToDevice),
+               "copying an image");
 }
 
 Levels GpuKernels::measure(Planes in) {

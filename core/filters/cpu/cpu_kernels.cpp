@@ -59,7 +59,8 @@ Levels CpuKernels::measure(Planes in) {
     std::vector<Levels> runs(runCount(in.size()));
     withSample(in.type, [&]<class T>(T) {
         forEachRun(in.size(), [&](std::size_t first, int count) {
-            vectorised([&] { runs[first / runLength] = levelsOfRun(in.samples<T>() + first, count); });
+            vectorised(
+                [&] { runs[first / runLength] = levelsOfRun(in.samples<T>() + first, count); });
         });
     });
     return combineLevels(runs, in.size());

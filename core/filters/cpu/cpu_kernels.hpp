@@ -22,7 +22,8 @@ public:
     void flatten(Planes in, Planes out, const Homomorphic& filter) override;
     float steepest(Planes in) override;
     void sobelMagnitude(Planes in, Planes out, float scale) override;
-    void blur(Planes in, Planes out, std::span<const float> tapsX, std::span<const float> tapsY) override;
+    void blur(Planes in, Planes out, std::span<const float> tapsX,
+              std::span<const float> tapsY) override;
     void traceEdges(Planes in, Planes out, const Canny& canny) override;
     void forwardDct(Planes in, Planes coefficients, const Quantiser& quantiser) override;
     void inverseDct(Planes coefficients, Planes out, const Quantiser& quantiser) override;
@@ -39,7 +40,9 @@ private:
         int bottom;
     };
 
-    static int runCount(std::size_t size) { return static_cast<int>((size + runLength - 1) / runLength); }
+    static int runCount(std::size_t size) {
+        return static_cast<int>((size + runLength - 1) / runLength);
+    }
     static int bandCount(Planes planes) { return piecesOf(planes.rows, bandRows) * planes.count; }
 
     /// Calls `work(first, count)` for runs that cover `size` items, in parallel.

@@ -22,7 +22,8 @@ struct BlockStrip {
 };
 
 template <class T>
-void encodeStrip(ImageView<const T> image, ImageView<std::int16_t> coefficients, int top, Quantiser quantiser) {
+void encodeStrip(ImageView<const T> image, ImageView<std::int16_t> coefficients, int top,
+                 Quantiser quantiser) {
     BlockStrip strip;
     const float centre = quantiser.centre();
     for (int left = 0; left < image.columns; left += BlockStrip::width) {
@@ -43,7 +44,8 @@ void encodeStrip(ImageView<const T> image, ImageView<std::int16_t> coefficients,
 }
 
 template <class T>
-void decodeStrip(ImageView<const std::int16_t> coefficients, ImageView<T> image, int top, Quantiser quantiser) {
+void decodeStrip(ImageView<const std::int16_t> coefficients, ImageView<T> image, int top,
+                 Quantiser quantiser) {
     BlockStrip strip;
     for (int left = 0; left < image.columns; left += BlockStrip::width) {
         const int padded = std::min(BlockStrip::width, coefficients.columns - left);
@@ -70,7 +72,8 @@ void CpuKernels::forwardDct(Planes in, Planes coefficients, const Quantiser& qua
         forEachBand(in, [&](Band band) {
             vectorised([&] {
                 for (int top = band.top; top < band.bottom; top += dctSide) {
-                    encodeStrip(in.plane<const T>(band.plane), coefficients.plane<std::int16_t>(band.plane), top, quantiser);
+                    encodeStrip(in.plane<const T>(band.plane),
+                                coefficients.plane<std::int16_t>(band.plane), top, quantiser);
                 }
             });
         });
@@ -82,7 +85,8 @@ void CpuKernels::inverseDct(Planes coefficients, Planes out, const Quantiser& qu
         forEachBand(out, [&](Band band) {
             vectorised([&] {
                 for (int top = band.top; top < band.bottom; top += dctSide) {
-                    decodeStrip(coefficients.plane<const std::int16_t>(band.plane), out.plane<T>(band.plane), top, quantiser);
+                    decodeStrip(coefficients.plane<const std::int16_t>(band.plane),
+                                out.plane<T>(band.plane), top, quantiser);
                 }
             });
         });

@@ -10,7 +10,8 @@ void sobelRow(ImageView<const T> image, int y, Out* __restrict out, Convert conv
     const T* row = image.row(y);
     const T* below = image.row(mirrored(y + 1, image.rows));
     const int last = image.columns - 1;
-    for (int x = 1; x < last; ++x) out[x] = convert(sobel(above, row, below, x - 1, x, x + 1).squared());
+    for (int x = 1; x < last; ++x)
+        out[x] = convert(sobel(above, row, below, x - 1, x, x + 1).squared());
     for (const int x : {0, last}) out[x] = convert(sobelAt(image, x, y).squared());
 }
 
@@ -46,15 +47,17 @@ void CpuKernels::sobelMagnitude(Planes in, Planes out, float scale) {
         forEachBand(in, [&](Band band) {
             vectorised([&] {
                 for (int y = band.top; y < band.bottom; ++y) {
-                    sobelRow(in.plane<const T>(band.plane), y, out.plane<T>(band.plane).row(y),
-                             [scale](float squared) { return toSample<T>(scale * std::sqrt(squared)); });
+                    sobelRow(
+                        in.plane<const T>(band.plane), y, out.plane<T>(band.plane).row(y),
+                        [scale](float squared) { return toSample<T>(scale * std::sqrt(squared)); });
                 }
             });
         });
     });
 }
 
-void CpuKernels::blur(Planes in, Planes out, std::span<const float> tapsX, std::span<const float> tapsY) {
+void CpuKernels::blur(Planes in, Planes out, std::span<const float> tapsX,
+                      std::span<const float> tapsY) {
     const int radiusX = static_cast<int>(tapsX.size()) / 2;
     const int radiusY = static_cast<int>(tapsY.size()) / 2;
     withSample(in.type, [&]<class T>(T) {
@@ -71,7 +74,8 @@ void CpuKernels::blur(Planes in, Planes out, std::span<const float> tapsX, std::
                 std::fill_n(middle + in.columns, radiusX, middle[in.columns - 1]);
                 float* to = out.plane<float>(band.plane).row(y);
                 std::fill_n(to, in.columns, 0.0F);
-                for (int k = 0; k <= 2 * radiusX; ++k) addWeightedRow(to, &line[k], in.columns, tapsX[k]);
+                for (int k = 0; k <= 2 * radiusX; ++k)
+                    addWeightedRow(to, &line[k], in.columns, tapsX[k]);
             }
         });
     });
@@ -85,7 +89,8 @@ void CpuKernels::traceEdges(Planes in, Planes out, const Canny& canny) {
             std::uint8_t* marks = out.plane<std::uint8_t>(band.plane).row(y);
             // Most pixels are flat, and a vectorised pass rules them out.
             vectorised([&] {
-                sobelRow(image, y, marks, [weakSquared](float squared) { return squared > weakSquared; });
+                sobelRow(image, y, marks,
+                         [weakSquared](float squared) { return squared > weakSquared; });
             });
             for (int x = 0; x < image.columns; ++x) {
                 if (marks[x] != 0) marks[x] = canny.classify(image, x, y);
@@ -98,7 +103,8 @@ void CpuKernels::traceEdges(Planes in, Planes out, const Canny& canny) {
             unfinished = false;
             for (int y = 0; y < marks.rows; ++y) {
                 for (int x = 0; x < marks.columns; ++x) {
-                    if (marks(x, y) == Canny::Strong && Canny::follow(marks, x, y)) unfinished = true;
+                    if (marks(x, y) == Canny::Strong && Canny::follow(marks, x, y))
+                        unfinished = true;
                 }
             }
         }

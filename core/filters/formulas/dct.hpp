@@ -27,8 +27,9 @@ struct Dct8 {
 
     /// This matrix is symmetric, so it serves both directions.
     MYOFIELD_HD static Four oddPart(Four v) {
-        return {c1 * v.a + c3 * v.b + c5 * v.c + c7 * v.d, c3 * v.a - c7 * v.b - c1 * v.c - c5 * v.d,
-                c5 * v.a - c1 * v.b + c7 * v.c + c3 * v.d, c7 * v.a - c5 * v.b + c3 * v.c - c1 * v.d};
+        return {
+            c1 * v.a + c3 * v.b + c5 * v.c + c7 * v.d, c3 * v.a - c7 * v.b - c1 * v.c - c5 * v.d,
+            c5 * v.a - c1 * v.b + c7 * v.c + c3 * v.d, c7 * v.a - c5 * v.b + c3 * v.c - c1 * v.d};
     }
 
     template <int Stride>

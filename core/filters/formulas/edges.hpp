@@ -15,7 +15,8 @@ struct Gradient {
 
 /// Sobel's operator: (-1 0 1) along an axis, times (1 2 1) across it.
 template <class T>
-MYOFIELD_HD Gradient sobel(const T* above, const T* row, const T* below, int left, int x, int right) {
+MYOFIELD_HD Gradient sobel(const T* above, const T* row, const T* below, int left, int x,
+                           int right) {
     // Whole-number samples are summed as such, and converted once.
     return {static_cast<float>((above[right] - above[left]) + 2 * (row[right] - row[left]) +
                                (below[right] - below[left])),
@@ -53,13 +54,14 @@ struct Canny {
             return image.contains(atX, atY) ? sobelAt(image, atX, atY).squared() : 0.0F;
         };
         // Of two equal neighbours only the first is a ridge.
-        if (strength <= neighbour(x - dx, y - dy) || strength < neighbour(x + dx, y + dy)) return None;
+        if (strength <= neighbour(x - dx, y - dy) || strength < neighbour(x + dx, y + dy))
+            return None;
         return strength > strong * strong ? Strong : Weak;
     }
 
-    /// If the pixel is Strong, makes it and the Weak pixels joined to it an Edge. Returns true if it
-    /// had to leave some Strong for another pass. Threads may follow the same marks at once: whoever
-    /// writes Edge visits that pixel's neighbours, so the last pass leaves the same result.
+    /// If the pixel is Strong, makes it and the Weak pixels joined to it an Edge. Returns true if
+    /// it had to leave some Strong for another pass. Threads may follow the same marks at once:
+    /// whoever writes Edge visits that pixel's neighbours, so the last pass leaves the same result.
     template <class Byte>
     MYOFIELD_HD static bool follow(ImageView<Byte> marks, int x, int y) {
         if (marks(x, y) != Strong) return false;
