@@ -95,6 +95,19 @@ Curve alongCavity(const motion::Tracking& tracking, const LabelVolume& labels, S
     return alongLine(tracking, endocardialLine(widest, spacing), chosen);
 }
 
+/// Peaks mean what users expect only from the phase in which the wall is longest.
+void warnUnlessFromDiastole(Strain& strain) {
+    constexpr double tolerablePercent = 3;
+    const Curve& along =
+        strain.longitudinal.percent.empty() ? strain.circumferential : strain.longitudinal;
+    const auto longest = std::ranges::max_element(along.percent);
+    if (*longest <= tolerablePercent) return;
+    strain.warnings.push_back(
+        concat("the reference phase is not end-diastole, so the peaks are not the usual ones: the "
+               "wall is ",
+               fixed(*longest, 0), "% longer in phase ", longest - along.percent.begin()));
+}
+
 void addWarnings(const std::vector<PhaseSums>& phases, Strain& strain) {
     double folded = 0;
     for (const PhaseSums& phase : phases)
@@ -140,6 +153,7 @@ Strain measure(const motion::Tracking& tracking, const Stack& stack, const Label
     }
     if (!holds(labels, LvMyocardium)) {
         strain.longitudinal = alongCavity(tracking, labels, spacing);
+        warnUnlessFromDiastole(strain);
         return strain;
     }
 
@@ -173,6 +187,7 @@ Strain measure(const motion::Tracking& tracking, const Stack& stack, const Label
         }
     }
     addWarnings(phases, strain);
+    warnUnlessFromDiastole(strain);
     return strain;
 }
 

@@ -149,6 +149,7 @@ private Q_SLOTS:
         const study::TrueStrain truth = phantom_.heart.strain(systole_);
         VERIFY_NEAR(strain["gcs_percent"].toDouble(), truth.circumferentialPercent, 1.5);
         VERIFY_NEAR(strain["grs_percent"].toDouble(), truth.radialPercent, 5);
+        QVERIFY(!result.err.contains("not end-diastole"));
         QCOMPARE(strain["segments"].toArray().size(), 16);
         QCOMPARE(result.json()["gcs_percent"], strain["gcs_percent"]);
         const std::string csv = io::readFile(path("out/t/strain.csv"));
@@ -167,7 +168,9 @@ private Q_SLOTS:
                                  "track cine.nii --labels labels.nii --from %1 --heart-only "
                                  "--lattice-only --json -o out/t")
                                  .arg(systole_);
-        QCOMPARE(run(line).status, 0);
+        const test::CliRun result = run(line);
+        QCOMPARE(result.status, 0);
+        QVERIFY(result.err.contains("not end-diastole") && result.err.contains("in phase 0"));
         QCOMPARE(QDir(folder_.filePath("out/t")).entryList({"field_*"}).size(), 0);
         const QJsonObject strain =
             QJsonDocument::fromJson(io::readFile(path("out/t/strain.json")).c_str()).object();
