@@ -3,6 +3,7 @@
 
 #include "app/cli/arguments.hpp"
 #include "app/cli/help.hpp"
+#include "app/cli/output_clashes.hpp"
 #include "core/base/error.hpp"
 #include "core/base/stopwatch.hpp"
 
@@ -47,6 +48,7 @@ void dispatch(int count, char** words) {
     if (command == nullptr) throw UsageError(concat("there is no command '", first, "'"));
     const Arguments arguments(*command, count - 1, words + 1);
     if (arguments.has("help")) return print(commandHelp(*command));
+    refuseOutputClashes(arguments);
     runCommand(*command, arguments);
 }
 

@@ -68,6 +68,23 @@ private Q_SLOTS:
         QVERIFY(io::readFile(inFolder("out/contours.csv").toStdString()).size() > 1000);
     }
 
+    void noOutputReplacesTheInputOrAnotherOutput() {
+        const QString input = inFolder("cine.nii");
+        const QString again = inFolder("out/../cine.nii");
+        const QString field = inFolder("out/field.nii");
+        const std::string before = io::readFile(input.toStdString());
+        for (const QStringList& words :
+             {QStringList{"segment", input, "--seed", seed(middle_), "-o", again},
+              QStringList{"convert", input, "-o", again},
+              QStringList{"motion", input, input, "-o", field, "--predicted", again}}) {
+            QVERIFY(runCli(words).refused(1, "it is the input"));
+        }
+        QVERIFY(io::readFile(input.toStdString()) == before);
+        QVERIFY(segment({"--seed", seed(middle_), "--contours", inFolder("out/./mask.nii.gz")})
+                    .refused(1, "two outputs"));
+        QVERIFY(QDir(inFolder("out")).isEmpty());
+    }
+
     void thePublishedFormAgrees() {
         QCOMPARE(segment({"--seed", seed(middle_)}).status, 0);
         const LabelVolume byDefault = written();

@@ -1,5 +1,3 @@
-#include <filesystem>
-
 #include "app/cli/input.hpp"
 #include "core/base/error.hpp"
 #include "core/filters/dct_file.hpp"
@@ -24,10 +22,6 @@ const filters::Filter& filterNamed(const std::string& name) {
 
 std::string filterOutput(const Arguments& arguments) {
     std::string output = arguments.required("output");
-    std::error_code absent;
-    if (std::filesystem::equivalent(arguments.operands()[1], output, absent)) {
-        fail("cannot write ", output, ": it is the input, which a filter never changes");
-    }
     io::checkWritable(output);
     return output;
 }
