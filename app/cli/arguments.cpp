@@ -147,7 +147,13 @@ std::vector<SlicePoint> Arguments::points(std::string_view flag) const {
 
 ParameterSet Arguments::parameters(ParameterSet defaults) const {
     for (const auto& [name, value] : parameters_) {
-        if (defaults.find(name) == nullptr) misuse("--", name, " does not apply to this method");
+        const Parameter* parameter = defaults.find(name);
+        if (name == "form" && (value == "default" || (value == "published" && !parameter))) {
+            // Every method has a default form, and one with no choice of form is as published.
+            if (parameter != nullptr) defaults.set(name, parameter->defaultValue);
+            continue;
+        }
+        if (parameter == nullptr) misuse("--", name, " does not apply to this method");
         defaults.setFromText(name, value);
     }
     return defaults;

@@ -134,6 +134,17 @@ private Q_SLOTS:
         QVERIFY(io::readFile(path("grey.png")) == original);
     }
 
+    void everyFilterTakesTheCommonForms() {
+        for (const QString form : {"default", "published"}) {
+            QCOMPARE(filter("dct-encode", "grey.png", "form.dct", {"--form", form}).status, 0);
+            for (const QString name : {"equalize", "homomorphic", "edges", "dct-decode"}) {
+                const QString input = name == "dct-decode" ? "form.dct" : "grey.png";
+                QCOMPARE(filter(name, input, "form.png", {"--form", form}).status, 0);
+            }
+        }
+        QVERIFY(filter("edges", "grey.png", "no.png", {"--form", "veil"}).refused(2, "--form"));
+    }
+
     void takesDicom() {
         SKIP_WITHOUT_DATA("dicom-formats/MR_small.dcm");
         const QString input = QString::fromStdString(test::dataPath("dicom-formats/MR_small.dcm"));
