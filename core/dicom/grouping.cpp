@@ -57,6 +57,16 @@ std::vector<Plane> joinPlanes(const std::vector<Plane>& planes, double tolerance
     return joined;
 }
 
+/// From the first frame's position to the farthest one; zero if all lie in one place.
+Vector3 spanOfPositions(const FrameList& frames) {
+    Vector3 span;
+    for (const Frame* frame : frames) {
+        const Vector3 offset = frame->origin - frames.front()->origin;
+        if (length(offset) > length(span)) span = offset;
+    }
+    return span;
+}
+
 /// A plane for each frame. Frames with no position and no timing are taken as slices.
 std::vector<Plane> planePerFrame(FrameList frames) {
     std::stable_sort(frames.begin(), frames.end(), [](const Frame* a, const Frame* b) {
@@ -71,10 +81,12 @@ std::vector<Plane> planePerFrame(FrameList frames) {
         return frame->sliceLocation != first.sliceLocation;
     });
     const Vector3 normal = cross(first.xDirection, first.yDirection);
+    const Vector3 span = spanOfPositions(frames);
     std::vector<Plane> planes;
     planes.reserve(frames.size());
     for (const Frame* frame : frames) {
         double depth = timed ? 0 : static_cast<double>(planes.size()) * first.spacing.z;
+        if (length(span) > roundingMm) depth = dot(frame->origin - first.origin, normalised(span));
         if (hasLocations) depth = frame->sliceLocation.value_or(0);
         if (frame->located) depth = dot(frame->origin - PatientPoint{}, normal);
         planes.push_back({depth, {frame}});

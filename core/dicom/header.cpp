@@ -117,12 +117,12 @@ void readPlacement(const Groups& groups, Frame& frame) {
     const auto origin = groups.vector(DCM_PlanePositionSequence, DCM_ImagePositionPatient, 0);
     const auto x = groups.vector(DCM_PlaneOrientationSequence, DCM_ImageOrientationPatient, 0);
     const auto y = groups.vector(DCM_PlaneOrientationSequence, DCM_ImageOrientationPatient, 3);
+    if (origin) frame.origin = PatientPoint{} + *origin;
     if (!origin || !x || !y || length(cross(*x, *y)) < 0.5) {
         frame.sliceLocation = numberOf(groups.dataset, DCM_SliceLocation);
         return;
     }
     frame.located = true;
-    frame.origin = PatientPoint{} + *origin;
     // Headers round their cosines, and other programs refuse axes that are not quite square.
     frame.xDirection = normalised(*x);
     frame.yDirection = normalised(*y - dot(*y, frame.xDirection) * frame.xDirection);

@@ -349,6 +349,16 @@ private Q_SLOTS:
         QVERIFY(study.stacks[1]->pixels == Volume<float>(cinePixels(3).extent(), 7));
     }
 
+    void keepsSlicesApartWithoutAnOrientation() {
+        for (const char* cosines : {"", R"(0\0\0\0\0\0)"}) {
+            const Series cine =
+                withTags(makeCine(), {{"ImageOrientationPatient", cosines}, {"SliceLocation", ""}});
+            const Study study = Folder(cine).load();
+            QVERIFY(study.stacks.at(0)->pixels.extent() == cinePixels().extent());
+            VERIFY_NEAR(study.stacks[0]->geometry.spacing.z, 10, 0.001);
+        }
+    }
+
     void stacksImagesWithoutGeometry() {
         const Series bare = withTags(makeCine(4, 1), {{"ImagePositionPatient", ""}});
         const Study study = Folder(bare).load();
