@@ -66,7 +66,8 @@ std::vector<Fit> chosenFits(const SeededProblems& seeded, const ModelSet& models
     return chosen;
 }
 
-/// The field falls from 1 to 0 over two pixels. The user's strokes overrule the shape.
+/// The field falls from 1 to 0 over two pixels. A prior of 0 and the user's strokes overrule the
+/// shape.
 SegmentationFrame frameOfFits(const Stack& stack, const SeededProblems& seeded,
                               const ModelSet& models, const std::vector<Fit>& fits, long steps,
                               int threads) {
@@ -84,6 +85,9 @@ SegmentationFrame frameOfFits(const Stack& stack, const SeededProblems& seeded,
             }
         }
         const SliceHints& hints = seeded.hints[index];
+        for (std::size_t i = 0; i < hints.probability.size(); ++i) {
+            if (hints.probability[i] <= 0) field.data[i] = 0;
+        }
         for (std::size_t i = 0; i < hints.grow.size(); ++i) {
             if (hints.grow[i] != 0) field.data[i] = 1;
         }
