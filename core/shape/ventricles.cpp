@@ -65,8 +65,11 @@ std::optional<Problem> rightVentricleProblem(const wall::Slice& slice, ImagePoin
     for (std::size_t i = 0; i < mask.size(); ++i) {
         if (mask[i] != 0) levels.push_back(left->levels.scaled(slice.pixels.data[i]));
     }
-    // Through a thin free wall the search may take in duller tissue.
-    if (const double dullest = 0.6 * quantile(levels, 0.9); median(levels) < dullest) {
+    // Through a thin free wall the search may take in duller tissue. A small ventricle may be as
+    // dull, from its trabeculae.
+    constexpr double largeMm2 = 3500;
+    const bool large = static_cast<double>(levels.size()) * spacing.x * spacing.y > largeMm2;
+    if (const double dullest = 0.6 * quantile(levels, 0.9); large && median(levels) < dullest) {
         for (std::size_t i = 0; i < mask.size(); ++i)
             mask[i] &= left->levels.scaled(slice.pixels.data[i]) > dullest;
         mask = connectedTo(mask, std::array{nearestPixel(seed)});

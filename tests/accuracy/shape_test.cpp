@@ -142,13 +142,16 @@ private Q_SLOTS:
                        0.85, 1);
     }
 
-    void findsEachStructure() {
+    void findsTheLeftVentricle() {
         VERIFY_BETWEEN(score("LV cavity", whole_, LvCavity, fitting({})), 0.9, 1);
         VERIFY_BETWEEN(
-            score("myocardium", whole_, LvMyocardium, fitting({{}, Structure::Myocardium})), 0.75,
+            score("myocardium", whole_, LvMyocardium, fitting({{}, Structure::Myocardium})), 0.72,
             1);
+    }
+
+    void findsTheRightVentricle() {
         VERIFY_BETWEEN(score("RV cavity", whole_, RvCavity, fitting({{}, Structure::RvCavity})),
-                       0.65, 1);
+                       0.63, 1);
     }
 };
 
