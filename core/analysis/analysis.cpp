@@ -10,6 +10,7 @@
 #include "core/analysis/right_ventricle.hpp"
 #include "core/analysis/valve_plane.hpp"
 #include "core/analysis/weak_walls.hpp"
+#include "core/base/statistics.hpp"
 
 namespace myofield::analysis {
 namespace {
@@ -38,9 +39,24 @@ void describeExtent(const Heart& heart, Result& result) {
     result.apexSlice = result.baseFirst ? last : first;
 }
 
-std::vector<std::string> warningsOf(const Stack& stack, const Result& result) {
+/// A click in air, or in the RV, still gives a wall: but a faint one, or far from round.
+bool looksLikeLeftVentricle(const Heart& heart, Click click) {
+    const FrameIndex start{heart.middleSlice, 0};
+    if (heart[start].corrected) return true;
+    const wall::Walls& walls = *heart[start].left;
+    const ImageView<const float> pixels = heart.image(start).pixels;
+    return walls.levels.contrast() >
+               0.1 * (quantile(pixels.values(), 0.95) - quantile(pixels.values(), 0.05)) &&
+           walls.outer.ovalness() < 0.15 && walls.outer.depthOf(click.point, heart.spacing()) > 0;
+}
+
+std::vector<std::string> warningsOf(const Heart& heart, const Result& result) {
     std::vector<std::string> warnings;
-    if (stack.view == CardiacView::LongAxis) {
+    if (!looksLikeLeftVentricle(heart, result.lv)) {
+        warnings.emplace_back(
+            "what was labelled does not look like a left ventricle: check the clicks");
+    }
+    if (heart.request().stack->view == CardiacView::LongAxis) {
         warnings.emplace_back("this is a long-axis view, but the analysis is for the short axis");
     }
     if (!result.rv) warnings.emplace_back("no right ventricle was found: click in its cavity");
@@ -129,7 +145,7 @@ Result analyze(const Request& request, const Options& options, const Backend& ba
         result = {.summary = {.outcome = Outcome::Cancelled}};
     } else {
         describeExtent(heart, result);
-        result.summary.warnings = warningsOf(*request.stack, result);
+        result.summary.warnings = warningsOf(heart, result);
     }
     timer.stamp(result.summary);
     return result;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/contours.hpp"
+#include "core/base/error.hpp"
 #include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/phasefield/forcing.hpp"
@@ -143,6 +144,8 @@ void anchor(Heart& heart, Click click, bool lookAround, int threads) {
         if (price < least) best = i;
         least = std::min(least, price);
     }
+    if (found[best].walls.levels.flat())
+        fail("no left ventricle was found: the image is blank there");
     heart.middleSlice = slices[best % slices.size()];
     FrameModel& model = heart[{heart.middleSlice, 0}];
     model.left = found[best].walls;

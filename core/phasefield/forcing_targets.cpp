@@ -71,7 +71,9 @@ Patch cavityPatch(const wall::Slice& slice, const SliceHints& hints) {
             return ring.depthOf(seed, spacing) > 0;
         };
         if (std::any_of(cavities.begin(), cavities.end(), holdsSeed)) continue;
-        cavities.push_back(wall::findWalls(slice, seed, belief).walls.inner);
+        const wall::Walls walls = wall::findWalls(slice, seed, belief).walls;
+        if (walls.levels.flat()) continue;
+        cavities.push_back(walls.inner);
         const Contour outline = cavities.back().contour(spacing);
         covered.insert(covered.end(), outline.begin(), outline.end());
     }

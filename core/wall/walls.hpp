@@ -13,6 +13,8 @@ struct Levels {
     float blood = 1;
 
     float contrast() const { return blood - muscle; }
+    /// Whether there is no contrast beyond rounding, and so no wall.
+    bool flat() const { return contrast() <= 1e-4F * std::abs(blood) + 1e-12F; }
     /// 0 for muscle and 1 for blood.
     float scaled(float intensity) const { return (intensity - muscle) / contrast(); }
 };

@@ -1,6 +1,7 @@
 #include "core/analysis/analysis.hpp"
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
+#include "core/base/text.hpp"
 #include "core/study/phantom.hpp"
 #include "tests/support/test_support.hpp"
 
@@ -231,8 +232,30 @@ private Q_SLOTS:
                      "no left ventricle");
     }
 
+    void aBlankImageHasNoHeart() {
+        for (const Extent extent : {Extent{1, 1}, Extent{40, 30, 3, 2}}) {
+            VERIFY_ERROR(run({.stack = stackOf(Volume<float>(extent, 5), {}), .lv = Click{}}),
+                         "no left ventricle");
+        }
+    }
+
+    void misplacedClicksAreWarnedOf() {
+        const Stack& stack = *smallHeart().stack;
+        Request request = clicked(smallHeart());
+        request.stack = stackOf(stack.pixels.copyOfPhase(0), stack.geometry.spacing);
+        const auto warned = [&] {
+            return join(run(request).summary.warnings, "").find("check the clicks") !=
+                   std::string::npos;
+        };
+        QVERIFY(!warned());
+        std::swap(request.lv, request.rv);
+        QVERIFY(warned());
+        request.lv->point = {110, 8};
+        QVERIFY(warned());
+    }
+
     void oddImagesDoNoHarm() {
-        for (const Extent extent : {Extent{1, 1}, Extent{37, 5, 2, 9}, Extent{40, 40, 1, 2}}) {
+        for (const Extent extent : {Extent{37, 5, 2, 9}, Extent{40, 40, 1, 2}}) {
             for (const double pixel : {0.05, 1.5, 40.0}) {
                 Volume<float> pixels(extent);
                 for (std::size_t i = 0; i < pixels.size(); ++i)
