@@ -68,6 +68,23 @@ Vector3 quaternionOf(Vector3 x, Vector3 y, Vector3 z) {
     return ((row[0] < 0 ? -0.5 : 0.5) / std::sqrt(row[best])) * Vector3{row[1], row[2], row[3]};
 }
 
+/// A qform takes its scale from pixdim, and its third axis runs along the normal.
+void setQform(NiftiGeometry& header, const Affine& affine) {
+    const Vector3 normal = normalised(cross(affine[0], affine[1]));
+    const Vector3 x = otherConvention(normalised(affine[0]));
+    const Vector3 z = otherConvention(normal);
+    header.pixdim[0] = dot(affine[2], normal) < 0 ? -1 : 1;
+    header.quaternion = asFloats(quaternionOf(x, cross(z, x), z));
+    header.qoffset = asFloats(otherConvention(affine[3]));
+}
+
+void setSform(NiftiGeometry& header, const Affine& affine) {
+    for (int i = 0; i < 4; ++i) {
+        const auto column = asFloats(otherConvention(affine[i]));
+        for (int row = 0; row < 3; ++row) header.sform[4 * row + i] = column[row];
+    }
+}
+
 Spacing spacingOf(const NiftiGeometry& header, double toMm, int slices,
                   std::vector<std::string>& warnings) {
     const auto along = [&](int axis) {
@@ -119,20 +136,30 @@ NiftiGeometry toNiftiGeometry(const Geometry& geometry, double phaseStepMs) {
     const Vector3 origin = geometry.origins.at(0) - PatientPoint();
 
     NiftiGeometry header;
-    header.pixdim = {gap < 0 ? -1.0F : 1.0F, static_cast<float>(geometry.spacing.x),
+    header.pixdim = {1, static_cast<float>(geometry.spacing.x),
                      static_cast<float>(geometry.spacing.y), static_cast<float>(std::abs(gap)),
                      phaseStepMs > 0 ? static_cast<float>(phaseStepMs) : 1.0F};
     header.units = Millimetres | (phaseStepMs > 0 ? Milliseconds : 0);
     header.qformCode = header.sformCode = geometry.oriented ? scannerCoordinates : 0;
-    const Vector3 x = otherConvention(normalised(geometry.xDirection));
-    const Vector3 z = otherConvention(normal);
-    header.quaternion = asFloats(quaternionOf(x, cross(z, x), z));
-    header.qoffset = asFloats(otherConvention(origin));
     const Affine affine{geometry.spacing.x * geometry.xDirection,
                         geometry.spacing.y * geometry.yDirection, step, origin};
-    for (int i = 0; i < 4; ++i) {
-        const auto column = asFloats(otherConvention(affine[i]));
-        for (int row = 0; row < 3; ++row) header.sform[4 * row + i] = column[row];
+    setQform(header, affine);
+    setSform(header, affine);
+    return header;
+}
+
+NiftiGeometry withBothForms(NiftiGeometry header) {
+    if (header.qformCode <= 0 && header.sformCode > 0 && spansSpace(affineOfSform(header))) {
+        setQform(header, affineOfSform(header));
+        header.qformCode = header.sformCode;
+    } else if (header.sformCode <= 0 && header.qformCode > 0) {
+        Affine affine = affineOfQform(header);
+        for (int axis = 0; axis < 3; ++axis) {
+            const double size = std::abs(header.pixdim[axis + 1]);
+            if (size > 0) affine[axis] = size * affine[axis];
+        }
+        setSform(header, affine);
+        header.sformCode = header.qformCode;
     }
     return header;
 }

@@ -16,6 +16,9 @@ Geometry fromNiftiGeometry(const NiftiGeometry& header, int slices,
 /// shear included; its qform, which cannot shear, runs along the normal.
 NiftiGeometry toNiftiGeometry(const Geometry& geometry, double phaseStepMs);
 
+/// Fills in whichever of the qform and the sform is unset from the other.
+NiftiGeometry withBothForms(NiftiGeometry header);
+
 /// The time between phases that the header states, or 0.
 double statedPhaseStepMs(const NiftiGeometry& header);
 

@@ -90,6 +90,7 @@ std::string encodeDisplacement(const std::string& path, const Volume<float>& x,
     }
     const Geometry grid = withoutShear(geometry);
     NiftiHeader header = headerFor(x, grid, 0);
+    header.geometry = withBothForms(header.geometry);
     header.dim[0] = 5;
     header.dim[5] = 3;
     header.intent = NiftiHeader::Vectors;
