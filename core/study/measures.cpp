@@ -145,6 +145,14 @@ void addWarnings(const std::vector<double>& wallMl, Measures& measures) {
     }
     if (measures.lv.svMl.value_or(0) < 0) warn("the LV is larger at ES than at ED");
     if (measures.rv.svMl.value_or(0) < 0) warn("the RV is larger at ES than at ED");
+    if (measures.lv.efPercent && measures.rv.efPercent) {
+        const double left = measures.lv.svMl.value_or(0);
+        const double right = measures.rv.svMl.value_or(0);
+        if (std::min(left, right) >= 0 && std::max(left, right) > 2 * std::min(left, right)) {
+            warn("the stroke volume is ", fixed(left, 0), " ml in the LV but ", fixed(right, 0),
+                 " ml in the RV: check the contours, unless a valve leaks or there is a shunt");
+        }
+    }
     if (curve.size() > 1 && measures.lv.efPercent && wallMl[measures.edPhase] > 0) {
         const double change = wallMl[measures.esPhase] / wallMl[measures.edPhase] - 1;
         if (std::abs(change) > 0.2) {

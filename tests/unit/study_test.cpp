@@ -182,6 +182,18 @@ private Q_SLOTS:
                  other.lv.edvMl);
     }
 
+    void unequalStrokeVolumesAreWarnedOf() {
+        LabelVolume labels = phantom_.labels;
+        const std::size_t perPhase = labels.extent().onePhase().size();
+        for (std::size_t i = 0; i < perPhase; ++i) {
+            std::uint8_t& atEs = labels[es_ * perPhase + i];
+            if (labels[i] == RvCavity && atEs == 0 && i % 3 != 0) atEs = RvCavity;
+        }
+        const Measures measures = measure(*phantom_.stack, labels);
+        QCOMPARE(measures.warnings.size(), 1U);
+        QVERIFY(measures.warnings[0].starts_with("the stroke volume"));
+    }
+
     void whatIsUnknownIsNull() {
         const LabelVolume one = rings({}, 1, {20});
         const Json json = toJson(measure(blankStack(one, {}), one));
