@@ -6,6 +6,7 @@
 #include "app/cli/output_clashes.hpp"
 #include "core/base/error.hpp"
 #include "core/base/stopwatch.hpp"
+#include "core/io/interruption.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -58,6 +59,7 @@ void dispatch(int count, char** words) {
 int main(int count, char** words) {
     using namespace myofield;
     std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which is cleaned up
+    io::deferInterruptsWhileWriting();
     try {
         cli::dispatch(count, words);
         return 0;

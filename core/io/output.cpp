@@ -12,6 +12,7 @@
 #include <filesystem>
 
 #include "core/base/error.hpp"
+#include "core/io/interruption.hpp"
 
 namespace myofield::io {
 namespace {
@@ -98,9 +99,11 @@ void writeFile(const std::string& path, std::string_view bytes) {
 
 OutputSet::~OutputSet() {
     cleanUp();
+    endWriting(this);
 }
 
 void OutputSet::addFolder(const std::string& folder) {
+    beginWriting(this);
     if (folder.empty()) fail("cannot write: the output's name is empty");
     fs::path part;
     for (const fs::path& name : fs::path(folder)) {
@@ -118,6 +121,7 @@ void OutputSet::addFolder(const std::string& folder) {
 }
 
 std::string OutputSet::stage(const std::string& path) {
+    beginWriting(this);
     // A limit on file size should give an error, not end the program in mid-write.
     std::signal(SIGXFSZ, SIG_IGN);
     Entry entry{.shown = path, .target = replaceableTarget(path)};

@@ -1,9 +1,13 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <QDir>
 #include <QScopeGuard>
 #include <QTemporaryDir>
+
+#include <csignal>
 
 #include "core/base/contours.hpp"
 #include "core/base/outlines.hpp"
@@ -11,7 +15,10 @@
 #include "core/io/compression.hpp"
 #include "core/io/csv.hpp"
 #include "core/io/input.hpp"
+#include "core/io/interruption.hpp"
 #include "core/io/nifti.hpp"
+#include "core/io/nifti_geometry.hpp"
+#include "core/io/nifti_header.hpp"
 #include "core/io/output.hpp"
 #include "core/io/overlay.hpp"
 #include "core/io/picture.hpp"
@@ -151,6 +158,57 @@ private Q_SLOTS:
         const PatientPoint moved =
             geometry.origins[0] + Vector3{component(0), component(1), component(2)};
         VERIFY_NEAR(length(moved - geometry.toPatient({2, -1}, 1)), 0, 1e-5);
+    }
+
+    void displacementsHaveBothForms() {
+        const Volume<float> zero({3, 2, 2});
+        for (const double depth : {8.0, -8.0}) {
+            Geometry geometry = obliqueGeometry({0, depth});
+            const NiftiGeometry both = toNiftiGeometry(geometry, 0);
+            NiftiGeometry sformOnly = both;
+            sformOnly.qformCode = 0;
+            sformOnly.pixdim[0] = 1;
+            sformOnly.quaternion = sformOnly.qoffset = {};
+            NiftiGeometry qformOnly = both;
+            qformOnly.sformCode = 0;
+            qformOnly.sform = {};
+            for (const NiftiGeometry& given : {sformOnly, qformOnly}) {
+                geometry.nifti = given;
+                const NiftiGeometry found =
+                    parseNiftiHeader(encodeDisplacement(".nii", zero, zero, zero, geometry))
+                        .geometry;
+                QVERIFY(found.qformCode == 1 && found.sformCode == 1);
+                QVERIFY(found.pixdim == both.pixdim && found.qoffset == both.qoffset);
+                for (int i = 0; i < 3; ++i)
+                    VERIFY_NEAR(found.quaternion[i], both.quaternion[i], 1e-5);
+                for (int i = 0; i < 12; ++i) VERIFY_NEAR(found.sform[i], both.sform[i], 1e-4);
+            }
+        }
+    }
+
+    void anInterruptLeavesNothing() {
+        const QTemporaryDir empty;
+        const std::string out = empty.filePath("out").toStdString();
+        const pid_t child = ::fork();
+        if (child == 0) {
+            std::signal(SIGTERM, SIG_DFL);
+            deferInterruptsWhileWriting();
+            try {
+                OutputSet outputs;
+                outputs.addFolder(out);
+                outputs.add(out + "/first", "1");
+                std::raise(SIGTERM);
+                outputs.add(out + "/second", "2");
+                outputs.commit();
+            } catch (const Error&) {
+                ::_exit(1);
+            }
+            ::_exit(0);
+        }
+        int status = 0;
+        QCOMPARE(::waitpid(child, &status, 0), child);
+        QVERIFY(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
+        QVERIFY(!QFile::exists(empty.filePath("out")));
     }
 
     void brokenNiftiIsRefused() {
