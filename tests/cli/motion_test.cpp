@@ -196,6 +196,14 @@ private Q_SLOTS:
         refuses("track cine.nii --heart-only -o out/t", 2, "--labels");
         refuses("rebuild ed.nii ed.nii -o out/f.nii", 1, "not a lattice");
     }
+
+    void trackNamesFilesOfAnEarlierRun() {
+        const QString track = "track cine.nii -o again/ --levels 1 --iterations 1";
+        const test::CliRun first = run(track + " --labels ed_labels.nii");
+        QVERIFY(first.status == 0 && !first.err.contains("earlier run"));
+        QVERIFY(run(track + " --lattice-only")
+                    .err.contains("earlier run: field_00.nii.gz onwards, strain.json"));
+    }
 };
 
 QTEST_GUILESS_MAIN(MotionCommandsTest)

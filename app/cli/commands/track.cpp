@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "app/cli/field_outputs.hpp"
 #include "app/cli/input.hpp"
 #include "core/compute/parallel.hpp"
@@ -9,12 +11,31 @@
 namespace myofield::cli {
 namespace {
 
+std::string fieldFileName(int phase) {
+    return concat("field_", phase < 10 ? "0" : "", phase, ".nii.gz");
+}
+
+/// Files that this run did not replace could pass for its results.
+void warnOfEarlierFiles(const std::string& folder, int fieldFiles, bool withStrain,
+                        std::vector<std::string>& warnings) {
+    std::vector<std::string> earlier;
+    const auto holds = [&](const std::string& name) {
+        std::error_code ignored;
+        return std::filesystem::exists(std::filesystem::path(folder) / name, ignored);
+    };
+    if (holds(fieldFileName(fieldFiles))) earlier.push_back(fieldFileName(fieldFiles) + " onwards");
+    for (const char* name : {"strain.json", "strain.csv", "tracked_labels.nii.gz"}) {
+        if (!withStrain && holds(name)) earlier.emplace_back(name);
+    }
+    if (earlier.empty()) return;
+    warnings.push_back(
+        concat(folder, " still holds files of an earlier run: ", join(earlier, ", ")));
+}
+
 /// Compressing takes longer than tracking, so each thread takes a phase.
 void addFieldFiles(const std::string& folder, const std::vector<motion::Field>& fields,
                    const Geometry& geometry, int threads, io::OutputSet& outputs) {
-    const auto pathOf = [&](int phase) {
-        return concat(folder, "/field_", phase < 10 ? "0" : "", phase, ".nii.gz");
-    };
+    const auto pathOf = [&](int phase) { return concat(folder, "/", fieldFileName(phase)); };
     const auto phases = static_cast<int>(fields.size());
     for (int first = 0; first < phases; first += threads) {
         std::vector<std::string> files(std::min(threads, phases - first));
@@ -93,6 +114,8 @@ Reply runTrack(const Arguments& arguments) {
         text += peaksText(measured);
     }
     outputs.commit();
+    warnOfEarlierFiles(folder, arguments.has("lattice-only") ? 0 : stack->pixels.phases(),
+                       !labels.empty(), summary.warnings);
 
     Json fields = summary.toJson();
     fields.set("parameters", parameters.toJson());
