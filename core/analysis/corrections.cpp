@@ -43,6 +43,19 @@ void refit(Heart& heart, FrameIndex at, const FrameModel& expected, float pull, 
     heart[at] = model;
 }
 
+/// The reader may have overruled a clear edge, so a carried border is only adjusted.
+void holdNear(wall::Walls& walls, const wall::Walls& carried, Spacing spacing) {
+    constexpr float leewayMm = 2.5F;
+    walls = walls.about(carried.centre(), spacing);
+    for (const auto border : {&wall::Walls::inner, &wall::Walls::outer}) {
+        for (int ray = 0; ray < wall::rays; ++ray) {
+            const float expected = (carried.*border).radii[ray];
+            float& radius = (walls.*border).radii[ray];
+            radius = std::clamp(radius, expected - leewayMm, expected + leewayMm);
+        }
+    }
+}
+
 std::vector<Mask> labelsOf(const Heart& heart, std::span<const FrameIndex> frames,
                            const Backend& backend) {
     const Volume<float>& pixels = heart.request().stack->pixels;
@@ -129,6 +142,8 @@ std::vector<Mask> carry(const Request& request, FrameIndex source,
             if (expected.right) expected.right = carrier.carry(*expected.right, from, at.phase);
             refit(heart, at, expected, sameSlice ? carriedPull : acrossSlicesPull,
                   sameSlice ? 0 : 0.7F);
+            if (sameSlice && expected.left)
+                holdNear(*heart[at].left, *expected.left, heart.spacing());
         }
         done.push_back(at);
     }

@@ -219,7 +219,7 @@ private Q_SLOTS:
 
         user->key(Qt::Key_T);
         user->waitForJobs();
-        QVERIFY(area(1) < neighbour);
+        QVERIFY(area(1) < neighbour / 2);
         const LabelVolume corrected = labels();
         run();
         for (const int phase : {5, 0, 1}) {
