@@ -60,6 +60,12 @@ std::vector<std::string> warningsOf(const Heart& heart, const Result& result) {
         warnings.emplace_back("this is a long-axis view, but the analysis is for the short axis");
     }
     if (!result.rv) warnings.emplace_back("no right ventricle was found: click in its cavity");
+    if (const auto& click = heart.request().rv; click && !heart[{click->slice, 0}].corrected) {
+        const PixelIndex pixel = nearestPixel(click->point);
+        if (result.labels(pixel.x, pixel.y, click->slice) != RvCavity) {
+            warnings.emplace_back("the right ventricle's contour misses its click: check both");
+        }
+    }
     return warnings;
 }
 

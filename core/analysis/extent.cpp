@@ -4,7 +4,6 @@
 
 #include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
-#include "core/wall/crescent_search.hpp"
 
 namespace myofield::analysis {
 namespace {
@@ -111,13 +110,6 @@ float descentBonus(const Heart& heart, int slice, int phase) {
         return first && own && own->inner.areaMm2() > fullerBy * first->inner.areaMm2() ? 0 : -1;
     }
     return (depth > valveDescentMm ? belowValveBonus : 0) + (heart.cine() ? cineBonus : stayBonus);
-}
-
-float rightAreaMm2(const Heart& heart, FrameIndex at) {
-    const FrameModel& model = heart[at];
-    if (!model.right) return 0;
-    return model.left ? crescentAreaMm2(*model.right, model.left->outer, heart.spacing())
-                      : model.right->areaMm2();
 }
 
 /// The RV narrows all the way to its apex, so a pool that widens again is fat.

@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "core/base/outlines.hpp"
+#include "core/wall/crescent_search.hpp"
 
 namespace myofield::analysis {
 namespace {
@@ -87,6 +88,13 @@ void validate(const Request& request) {
     }
     for (const FrameIndex frame : request.corrected) validateFrame(request, frame);
     if (!request.corrected.empty()) validateLabels(request);
+}
+
+float rightAreaMm2(const Heart& heart, FrameIndex at) {
+    const FrameModel& model = heart[at];
+    if (!model.right) return 0;
+    return model.left ? crescentAreaMm2(*model.right, model.left->outer, heart.spacing())
+                      : model.right->areaMm2();
 }
 
 FrameHints hintsOn(const Request& request, FrameIndex frame) {

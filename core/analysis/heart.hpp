@@ -62,6 +62,9 @@ void validateFrame(const Request& request, FrameIndex frame);
 /// Throws an Error unless the request has labels on the stack's grid.
 void validateLabels(const Request& request);
 
+/// 0 in a frame without an RV.
+float rightAreaMm2(const Heart& heart, FrameIndex at);
+
 FrameHints hintsOn(const Request& request, FrameIndex frame);
 /// The borders that a frame's labels have.
 FrameModel modelOfLabels(MaskView labels, const wall::Slice& image);

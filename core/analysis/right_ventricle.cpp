@@ -24,6 +24,7 @@ constexpr float agreedShrinkPull = 0.07F;
 constexpr float rightTaper = 0.2F;  // mm of radius for each mm towards the apex
 constexpr float clearPoolMm2 = 400.0F;
 constexpr float clearestRightMm = 15.0F;
+constexpr float narrowestStart = 0.85F;  // of the area in the slice below
 
 constexpr float rightTimeShare = 0.5F;
 constexpr float rightCineSmoothing = 0.5F;
@@ -83,6 +84,22 @@ float searchRightAfresh(Heart& heart, int slice, ImagePoint point) {
     return model.right ? crescentAreaMm2(outline, model.left->outer, heart.spacing()) : 0;
 }
 
+ImagePoint besideSeptum(const wall::Walls& left, int ray, Spacing spacing) {
+    constexpr float clearanceMm = 7;
+    return wall::alongRay(left.centre(), ray, left.outer.radii[ray] + clearanceMm, spacing);
+}
+
+/// The RV is clearest where it is wide, so a faint pool at the click is sought above it.
+int firstRightSlice(Heart& heart, Click click) {
+    int slice = click.slice;
+    while (searchRightAfresh(heart, slice, click.point) < clearPoolMm2 &&
+           std::abs(slice - click.slice) * heart.spacing().z < clearestRightMm &&
+           heart.hasSlice(slice - heart.towardsApex)) {
+        slice -= heart.towardsApex;
+    }
+    return slice;
+}
+
 void reconcileRight(Heart& heart, const Carrier& carrier, int threads) {
     const Heart before = heart;
     parallelFor(heart.frames(), threads, [&](int index) {
@@ -132,8 +149,7 @@ std::optional<Click> findRight(const Heart& heart) {
     const auto ray = static_cast<int>(std::max_element(depth.begin(), depth.end()) - depth.begin());
     if (depth[ray] < 1) return std::nullopt;
     const wall::Walls& left = *heart[{heart.middleSlice, 0}].left;
-    const ImagePoint point =
-        wall::alongRay(left.centre(), ray, left.outer.radii[ray] + 7, heart.spacing());
+    const ImagePoint point = besideSeptum(left, ray, heart.spacing());
     const PixelIndex pixel = nearestPixel(point);
     if (!heart.image({0, 0}).pixels.contains(pixel.x, pixel.y)) return std::nullopt;
     return Click{point, heart.middleSlice};
@@ -144,17 +160,22 @@ void followRight(Heart& heart, Click click, const Carrier& carrier, const Option
     const auto basalMm = [&](int slice) {
         return (click.slice - slice) * heart.towardsApex * heart.spacing().z;
     };
-    // The RV is clearest where it is wide, so it is followed to the apex from above the click.
-    int start = click.slice;
-    while (searchRightAfresh(heart, start, click.point) < clearPoolMm2 &&
-           basalMm(start) < clearestRightMm && heart.hasSlice(start - heart.towardsApex)) {
-        start -= heart.towardsApex;
+    int start = firstRightSlice(heart, click);
+    if (const auto& left = heart[{click.slice, 0}].left; left && !heart[{start, 0}].right) {
+        // Rays from deep in a large, noisy pool can fail to reach its wall; from the septum they
+        // do.
+        const float side = wall::rayThrough(left->centre(), click.point, heart.spacing());
+        start = firstRightSlice(
+            heart, {besideSeptum(*left, static_cast<int>(side) % wall::rays, heart.spacing()),
+                    click.slice});
     }
     const float pull = options.neighbours ? 1 : 0;
     followRightOneWay(heart, start, -heart.towardsApex, pull);
+    // It is followed to the apex from above the click, but not from a smaller pool: the atrium.
     for (int slice = start; heart.hasSlice(slice) && basalMm(slice) < clearestRightMm;
          slice -= heart.towardsApex) {
-        if (heart[{slice, 0}].right && heart[{slice, 0}].inside) start = slice;
+        const float least = narrowestStart * rightAreaMm2(heart, {start, 0});
+        if (heart[{slice, 0}].inside && rightAreaMm2(heart, {slice, 0}) > least) start = slice;
     }
     followRightOneWay(heart, start, heart.towardsApex, pull);
 

@@ -21,6 +21,8 @@ constexpr float brightInPool = 0.06F;
 
 constexpr float valleyPrice = 1.0F;
 constexpr float valleyNoise = 0.03F;
+constexpr float ripplesIgnored = 2.0F;
+constexpr float shallowestValley = 0.07F;
 constexpr float freeWallGain = 1.0F;
 constexpr float freeWallTop = 0.8F;
 constexpr float jumpPrice = 0.02F;
@@ -74,8 +76,20 @@ Levels poolLevels(const Slice& slice, const Walls& left, const Ring& outline) {
     return levels;
 }
 
+/// The median difference between points a mm apart in the LV's blood.
+float rippleOfBlood(const Slice& slice, const Walls& left) {
+    std::vector<float> steps;
+    for (int ray = 0; ray < rays; ++ray) {
+        for (int mm = 2; mm + 1 < 0.7 * left.inner.radii[ray]; mm += 2) {
+            steps.push_back(std::abs(sampleRay(slice, left.centre(), ray, mm + 1) -
+                                     sampleRay(slice, left.centre(), ray, mm)));
+        }
+    }
+    return static_cast<float>(median(steps));
+}
+
 void fillRay(float* costs, const Slice& slice, const Walls& left, const Levels& levels,
-             const CrescentGuide& guide, int ray) {
+             const CrescentGuide& guide, float noise, int ray) {
     const ImagePoint centre = guide.expected.centre;
     std::array<float, crescentSamples> values;
     for (int i = 0; i < crescentSamples; ++i) {
@@ -88,9 +102,13 @@ void fillRay(float* costs, const Slice& slice, const Walls& left, const Levels& 
     // Behind a dark line, only what is as bright as the pool counts for it, and for less.
     float open = 1;
     float raised = 0;
+    // Trails a rising intensity, so that ripples of noise do not add up to a dark line.
+    float trailing = at(0);
     for (int i = 0; i < crescentSamples; ++i) {
         const ImagePoint point = alongRay(centre, ray, i, slice.spacing);
         const float clear = -left.outer.depthOf(point, slice.spacing);
+        const float trailed = trailing;
+        trailing = std::clamp(trailing, at(i) - shallowestValley, at(i));
         float edge = 0;
         if (clear > 0) {
             const float darkness =
@@ -110,7 +128,7 @@ void fillRay(float* costs, const Slice& slice, const Walls& left, const Levels& 
             }
             // Fat is as bright as blood, but lies behind the free wall's thin dark line.
             if (clear > septumMm) {
-                const float rise = std::max(at(i) - at(i - 1) - valleyNoise, 0.0F);
+                const float rise = std::max(trailing - trailed - noise, 0.0F);
                 crossed += valleyPrice * rise;
                 open = std::max(open - valleyClosing * rise, 0.0F);
                 raised = std::min(raised + valleyRaising * rise, mostRaised);
@@ -131,9 +149,11 @@ std::optional<Ring> searchCrescent(const Slice& slice, const Walls& left, const 
     const Spacing spacing = slice.spacing;
     guide.expected = guide.expected.about(last.centre, spacing);
     const Levels levels = poolLevels(slice, left, last);
+    const float noise =
+        std::max(valleyNoise, ripplesIgnored * rippleOfBlood(slice, left) / levels.contrast());
     PathCosts costs(crescentSamples, 1);
     for (int ray = 0; ray < rays; ++ray) {
-        fillRay(costs.onRay(ray).data, slice, left, levels, guide, ray);
+        fillRay(costs.onRay(ray).data, slice, left, levels, guide, noise, ray);
     }
     MovePrices prices = quadraticPrices(jumpSquarePrice, longestJump);
     for (int move = 0; move <= longestJump; ++move) {

@@ -1,4 +1,5 @@
 #include <array>
+#include <random>
 
 #include "core/analysis/locate.hpp"
 #include "core/base/contours.hpp"
@@ -122,6 +123,23 @@ struct SunnybrookScores {
     }
 };
 
+/// The patient's clicks, up to 3 mm off along each axis, on images with noise of 2% of the
+/// brightest tissue.
+analysis::Request roughened(const Patient& patient, std::mt19937& generator) {
+    auto stack = std::make_shared<Stack>(*patient.stack);
+    std::normal_distribution<float> noise(
+        0, 0.02F * static_cast<float>(quantile(stack->pixels, 0.99)));
+    for (float& value : stack->pixels) value = std::abs(value + noise(generator));
+    analysis::Request request = clickedRequest(patient);
+    std::uniform_real_distribution<double> slipMm(-3, 3);
+    for (std::optional<analysis::Click>* click : {&request.lv, &request.rv}) {
+        click->value().point.x += slipMm(generator) / stack->geometry.spacing.x;
+        click->value().point.y += slipMm(generator) / stack->geometry.spacing.y;
+    }
+    request.stack = stack;
+    return request;
+}
+
 bool inLeftVentricle(const Patient& patient, analysis::Click click) {
     const PixelIndex pixel = nearestPixel(click.point);
     for (int phase = 0; phase < patient.labels.phases(); ++phase) {
@@ -157,6 +175,19 @@ private Q_SLOTS:
         VERIFY_BETWEEN(standardDeviation(all.efErrors), 0, 6);
         VERIFY_BETWEEN(mean(all.poorFlagged), 0.8, 1);
         VERIFY_BETWEEN(mean(all.flagged), 0, 0.25);
+    }
+
+    void acdcWithNoiseAndLooseClicks() {
+        SKIP_WITHOUT_DATA("acdc");
+        std::mt19937 generator(1);
+        AcdcScores scores;
+        for (const Patient& patient : acdcPatients()) {
+            scores.add(patient, analysed(roughened(patient, generator)));
+        }
+        scores.print("added noise and loose clicks");
+        VERIFY_BETWEEN(mean(scores.dices[LvCavity][0]), 0.93, 1);
+        VERIFY_BETWEEN(mean(scores.dices[RvCavity][0]), 0.82, 1);
+        printRow("The same, the worst RV at ED", fixed(quantile(scores.dices[RvCavity][0], 0), 2));
     }
 
     void sunnybrook() {

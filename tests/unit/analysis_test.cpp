@@ -254,6 +254,14 @@ private Q_SLOTS:
         QVERIFY(warned());
     }
 
+    void anRvClickOutsideItsContourIsWarnedOf() {
+        Request request = clicked(smallHeart());
+        QVERIFY(run(request).summary.warnings.empty());
+        request.rv = request.lv;
+        const std::string said = join(run(request).summary.warnings, "");
+        QVERIFY(said.find("misses its click") != std::string::npos);
+    }
+
     void oddImagesDoNoHarm() {
         for (const Extent extent : {Extent{37, 5, 2, 9}, Extent{40, 40, 1, 2}}) {
             for (const double pixel : {0.05, 1.5, 40.0}) {
