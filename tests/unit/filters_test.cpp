@@ -182,7 +182,7 @@ private Q_SLOTS:
         const Raster image = noiseRaster(SampleType::UInt8, {256, 256});
         const DctEncoding encoding = encoded(image);
         VERIFY_BETWEEN(encoding.psnr, 32, 33);
-        VERIFY_BETWEEN(packDctFile({encoding.coded}, 1).size(), 1, image.planes().bytes() / 2);
+        VERIFY_BETWEEN(packDctFile({encoding.coded}, 1).size(), 1, image.planes().bytes() / 2.0);
     }
 
     void reachesThePsnrAskedFor() {
@@ -262,7 +262,7 @@ private Q_SLOTS:
                 QVERIFY2(QString(error.what()).contains("DCT file"), error.what());
             }
         }
-        VERIFY_BETWEEN(decoded, 100, trials / 2);
+        VERIFY_BETWEEN(decoded, 100, trials / 2.0);
     }
 };
 
