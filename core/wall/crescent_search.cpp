@@ -23,6 +23,7 @@ constexpr float valleyPrice = 1.0F;
 constexpr float valleyNoise = 0.03F;
 constexpr float ripplesIgnored = 2.0F;
 constexpr float shallowestValley = 0.07F;
+constexpr float valleyGain = 1.5F;  // makes up for what those three take off a true dark line
 constexpr float freeWallGain = 1.0F;
 constexpr float freeWallTop = 0.8F;
 constexpr float jumpPrice = 0.02F;
@@ -128,7 +129,7 @@ void fillRay(float* costs, const Slice& slice, const Walls& left, const Levels& 
             }
             // Fat is as bright as blood, but lies behind the free wall's thin dark line.
             if (clear > septumMm) {
-                const float rise = std::max(trailing - trailed - noise, 0.0F);
+                const float rise = valleyGain * std::max(trailing - trailed - noise, 0.0F);
                 crossed += valleyPrice * rise;
                 open = std::max(open - valleyClosing * rise, 0.0F);
                 raised = std::min(raised + valleyRaising * rise, mostRaised);
