@@ -44,6 +44,8 @@ struct Benchmark {
     std::string name;
     std::string help;
     std::function<void(const Run&)> run;
+    /// Part of the suite, whose figures make the manual's performance table.
+    bool inSuite = false;
 };
 
 using Add = Registry<Benchmark>::Add;

@@ -70,7 +70,7 @@ void timeCropBatch(const Run& run) {
 }
 
 const Add discBenchmark({"phase-field", "The disc problem, in the published and the default form",
-                         timeDiscProblem});
+                         timeDiscProblem, true});
 const Add cropBenchmark({"slice-batch", "The phase field on a study's 240 heart-sized crops",
                          timeCropBatch});
 

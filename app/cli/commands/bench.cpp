@@ -14,7 +14,11 @@ Reply listBenchmarks(const std::vector<const bench::Benchmark*>& benchmarks) {
 }
 
 Reply runBench(const Arguments& arguments) {
-    const auto benchmarks = Registry<bench::Benchmark>::startingWith(arguments.operands());
+    auto benchmarks = Registry<bench::Benchmark>::startingWith(arguments.operands());
+    if (arguments.has("suite")) {
+        std::erase_if(benchmarks, [](const bench::Benchmark* entry) { return !entry->inSuite; });
+        if (benchmarks.empty()) throw UsageError("none of those benchmarks is in the suite");
+    }
     if (arguments.has("list")) return listBenchmarks(benchmarks);
 
     bench::Settings settings{.quick = arguments.has("quick"), .size = arguments.integer("size")};
@@ -43,6 +47,7 @@ const Registry<Command>::Add benchCommand({
     .summary = "Time every solver, or those named, beside its baseline on every back end present",
     .operands = {"NAME..."},
     .flags = {{"list", "", "Name the benchmarks without running them"},
+              {"suite", "", "Only the benchmarks behind the manual's performance table"},
               {"quick", "", "Only the smallest case of each"},
               {"size", "N", "Only the cases with N pixels a side"},
               {"repeats", "N", "The most timed runs behind a median; 5 by default"}},
