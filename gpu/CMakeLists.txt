@@ -2,14 +2,15 @@
 add_library(myofield_gpu_core STATIC $<TARGET_OBJECTS:myofield_base>)
 set_target_properties(myofield_gpu_core PROPERTIES LINKER_LANGUAGE CXX)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu *.cpp)
 add_library(myofield-gpu MODULE ${sources})
 myofield_product(myofield-gpu)
 set_target_properties(myofield-gpu PROPERTIES PREFIX "" CUDA_RUNTIME_LIBRARY Static)
-target_compile_options(myofield-gpu PRIVATE
+set(cuda_options
   --default-stream=per-thread --expt-relaxed-constexpr --extended-lambda -lineinfo
   -diag-suppress=554  # ImageView<const T> converts to itself, which is harmless
   -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-Wno-unknown-pragmas)
+target_compile_options(myofield-gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 target_link_options(myofield-gpu PRIVATE LINKER:--no-undefined LINKER:--as-needed)
 target_link_libraries(myofield-gpu PRIVATE
   myofield_gpu_core myofield_build_id CUDA::cublas CUDA::cusparse CUDA::cufft)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -23,9 +22,6 @@ struct StepCount {
     std::int32_t gained = 0;  ///< those that the contour took in, less those that it gave up
 };
 
-/// A memcpy that may use several threads.
-using HostCopy = std::function<void(void* to, const void* from, std::size_t bytes)>;
-
 /// One evolution: call load, begin and tune, in that order, before the rest.
 class Kernels : public KernelSet {
 public:
@@ -33,7 +29,7 @@ public:
     static std::unique_ptr<Kernels> cpu(int threads);
 
     /// Optional, before load: for kernels that have to move whole volumes through the host.
-    virtual void useHostCopy(const HostCopy&) {}
+    virtual void useHostThreads(int) {}
     /// `hints` is empty, or has one value for each voxel. Both must outlive the evolution.
     virtual void load(VolumeView<float> image, std::span<const Drive> hints) = 0;
     virtual void begin(std::span<const VoxelRun> inside) = 0;

@@ -1,11 +1,9 @@
 #include "core/levelset/level_set.hpp"
 
-#include <cstring>
 #include <future>
 #include <utility>
 
 #include "core/base/error.hpp"
-#include "core/compute/parallel.hpp"
 #include "core/levelset/tuning.hpp"
 #include "core/solve/run_loop.hpp"
 
@@ -29,17 +27,6 @@ void validateProblem(const Problem& problem) {
         (!problem.hints.empty() && problem.hints.size() != voxels)) {
         fail("the start or the hints do not fit the image");
     }
-}
-
-HostCopy copyWithThreads(int threads) {
-    return [threads](void* to, const void* from, std::size_t bytes) {
-        constexpr std::size_t piece = std::size_t{1} << 18;
-        parallelFor(static_cast<int>((bytes + piece - 1) / piece), threads, [&](int i) {
-            const std::size_t first = i * piece;
-            std::memcpy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first,
-                        std::min(piece, bytes - first));
-        });
-    };
 }
 
 /// Ends a run whose list still holds a few voxels that creep or flicker: it looks at the volume
@@ -86,7 +73,7 @@ public:
         const auto policy = backend.threads() > 1 ? std::launch::async : std::launch::deferred;
         auto survey = std::async(policy, [&] { return surveyTissue(problem); });
         output_ = std::async(policy, [&problem] { return Volume<Phi>(problem.image.extent); });
-        kernels_->useHostCopy(copyWithThreads(backend.threads()));
+        kernels_->useHostThreads(backend.threads());
         kernels_->load(problem.image, problem.hints);
         tissue_ = survey.get();
         kernels_->begin(startOf(problem, driveRuleFor(problem, tissue_, options)));

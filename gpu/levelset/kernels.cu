@@ -1,10 +1,8 @@
-#include <cstring>
-
-#include "gpu/levelset/staging.cuh"
 #include "gpu/levelset/steps.cuh"
 #include "gpu/runtime/kernel_registry.cuh"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/runtime/memory.cuh"
+#include "gpu/runtime/staging.hpp"
 
 namespace myofield::levelset {
 namespace {
@@ -66,7 +64,7 @@ struct Generation {
 
 class GpuKernels final : public Kernels {
 public:
-    void useHostCopy(const HostCopy& copy) override { hostCopy_ = copy; }
+    void useHostThreads(int threads) override { hostThreads_ = threads; }
 
     void load(VolumeView<float> image, std::span<const Drive> hints) override {
         extent_ = image.extent;
@@ -77,7 +75,7 @@ public:
                            DeviceBuffer<unsigned>(gpu::blocksFor(octetCount(extent_), 4))};
         }
         image_ = DeviceBuffer<float>(extent_.size());
-        uploadStaged(image_.data(), image.data, image_.bytes(), hostCopy_);
+        gpu::uploadStaged(image_.data(), image.data, image_.bytes(), hostThreads_);
         hints_ = DeviceBuffer<Drive>(hints);
     }
 
@@ -118,7 +116,7 @@ public:
     }
 
     void readPhi(std::span<Phi> phi) const override {
-        downloadStaged(phi.data(), now_.phi.data(), phi.size(), hostCopy_);
+        gpu::downloadStaged(phi.data(), now_.phi.data(), phi.size(), hostThreads_);
     }
 
     void readActive(std::span<std::uint8_t> active) override {
@@ -128,13 +126,11 @@ public:
         }
         const DeviceBuffer<std::uint8_t> unpacked(extent_.size());
         unpackActive(extent_, now_.list(), unpacked.data());
-        downloadStaged(active.data(), unpacked.data(), active.size(), hostCopy_);
+        gpu::downloadStaged(active.data(), unpacked.data(), active.size(), hostThreads_);
     }
 
 private:
-    HostCopy hostCopy_ = [](void* to, const void* from, std::size_t bytes) {
-        std::memcpy(to, from, bytes);
-    };
+    int hostThreads_ = 1;
     Extent extent_;
     StepRule rule_;
     Variant variant_ = Variant::Sparse;

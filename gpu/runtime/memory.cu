@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "core/base/stopwatch.hpp"
+#include "gpu/runtime/staging.hpp"
 
 namespace myofield::gpu {
 namespace {
@@ -71,7 +72,7 @@ void copyToHost(void* host, const void* device, std::size_t bytes) {
 }
 
 double transferSeconds() {
-    return copySeconds;
+    return copySeconds + stagedSeconds();
 }
 
 std::size_t takePeakBytes() {
