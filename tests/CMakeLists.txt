@@ -62,3 +62,14 @@ endif()
 if(TARGET myofield_ui)
   myofield_tests(ui LINK myofield_ui)
 endif()
+
+# The job runner without the rest of the window or the solvers, so that a build with
+# ThreadSanitizer takes seconds.
+add_executable(jobs_runner jobs/runner_test.cpp ../ui/jobs/job_runner.cpp
+  ../core/solve/run_control.cpp ../core/solve/run_loop.cpp)
+target_link_libraries(jobs_runner PRIVATE myofield_compute Qt6::Test)
+target_compile_definitions(jobs_runner PRIVATE QT_NO_KEYWORDS)
+set_target_properties(jobs_runner PROPERTIES AUTOMOC ON POSITION_INDEPENDENT_CODE OFF
+  COMPILE_OPTIONS -fPIC RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
+add_test(NAME jobs_runner COMMAND jobs_runner)
+set_tests_properties(jobs_runner PROPERTIES LABELS jobs TIMEOUT 300)
