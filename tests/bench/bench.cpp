@@ -1,5 +1,7 @@
 #include "tests/bench/bench.hpp"
 
+#include <algorithm>
+
 #include "core/base/statistics.hpp"
 #include "core/base/stopwatch.hpp"
 
@@ -11,6 +13,12 @@ Run::Run(std::string name, Backend backend, Settings settings,
       backend_(std::move(backend)),
       settings_(settings),
       sink_(std::move(sink)) {}
+
+Run Run::on(Backend backend) const {
+    Run other = *this;
+    other.backend_ = std::move(backend);
+    return other;
+}
 
 std::vector<int> Run::sizes(std::vector<int> offered) const {
     if (settings_.size) std::erase_if(offered, [&](int size) { return size != *settings_.size; });
@@ -26,12 +34,12 @@ double Run::time(const std::function<void()>& work) const {
         return watch.seconds();
     };
     const double first = once();
-    if (first > slowSeconds) return first;
+    if (first > slowSeconds) return timings_->emplace_back(Timing{first, 1}).seconds;
     const int repeats =
         first > slowSeconds / 4 ? std::min(settings_.repeats, 3) : settings_.repeats;
     std::vector<double> times(repeats);
     std::generate(times.begin(), times.end(), once);
-    return median(times);
+    return timings_->emplace_back(Timing{median(times), repeats}).seconds;
 }
 
 void Run::record(const std::string& variant, const std::string& size, double seconds,
@@ -42,6 +50,10 @@ void Run::record(const std::string& variant, const std::string& size, double sec
                                 {"size", size},
                                 {"seconds", seconds},
                                 {"device", backend_.description()}});
+    if (!timings_->empty()) {
+        const auto source = std::ranges::find(*timings_, seconds, &Timing::seconds);
+        result.set("runs", source != timings_->end() ? source->runs : timings_->back().runs);
+    }
     for (const std::string& key : extra.keys()) result.set(key, extra.at(key));
     sink_(result);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,20 +25,31 @@ public:
         std::function<void(const Json&)> sink);
 
     const Backend& backend() const { return backend_; }
+    /// The same turn on another back end, whose records name it: a baseline on one thread, say, or
+    /// a stage that only the host computes.
+    Run on(Backend backend) const;
     /// Those of `offered`, in ascending order, that the settings ask for.
     std::vector<int> sizes(std::vector<int> offered) const;
     /// The median seconds of `work`, after a run to warm up. Work that takes seconds is repeated
     /// less, and needs no warming.
     double time(const std::function<void()>& work) const;
-    /// Reports one measurement; `extra` holds further fields, such as its accuracy.
+    /// Reports one measurement; `extra` holds further fields, such as its accuracy. Its "runs" are
+    /// those of the time() that gave `seconds`, or else of the latest. Give "runs" in `extra` for a
+    /// figure that is timed some other way.
     void record(const std::string& variant, const std::string& size, double seconds,
                 const Json& extra = Json::object()) const;
 
 private:
+    struct Timing {
+        double seconds = 0;
+        int runs = 0;
+    };
+
     std::string name_;
     Backend backend_;
     Settings settings_;
     std::function<void(const Json&)> sink_;
+    std::shared_ptr<std::vector<Timing>> timings_ = std::make_shared<std::vector<Timing>>();
 };
 
 struct Benchmark {

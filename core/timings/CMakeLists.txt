@@ -1,0 +1,1 @@
+myofield_library(timings LINK myofield_io)

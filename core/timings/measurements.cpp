@@ -1,0 +1,79 @@
+#include "core/timings/measurements.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.hpp"
+#include "core/io/csv.hpp"
+
+namespace myofield::timings {
+namespace {
+
+std::string cellText(const Json* value) {
+    if (value == nullptr || value->kind() == Json::Kind::Null) return {};
+    if (value->kind() == Json::Kind::String) return value->text();
+    if (value->kind() == Json::Kind::Number && !std::isfinite(value->number())) return {};
+    return value->dump();
+}
+
+}  // namespace
+
+std::optional<double> Case::speedup() const {
+    if (!cpu || !gpu) return std::nullopt;
+    return cpu->at("seconds").number() / gpu->at("seconds").number();
+}
+
+std::vector<Case> pairBackends(const std::vector<Json>& measurements) {
+    std::vector<Case> cases;
+    for (const Json& measurement : measurements) {
+        Case added{measurement.at("name").text(), measurement.at("variant").text(),
+                   measurement.at("size").text()};
+        const auto side = measurement.at("backend").text() == "gpu" ? &Case::gpu : &Case::cpu;
+        const auto open = std::ranges::find_if(cases, [&](const Case& known) {
+            return known.name == added.name && known.variant == added.variant &&
+                   known.size == added.size && !(known.*side);
+        });
+        (open != cases.end() ? *open : cases.emplace_back(std::move(added))).*side = measurement;
+    }
+    return cases;
+}
+
+std::optional<double> pixelCount(const std::string& size) {
+    double count = 1;
+    for (const std::string& side : split(size, 'x')) {
+        const std::optional<double> length = parseNumber(side);
+        if (!length || !(*length > 0)) return std::nullopt;
+        count *= *length;
+    }
+    return count;
+}
+
+std::string measurementsCsv(const std::vector<Json>& measurements) {
+    std::vector<Json> lines;
+    for (Case& pair : pairBackends(measurements)) {
+        if (const std::optional<double> speedup = pair.speedup(); speedup && pair.gpu) {
+            pair.gpu->set("gpu_speedup", *speedup);
+        }
+        if (pair.cpu) lines.push_back(*pair.cpu);
+        if (pair.gpu) lines.push_back(*pair.gpu);
+    }
+    std::vector<std::string> columns{"name",    "variant", "backend", "size",
+                                     "seconds", "runs",    "device",  "gpu_speedup"};
+    const auto common = std::ssize(columns);
+    for (const Json& line : lines) {
+        for (const std::string& key : line.keys()) {
+            if (std::ranges::count(columns, key) == 0) columns.push_back(key);
+        }
+    }
+    std::sort(columns.begin() + common, columns.end());
+    std::string text = io::csvLine(columns);
+    for (const Json& line : lines) {
+        std::vector<std::string> cells(columns.size());
+        std::ranges::transform(columns, cells.begin(),
+                               [&](const std::string& key) { return cellText(line.find(key)); });
+        text += io::csvLine(cells);
+    }
+    return text;
+}
+
+}  // namespace myofield::timings
