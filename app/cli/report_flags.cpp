@@ -1,0 +1,84 @@
+#include "app/cli/report_flags.hpp"
+
+#include "core/base/error.hpp"
+
+namespace myofield::cli {
+namespace {
+
+std::string ventricleLine(const char* name, const study::Ventricle& ventricle) {
+    std::string line = concat(name, ": EDV ", fixed(ventricle.edvMl, 0), " ml");
+    if (ventricle.esvMl && ventricle.efPercent) {
+        line += concat(", ESV ", fixed(*ventricle.esvMl, 0), " ml, EF ",
+                       fixed(*ventricle.efPercent, 1), "%");
+    }
+    return line;
+}
+
+}  // namespace
+
+Flag papillaryFlag() {
+    return {"papillary", "cavity|myocardium", "What papillary muscles count as; cavity by default"};
+}
+
+Flag noStrainFlag() {
+    return {"no-strain", "", "Leave out motion tracking and strain"};
+}
+
+std::vector<ParameterGroup> analysisParameterGroups() {
+    return {{"Analysis", analysis::parameters().defaults()}};
+}
+
+std::optional<study::Papillary> papillaryChoice(const Arguments& arguments) {
+    const std::optional<std::string> choice = arguments.text("papillary");
+    if (!choice) return std::nullopt;
+    if (choice == "cavity") return study::Papillary::Cavity;
+    if (choice == "myocardium") return study::Papillary::Myocardium;
+    throw UsageError(concat("--papillary is cavity or myocardium, not '", *choice, "'"));
+}
+
+std::vector<Flag> withReportFlags(std::vector<Flag> flags) {
+    flags.insert(flags.end(),
+                 {{"ed", "PHASE", "End-diastole; by default the phase of the largest LV"},
+                  {"es", "PHASE", "End-systole; by default the phase of the smallest LV"},
+                  {"base", "SLICE", "The most basal slice that counts"},
+                  {"apex", "SLICE", "The most apical slice that counts"},
+                  papillaryFlag(),
+                  {"height", "CM", "For indexed values; by default from the DICOM header"},
+                  {"weight", "KG", "For indexed values; by default from the DICOM header"},
+                  {"heart-rate", "BPM", "For cardiac output; by default from the DICOM header"},
+                  noStrainFlag()});
+    return flags;
+}
+
+void applySettingFlags(const Arguments& arguments, study::Settings& settings) {
+    const auto takeIndex = [&](const char* flag, std::optional<int>& index) {
+        if (arguments.has(flag)) index = arguments.integer(flag);
+    };
+    takeIndex("ed", settings.edPhase);
+    takeIndex("es", settings.esPhase);
+    takeIndex("base", settings.baseSlice);
+    takeIndex("apex", settings.apexSlice);
+    const auto takeNumber = [&](const char* flag, std::optional<double>& number) {
+        if (const auto text = arguments.text(flag); text && !(number = parseNumber(*text))) {
+            throw UsageError(concat("--", flag, " needs a number, not '", *text, "'"));
+        }
+    };
+    takeNumber("height", settings.heightCm);
+    takeNumber("weight", settings.weightKg);
+    takeNumber("heart-rate", settings.heartRateBpm);
+    settings.papillary = papillaryChoice(arguments).value_or(settings.papillary);
+}
+
+std::string analysisText(const report::Report& report, const std::string& folder) {
+    const study::Measures& measures = report.measures;
+    std::string text = concat(ventricleLine("LV", measures.lv), ", mass ", fixed(measures.massG, 0),
+                              " g\n", ventricleLine("RV", measures.rv), "\n");
+    if (report.strain) {
+        text += concat("Strain: circumferential ", fixed(report.strain->circumferential.peak, 1),
+                       "%, radial ", fixed(report.strain->radial.peak, 1), "%\n");
+    }
+    return concat(text, "Frames flagged: ", report.doubts.size(),
+                  "\nWrote the labels, report and project to ", folder);
+}
+
+}  // namespace myofield::cli

@@ -1,0 +1,1 @@
+myofield_library(pipeline LINK myofield_project myofield_report)
