@@ -16,3 +16,4 @@ myofield_library(dicom
   LINK myofield_base myofield_compute ${toolkit} PkgConfig::OPENJPEG PkgConfig::LIBZIP)
 target_include_directories(myofield_dicom SYSTEM PUBLIC ${DCMTK_HEADERS})
 target_compile_definitions(myofield_dicom PUBLIC MYOFIELD_WITH_DICOM)
+target_compile_definitions(myofield_dicom PRIVATE MYOFIELD_VERSION="${PROJECT_VERSION}")

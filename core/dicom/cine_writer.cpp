@@ -10,27 +10,10 @@
 #include "core/base/error.hpp"
 #include "core/dicom/tags.hpp"
 #include "core/dicom/toolkit.hpp"
+#include "core/dicom/writing.hpp"
 
 namespace myofield::dicom {
 namespace {
-
-/// A decimal string, which may have 16 characters at most.
-std::string decimal(double value) {
-    std::string text = fixed(value, 9).substr(0, 16);
-    if (text.find('.') == std::string::npos) return toText(value);
-    while (text.ends_with('0')) text.pop_back();
-    if (text.ends_with('.')) text.pop_back();
-    return text;
-}
-
-std::string decimals(Vector3 v) {
-    return join({decimal(v.x), decimal(v.y), decimal(v.z)}, "\\");
-}
-
-void put(DcmItem& item, const DcmTagKey& tag, const std::string& value) {
-    const OFCondition status = item.putAndInsertString(tag, value.c_str());
-    if (status.bad()) fail("cannot set ", DcmTag(tag).getTagName(), ": ", status.text());
-}
 
 /// value = stored * slope + intercept
 struct Quantiser {
@@ -50,17 +33,6 @@ struct Quantiser {
         return static_cast<Uint16>(std::lround((value - intercept) / slope));
     }
 };
-
-/// A UID that follows from the stack's contents, under the root that is open to all.
-std::string uidRootOf(const Stack& stack) {
-    const std::hash<std::string_view> hash;
-    const std::string_view pixels(reinterpret_cast<const char*>(stack.pixels.data()),
-                                  stack.pixels.size() * sizeof(float));
-    const std::string labels =
-        concat(stack.description, stack.subject.patientId, decimals(stack.geometry.normal()),
-               decimals(stack.geometry.origins.front() - PatientPoint{}));
-    return concat("2.25.", hash(pixels) | 1U, hash(labels) % 1000000000000U);
-}
 
 void describeSubject(DcmItem& item, const Subject& subject, const std::string& uidRoot) {
     put(item, DCM_SpecificCharacterSet, "ISO_IR 192");
@@ -97,9 +69,8 @@ void describeSeries(DcmItem& item, const Stack& stack, const std::string& uidRoo
         {DCM_ScanOptions, stack.phaseTimesMs.empty() ? "" : "CG"},
         {DCM_MRAcquisitionType, "2D"},
         {DCM_CardiacNumberOfImages, concat(stack.pixels.phases())},
-        {DCM_ImageOrientationPatient,
-         concat(decimals(geometry.xDirection), '\\', decimals(geometry.yDirection))},
-        {DCM_PixelSpacing, concat(decimal(geometry.spacing.y), '\\', decimal(geometry.spacing.x))},
+        {DCM_ImageOrientationPatient, orientationText(geometry)},
+        {DCM_PixelSpacing, pixelSpacingText(geometry)},
         {DCM_SliceThickness, decimal(geometry.spacing.z)},
         {DCM_SpacingBetweenSlices, decimal(geometry.spacing.z)},
         {DCM_Rows, concat(stack.pixels.rows())},
