@@ -6,6 +6,7 @@ one unit. Where their file-local names clash, the unit is halved until it compil
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -35,12 +36,21 @@ def parsing_flags(command: str) -> list[str]:
     return flags
 
 
+def sources_in(compiled: Path) -> list[Path]:
+    """The file itself, or those that it includes if a unity build wrote it."""
+    if compiled.parent.name != "Unity":
+        return [compiled.resolve()]
+    return [Path(name).resolve() for name in re.findall('#include "(.+)"', compiled.read_text())]
+
+
 def sources_by_folder(build: Path) -> dict[Path, list[Source]]:
     folders: dict[Path, list[Source]] = defaultdict(list)
+    seen: set[Path] = set()
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        path = Path(entry["file"]).resolve()
-        if path.suffix == ".cpp" and build not in path.parents:
-            folders[path.parent].append(Source(path, parsing_flags(entry["command"])))
+        for path in sources_in(Path(entry["file"])):
+            if path.suffix == ".cpp" and build not in path.parents and path not in seen:
+                seen.add(path)
+                folders[path.parent].append(Source(path, parsing_flags(entry["command"])))
     return folders
 
 

@@ -15,6 +15,16 @@ function(myofield_product target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${WARNINGS_AS_ERRORS})
 endfunction()
 
+# With CMAKE_UNITY_BUILD, each folder of a target is compiled as one unit.
+function(myofield_unite_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # myofield_library(NAME [LINK libraries...] [EXCLUDE regex] [FOLDER folder])
 # Every source below the folder becomes myofield_NAME. Programs take all of its objects, so that
 # entries which add themselves to a Registry are kept.
@@ -30,8 +40,9 @@ function(myofield_library name)
   set(target myofield_${name})
   add_library(${target} OBJECT ${sources})
   myofield_product(${target})
+  myofield_unite_folders(${target} ${sources})
   target_link_libraries(${target} PUBLIC ${ARG_LINK})
   target_sources(${target} INTERFACE
-    $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<TARGET_OBJECTS:${target}>>)
+    $<$<IN_LIST:$<TARGET_PROPERTY:TYPE>,EXECUTABLE$<SEMICOLON>SHARED_LIBRARY>:$<TARGET_OBJECTS:${target}>>)
   set_target_properties(${target} PROPERTIES OPTIMIZE_DEPENDENCIES ON)
 endfunction()

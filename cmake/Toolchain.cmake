@@ -12,6 +12,14 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/myofield)
 
+if(SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE -O1)
+  add_compile_options(-fsanitize=${SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=${SANITIZE})
+  # NVIDIA's driver does not start under them; compute-sanitizer checks the GPU code.
+  set(WITH_CUDA OFF CACHE BOOL "Build the GPU module" FORCE)
+endif()
+
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 

@@ -5,7 +5,8 @@ set_target_properties(myofield_gpu_core PROPERTIES LINKER_LANGUAGE CXX)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu *.cpp)
 add_library(myofield-gpu MODULE ${sources})
 myofield_product(myofield-gpu)
-set_target_properties(myofield-gpu PROPERTIES PREFIX "" CUDA_RUNTIME_LIBRARY Static)
+set_target_properties(myofield-gpu PROPERTIES PREFIX "" CUDA_RUNTIME_LIBRARY Static
+  UNITY_BUILD OFF INSTALL_RPATH_USE_LINK_PATH ON)
 set(cuda_options
   --default-stream=per-thread --expt-relaxed-constexpr --extended-lambda -lineinfo
   -diag-suppress=554  # ImageView<const T> converts to itself, which is harmless

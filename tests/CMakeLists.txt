@@ -1,6 +1,8 @@
 # These two are part of myofield-cli, and need no Qt.
 myofield_library(conformance FOLDER conformance LINK myofield_core)
 myofield_library(bench FOLDER bench LINK myofield_conformance)
+# Each of their files takes the names of its own method, and those clash.
+set_target_properties(myofield_conformance myofield_bench PROPERTIES UNITY_BUILD OFF)
 
 if(NOT WITH_TESTS)
   return()
@@ -73,3 +75,18 @@ set_target_properties(jobs_runner PROPERTIES AUTOMOC ON POSITION_INDEPENDENT_COD
   COMPILE_OPTIONS -fPIC RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
 add_test(NAME jobs_runner COMMAND jobs_runner)
 set_tests_properties(jobs_runner PROPERTIES LABELS jobs TIMEOUT 300)
+
+myofield_tests(package)
+target_link_libraries(package_library PRIVATE Myofield::core)
+# The tests below build the example for real; this target shows it to the linter and to editors.
+add_executable(example EXCLUDE_FROM_ALL ../examples/ejection-fraction/main.cpp)
+target_link_libraries(example PRIVATE Myofield::core)
+# A program that is not built with the sanitizers cannot link a library that is.
+if(WITH_GUI AND WITH_DICOM AND NOT SANITIZE)
+  foreach(way prefix deb)
+    add_test(NAME package_${way}
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test.sh ${way} ${PROJECT_BINARY_DIR})
+    set_tests_properties(package_${way} PROPERTIES LABELS package SKIP_RETURN_CODE 77
+      RESOURCE_LOCK install_manifest ENVIRONMENT OMP_WAIT_POLICY=passive)
+  endforeach()
+endif()

@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "app/cli/arguments.hpp"
+#include "app/cli/completion.hpp"
 #include "app/cli/help.hpp"
 #include "app/cli/output_clashes.hpp"
 #include "core/base/error.hpp"
@@ -44,6 +45,7 @@ void dispatch(int count, char** words) {
     if (first == "--help" || first == "-h" || first == "help") return print(overviewHelp());
     if (first == "--version") return print("Myofield " MYOFIELD_VERSION "\n");
     if (first == "--reference") return print(referencePage());
+    if (first == "--complete") return print(completions({words + 2, words + count}));
 
     const Command* command = Registry<Command>::find(first);
     if (command == nullptr) throw UsageError(concat("there is no command '", first, "'"));

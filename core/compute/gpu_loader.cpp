@@ -1,6 +1,7 @@
 #include "core/compute/gpu_loader.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <array>
 #include <filesystem>
@@ -10,10 +11,19 @@
 namespace myofield {
 namespace {
 
+/// The program, or the library, that holds this code.
+const char* ownFile() {
+    Dl_info info{};
+    void* found = nullptr;
+    dladdr1(reinterpret_cast<void*>(&ownFile), &info, &found, RTLD_DL_LINKMAP);
+    const auto* object = static_cast<const link_map*>(found);
+    return object != nullptr && object->l_name[0] != '\0' ? object->l_name : "/proc/self/exe";
+}
+
 GpuStatus loadGpuModule() {
     std::error_code ignored;
     const std::filesystem::path module =
-        std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
+        std::filesystem::canonical(ownFile(), ignored).parent_path().parent_path() /
         "lib/myofield/myofield-gpu.so";
     if (!std::filesystem::exists(module, ignored)) {
         return {nullptr, "this copy of Myofield was built without CUDA"};

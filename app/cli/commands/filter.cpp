@@ -130,8 +130,8 @@ std::vector<ParameterGroup> filterParameters() {
 
 const Registry<Command>::Add filterCommand({
     .name = "filter",
-    .summary = "Apply a FILTER: equalize, homomorphic, edges, dct-encode or dct-decode",
-    .operands = {"FILTER", "INPUT"},
+    .summary = "Equalise an image, even out its shading, find its edges, or code it by DCT",
+    .operands = {"equalize|homomorphic|edges|dct-encode|dct-decode", "INPUT"},
     .flags = {{"output", "OUT",
                "A .png, .tif, .nii or .nii.gz file; for dct-encode, the coded file"},
               {"float", "", "Compute and write floats, whatever the input holds"},

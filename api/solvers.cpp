@@ -1,0 +1,121 @@
+#include "api/cine_access.hpp"
+#include "core/base/error.hpp"
+#include "core/base/masks.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/report/report.hpp"
+#include "core/segment/segmentation.hpp"
+
+namespace myofield::api {
+namespace {
+
+Backend backendFor(const Compute& compute) {
+    if (compute.threads < 0) fail("the number of threads cannot be ", compute.threads);
+    if (compute.backend == Compute::Backend::Cpu) return Backend::cpu(compute.threads);
+    return Backend::select(
+        compute.backend == Compute::Backend::Gpu ? BackendChoice::Gpu : BackendChoice::Auto,
+        compute.threads);
+}
+
+ParameterSet withValues(ParameterSet set, const Parameters& values) {
+    for (const auto& [name, value] : values) set.setFromText(name, value);
+    return set;
+}
+
+std::optional<analysis::Click> toClick(const std::optional<Point>& point) {
+    if (!point) return std::nullopt;
+    return analysis::Click{{point->x, point->y}, point->slice};
+}
+
+Ventricle toVentricle(const study::Ventricle& ventricle) {
+    return {ventricle.volumeMl, ventricle.edvMl, ventricle.esvMl, ventricle.efPercent};
+}
+
+Analysis reportOn(report::Request request, const Backend& backend) {
+    RunControl control;
+    const report::Report report = report::compile(std::move(request), backend, control);
+    Analysis result{.labels = {report.labels.begin(), report.labels.end()},
+                    .edPhase = report.measures.edPhase,
+                    .esPhase = report.measures.esPhase,
+                    .lv = toVentricle(report.measures.lv),
+                    .rv = toVentricle(report.measures.rv),
+                    .lvMassG = report.measures.massG,
+                    .json = toJson(report).dump(),
+                    .backend = backend.name(),
+                    .warnings = report.warnings};
+    if (report.strain && !report.strain->circumferential.percent.empty()) {
+        result.circumferentialStrainPercent = report.strain->circumferential.peak;
+        result.radialStrainPercent = report.strain->radial.peak;
+    }
+    return result;
+}
+
+}  // namespace
+
+Analysis analyze(const Cine& cine, const AnalysisOptions& options) {
+    const std::shared_ptr<const Stack>& stack = CineAccess::stackOf(cine);
+    const Backend backend = backendFor(options.compute);
+    RunControl control;
+    analysis::Result found =
+        analysis::analyze({stack, toClick(options.lv), toClick(options.rv)}, {}, backend, control);
+    return reportOn({.stack = stack,
+                     .labels = std::move(found.labels),
+                     .doubts = found.doubts,
+                     .warnings = found.summary.warnings,
+                     .withStrain = options.strain},
+                    backend);
+}
+
+Analysis measure(const Cine& cine, std::span<const std::uint8_t> labels,
+                 const AnalysisOptions& options) {
+    const std::shared_ptr<const Stack>& stack = CineAccess::stackOf(cine);
+    LabelVolume volume = toLabelVolume(labels, stack->pixels.extent());
+    const int highest = *std::max_element(volume.begin(), volume.end());
+    if (highest > LvCavity) fail("labels run from 0 to 3, but one is ", highest);
+    return reportOn({.stack = stack, .labels = std::move(volume), .withStrain = options.strain},
+                    backendFor(options.compute));
+}
+
+Segmentation segment(const Cine& cine, const std::vector<Point>& seeds,
+                     const SegmentOptions& options) {
+    const SegmentationMethod& method = segmentationMethod(options.method);
+    SegmentationRequest request{.stack = CineAccess::stackOf(cine), .phase = options.phase};
+    for (const Point& seed : seeds) {
+        request.marks.push_back({Mark::Kind::Seed, seed.slice, options.phase, {{seed.x, seed.y}}});
+    }
+    RunControl control;
+    const SegmentationResult result =
+        method.solve(request, withValues(method.parameters, options.parameters),
+                     backendFor(options.compute), control, {});
+    const Summary& summary = result.summary;
+    if (summary.outcome == Outcome::Diverged) {
+        fail("the solver diverged after ", summary.steps, " steps");
+    }
+    const LabelVolume mask = threshold(result.frame.field);
+    return {{mask.begin(), mask.end()},
+            summary.outcome == Outcome::Converged,
+            summary.backend,
+            summary.warnings};
+}
+
+Motion track(const Cine& cine, const TrackOptions& options) {
+    const Stack& stack = *CineAccess::stackOf(cine);
+    const Backend backend = backendFor(options.compute);
+    const ParameterSet parameters = withValues(motion::parameters().defaults(), options.parameters);
+    RunControl control;
+    const motion::Tracking tracking =
+        motion::track(stack.pixels, stack.geometry.spacing, {.reference = options.referencePhase},
+                      motion::parameters().toOptions(parameters), backend, control);
+
+    const Extent& extent = stack.pixels.extent();
+    Motion result{std::vector<float>(extent.size()), std::vector<float>(extent.size()),
+                  backend.name(), tracking.summary.warnings};
+    parallelFor(extent.phases, backend.threads(), [&](int phase) {
+        const motion::DenseField field = tracking.fields[phase].dense();
+        const std::size_t start = extent.index(0, 0, 0, phase);
+        std::copy(field.x.begin(), field.x.end(), &result.x[start]);
+        std::copy(field.y.begin(), field.y.end(), &result.y[start]);
+    });
+    return result;
+}
+
+}  // namespace myofield::api

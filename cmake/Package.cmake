@@ -1,0 +1,26 @@
+# The .deb that `cpack` makes.
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME myofield)
+set(CPACK_PACKAGE_CONTACT "The Myofield project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Ventricular function and strain from cardiac cine MRI")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Segments and tracks the heart on an NVIDIA GPU or the CPU.
+It is research software, not a medical device.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ffmpeg)
+
+# DebianDepends.cmake adds the libraries. These are what no program links.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-inter, fonts-dejavu-core")
+set(CPACK_MYOFIELD_PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/myofield-cli)
+if(WITH_GUI)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", qt6-qpa-plugins")
+  list(APPEND CPACK_MYOFIELD_PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/myofield)
+endif()
+set(CPACK_MYOFIELD_SCRATCH ${PROJECT_BINARY_DIR}/shlibdeps)
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/DebianDepends.cmake)
+
+file(CONFIGURE OUTPUT debian/triggers CONTENT "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/triggers)
+include(CPack)

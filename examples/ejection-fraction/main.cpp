@@ -1,0 +1,21 @@
+#include <cstdio>
+#include <exception>
+
+#include <myofield/myofield.hpp>
+
+int main(int count, char** words) {
+    if (count != 2) {
+        std::fputs("Usage: ejection-fraction STUDY\n", stderr);
+        return 2;
+    }
+    try {
+        const auto cine = myofield::api::Cine::open(words[1]);
+        const myofield::api::Analysis heart = myofield::api::analyze(cine);
+        std::printf("EDV %.1f ml, on the %s\n", heart.lv.edvMl, heart.backend.c_str());
+        if (heart.lv.efPercent) std::printf("EF %.1f%%\n", *heart.lv.efPercent);
+        return 0;
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+        return 1;
+    }
+}
