@@ -16,6 +16,10 @@ add_library(myofield_test_support STATIC ${support})
 target_link_libraries(myofield_test_support PUBLIC myofield_core Qt6::Test)
 target_compile_definitions(myofield_test_support PUBLIC QT_NO_KEYWORDS)
 target_precompile_headers(myofield_test_support PRIVATE <QTest> <QTemporaryDir> <QProcess>)
+add_library(loopback_only MODULE support/preload/loopback_only.c)
+set_target_properties(loopback_only PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin
+  COMPILE_OPTIONS -fno-sanitize=all LINK_OPTIONS -fno-sanitize=all)
+add_dependencies(myofield_test_support loopback_only)
 
 # Each FOLDER/**/NAME_test.cpp is a program, and the ctest FOLDER_NAME. The folder's other sources
 # are shared by its tests.

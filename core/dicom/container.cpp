@@ -10,6 +10,7 @@
 
 #include "core/base/error.hpp"
 #include "core/dicom/limits.hpp"
+#include "core/dicom/toolkit.hpp"
 
 namespace myofield::dicom {
 namespace {
@@ -24,7 +25,8 @@ std::vector<std::string> namesIn(const std::string& folder) {
     std::vector<std::string> names;
     while (const dirent* item = readdir(listing.get())) {
         const std::string name = item->d_name;
-        if (name != "." && name != "..") names.push_back(name);
+        // What a killed Myofield had half written must never pass for a study.
+        if (name != "." && name != ".." && !name.starts_with(".myofield-")) names.push_back(name);
     }
     std::sort(names.begin(), names.end());
     return names;
@@ -107,6 +109,22 @@ std::unique_ptr<Container> openSingleFile(const std::string& path) {
     auto files = std::make_unique<DiskFiles>();
     files->addFile(path);
     return files;
+}
+
+bool looksLikeZip(std::string_view start) {
+    return start.starts_with("PK\3\4") || start.starts_with("PK\5\6");
+}
+
+std::unique_ptr<Container> openContainer(const std::string& path) {
+    struct stat status = {};
+    if (stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) return openFolder(path);
+    std::unique_ptr<Container> single = openSingleFile(path);
+    if (single->entries().empty()) fail(single->skipped().front().reason);
+    if (lowerCase(single->entries().front().name) == "dicomdir") {
+        return openFolder(single->root().empty() ? "." : single->root());
+    }
+    const std::string start = single->read(single->entries().front(), signatureBytes);
+    return looksLikeZip(start) && !looksLikeDicom(start) ? openZip(path) : std::move(single);
 }
 
 }  // namespace myofield::dicom

@@ -41,5 +41,9 @@ protected:
 std::unique_ptr<Container> openFolder(const std::string& path);
 std::unique_ptr<Container> openSingleFile(const std::string& path);
 std::unique_ptr<Container> openZip(const std::string& path);
+/// Whichever of them `path` is. A DICOMDIR stands for its folder.
+std::unique_ptr<Container> openContainer(const std::string& path);
+
+bool looksLikeZip(std::string_view start);
 
 }  // namespace myofield::dicom

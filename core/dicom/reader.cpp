@@ -2,7 +2,6 @@
 
 #include <dcmtk/dcmdata/dcdatset.h>
 #include <dcmtk/dcmdata/dcfilefo.h>
-#include <sys/stat.h>
 
 #include <atomic>
 #include <mutex>
@@ -34,22 +33,6 @@ struct Outcome {
 
 std::string baseName(const std::string& path) {
     return path.substr(path.rfind('/') + 1);
-}
-
-bool looksLikeZip(std::string_view start) {
-    return start.starts_with("PK\3\4") || start.starts_with("PK\5\6");
-}
-
-std::unique_ptr<Container> openContainer(const std::string& path) {
-    struct stat status = {};
-    if (stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) return openFolder(path);
-    std::unique_ptr<Container> single = openSingleFile(path);
-    if (single->entries().empty()) fail(single->skipped().front().reason);
-    if (lowerCase(baseName(path)) == "dicomdir") {
-        return openFolder(single->root().empty() ? "." : single->root());
-    }
-    const std::string start = single->read(single->entries().front(), signatureBytes);
-    return looksLikeZip(start) && !looksLikeDicom(start) ? openZip(path) : std::move(single);
 }
 
 Outcome notDicom(const Container::Entry& entry, std::string_view start) {

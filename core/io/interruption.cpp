@@ -33,6 +33,10 @@ void deferInterruptsWhileWriting() {
     }
 }
 
+bool interruptIsWaiting() {
+    return waitingSignal != 0;
+}
+
 void beginWriting(const void* writer) {
     const std::lock_guard lock(writersMutex);
     writers.insert(writer);

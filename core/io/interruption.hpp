@@ -7,6 +7,9 @@ namespace myofield::io {
 /// A second signal ends it at once.
 void deferInterruptsWhileWriting();
 
+/// Whether a signal is waiting. Work that writes for long should then give up.
+bool interruptIsWaiting();
+
 /// `writer` is about to create a file or folder. Throws if the program has been told to end.
 void beginWriting(const void* writer);
 /// `writer` has placed or removed all that it created. The last one lets a waiting signal through.

@@ -19,13 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void cannotWrite(const std::string& path, int code = errno) {
-    fail("cannot write ", path, ": ",
-         code == ENOSPC   ? "the disk is full"
-         : code == ENOENT ? "its folder does not exist"
-                          : std::strerror(code));
-}
-
 class Descriptor {
 public:
     explicit Descriptor(int number) : number_(number) {}
@@ -79,6 +72,13 @@ bool flushToDisk(const std::string& path) {
 }
 
 }  // namespace
+
+void cannotWrite(const std::string& path, int code) {
+    fail("cannot write ", path, ": ",
+         code == ENOSPC   ? "the disk is full"
+         : code == ENOENT ? "its folder does not exist"
+                          : std::strerror(code));
+}
 
 void checkWritable(const std::string& path) {
     OutputSet().stage(path);
@@ -134,11 +134,16 @@ std::string OutputSet::stage(const std::string& path) {
 }
 
 void OutputSet::add(const std::string& path, std::string_view bytes) {
+    add(path, bytes, path);
+}
+
+void OutputSet::add(const std::string& path, std::string_view bytes, const std::string& shown) {
     const Descriptor file(::open(stage(path).c_str(), O_WRONLY | O_CLOEXEC));
-    if (file < 0) cannotWrite(path);
+    entries_.back().shown = shown;
+    if (file < 0) cannotWrite(shown);
     while (!bytes.empty()) {
         const ssize_t written = ::write(file, bytes.data(), bytes.size());
-        if (written < 0 && errno != EINTR) cannotWrite(path);
+        if (written < 0 && errno != EINTR) cannotWrite(shown);
         if (written > 0) bytes.remove_prefix(written);
     }
 }

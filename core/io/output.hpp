@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +9,9 @@
 // Every output is written beside its place, flushed to disk and renamed, so a failure leaves what
 // was there before. Symbolic links are followed; devices, pipes and read-only files are refused.
 namespace myofield::io {
+
+/// Throws the Error for that `errno`.
+[[noreturn]] void cannotWrite(const std::string& path, int code = errno);
 
 /// Throws the Error that writing there would give. Call it before a long computation.
 void checkWritable(const std::string& path);
@@ -27,6 +31,8 @@ public:
     /// Makes the folder and any missing parents. What it already holds stays.
     void addFolder(const std::string& folder);
     void add(const std::string& path, std::string_view bytes);
+    /// An Error names `shown` instead.
+    void add(const std::string& path, std::string_view bytes, const std::string& shown);
     /// For a library that writes by name: the empty file to fill in place of `path`.
     std::string stage(const std::string& path);
     /// For one that fills a folder: an empty folder whose files will join those in `folder`.
