@@ -1,15 +1,6 @@
 #include "core/filters/raster.hpp"
 
-#include <sys/mman.h>
-
-#include "core/compute/parallel.hpp"
-
 namespace myofield::filters {
-namespace {
-
-constexpr std::size_t hugePage = 2 << 20;
-
-}  // namespace
 
 Raster::Raster(SampleType type, Extent extent, int channels)
     : type_(type),
@@ -57,24 +48,6 @@ SampleType narrowestType(const Volume<float>& volume) {
         largest = std::max(largest, whole);
     }
     return largest > 255 ? SampleType::UInt16 : SampleType::UInt8;
-}
-
-std::shared_ptr<void> allocateOnHost(std::size_t bytes) {
-    const bool large = bytes >= 2 * hugePage;
-    const std::align_val_t alignment{large ? hugePage : 64};
-    void* memory = ::operator new(bytes, alignment);
-    // Faulting in small pages takes longer than most of the filters do.
-    if (large) madvise(memory, bytes, MADV_HUGEPAGE);
-    return {memory, [alignment](void* freed) { ::operator delete(freed, alignment); }};
-}
-
-void touchPages(Planes unset, int threads) {
-    constexpr std::size_t page = 4096;
-    const std::size_t bytes = unset.bytes();
-    parallelFor(static_cast<int>(bytes / hugePage), threads, [&](int part) {
-        for (std::size_t at = 0; at < hugePage; at += page)
-            unset.samples<char>()[part * hugePage + at] = 0;
-    });
 }
 
 }  // namespace myofield::filters

@@ -4,6 +4,7 @@
 
 #include "core/base/geometry.hpp"
 #include "core/base/volume.hpp"
+#include "core/compute/host_memory.hpp"
 #include "core/filters/planes.hpp"
 
 namespace myofield::filters {
@@ -47,10 +48,8 @@ struct Placement {
     double phaseStepMs = 0;  ///< 0 if unknown
 };
 
-std::shared_ptr<void> allocateOnHost(std::size_t bytes);
-
-/// Has the system map fresh memory with several threads. A GPU's copy into it would wait for each
-/// page in turn.
-void touchPages(Planes unset, int threads);
+inline void touchPages(Planes unset, int threads) {
+    myofield::touchPages(unset.data, unset.bytes(), threads);
+}
 
 }  // namespace myofield::filters

@@ -1,11 +1,32 @@
 #include <cstring>
 
 #include "core/compute/parallel.hpp"
+#include "core/levelset/byte_volume.hpp"
 #include "core/levelset/cpu_drive.hpp"
 #include "core/levelset/cpu_step.hpp"
+#include "core/levelset/slice_shares.hpp"
 
 namespace myofield::levelset {
 namespace {
+
+/// Calls `wake(x, bits)` for each octet of a row that `woken` touches; `x` is the first column of
+/// the octet in line.
+template <class Wake>
+void forEachWokenOctet(const Extent& extent, int x, unsigned woken, Wake&& wake) {
+    for (int part = 0; part < 3; ++part) {
+        const int first = x + (part - 1) * octetSize;
+        const unsigned bits = woken >> (part * octetSize) & 0xFFU;
+        if (bits == 0 || first < 0 || first >= extent.columns) continue;
+        if (const unsigned inside = bits & bitsInside(extent, first)) wake(first, inside);
+    }
+}
+
+/// Whether a voxel belongs in a list that is built afresh: grad phi is not zero there.
+bool isSloped(const VolumeView<Phi>& phi, int x, int y, int z) {
+    const Phi centre = phi(x, y, z);
+    return phi(x - 1, y, z) != centre || phi(x + 1, y, z) != centre || phi(x, y - 1, z) != centre ||
+           phi(x, y + 1, z) != centre || phi(x, y, z - 1) != centre || phi(x, y, z + 1) != centre;
+}
 
 /// Each slice keeps its own list and collects the wake-ups meant for it from its neighbours'
 /// last step, so threads share no writes and meet once a step.
@@ -17,40 +38,46 @@ public:
         image_ = image;
         extent_ = image.extent;
         hints_ = hints;
-        drive_ = std::make_unique_for_overwrite<Drive[]>(extent_.size());
-        phi_ = std::make_unique_for_overwrite<Phi[]>(extent_.size());
-        next_ = std::make_unique_for_overwrite<Phi[]>(extent_.size());
+        shares_ = SliceShares(extent_.slices);
+        drive_ = ByteVolume<Drive>(extent_);
+        phi_ = ByteVolume<Phi>(extent_);
+        next_ = ByteVolume<Phi>(extent_);
+        touchPages(drive_.begin(), extent_.size(), threads_);
+        touchPages(phi_.begin(), extent_.size(), threads_);
+        touchPages(next_.begin(), extent_.size(), threads_);
         slices_.assign(extent_.slices, Slice{SliceList(extent_)});
     }
 
     void begin(std::span<const VoxelRun> inside) override {
-        forEachSlice([&](int z) { std::fill_n(&phi_[sliceStart(z)], sliceStart(1), Phi{0}); });
-        for (const VoxelRun run : inside) std::fill_n(&phi_[run.first], run.count, phiInside);
+        forEachSlice([&](int z) { std::fill_n(phi_.slice(z).data(), sliceStart(1), Phi{0}); });
+        for (const VoxelRun run : inside)
+            std::fill_n(phi_.begin() + run.first, run.count, phiInside);
     }
 
     void tune(const DriveRule& drive, const StepRule& step, Variant variant) override {
         rule_ = step;
         variant_ = variant;
-        computeDrive(image_, hints_, drive, threads_, drive_.get());
+        computeDrive(image_, hints_, drive, threads_, drive_.begin());
         forEachSlice([&](int z) {
-            std::copy_n(&phi_[sliceStart(z)], sliceStart(1), &next_[sliceStart(z)]);
+            std::copy_n(phi_.slice(z).data(), sliceStart(1), next_.slice(z).data());
             for (auto& stepped : slices_[z].stepped) stepped.clear();
             listAfresh(z);
         });
         lastUpdated_ = worthThreads;
     }
 
-    std::vector<StepCount> advance(int steps) override {
+    std::vector<StepCount> advance(int steps, RestWatch rest) override {
         std::vector<StepCount> counts;
-        while (std::ssize(counts) < steps && (counts.empty() || counts.back().changed > 0)) {
+        while (std::ssize(counts) < steps) {
             counts.push_back(step());
+            if (rest.restsAfter(counts.back())) break;
         }
         return counts;
     }
 
     void readPhi(std::span<Phi> phi) const override {
         forEachSlice(
-            [&](int z) { std::copy_n(&phi_[sliceStart(z)], sliceStart(1), &phi[sliceStart(z)]); });
+            [&](int z) { std::copy_n(phi_.slice(z).data(), sliceStart(1), &phi[sliceStart(z)]); });
     }
 
     void readActive(std::span<std::uint8_t> active) override {
@@ -95,7 +122,7 @@ private:
     }
 
     void listAfresh(int z) {
-        const VolumeView<Phi> phi{phi_.get(), extent_};
+        const VolumeView<Phi> phi = phi_.view();
         const bool dense = variant_ == Variant::Dense;
         SliceList& list = slices_[z].list;
         list.clear();
@@ -142,16 +169,18 @@ private:
     }
 
     StepCount step() {
-        const StepBuffers buffers{{phi_.get(), extent_}, drive_.get(), next_.get()};
-        parallelFor(extent_.slices, lastUpdated_ < worthThreads ? 1 : threads_, [&](int z) {
+        const StepBuffers buffers{phi_.view(), drive_.begin(), next_.begin()};
+        shares_.forEach(lastUpdated_ < worthThreads ? 1 : threads_, [&](int z) {
             Slice& slice = slices_[z];
             collectWakeUps(z);
             slice.stepped[parity_].clear();
             slice.count = {};
-            if (slice.list.places().empty()) return;
+            const auto octets = static_cast<int>(slice.list.places().size());
+            if (octets == 0) return 0;
             slice.count =
                 stepSlice(buffers, rule_, z, slice.list, effectsThatWake(), slice.stepped[parity_]);
             if (variant_ != Variant::Dense) slice.list.clear();
+            return octets;
         });
         std::swap(phi_, next_);
         parity_ = 1 - parity_;
@@ -171,10 +200,11 @@ private:
     std::span<const Drive> hints_;
     StepRule rule_;
     Variant variant_ = Variant::Sparse;
-    std::unique_ptr<Drive[]> drive_;
-    std::unique_ptr<Phi[]> phi_;
-    std::unique_ptr<Phi[]> next_;
+    ByteVolume<Drive> drive_;
+    ByteVolume<Phi> phi_;
+    ByteVolume<Phi> next_;
     std::vector<Slice> slices_;
+    SliceShares shares_;
     int parity_ = 0;
     int lastUpdated_ = 0;
 };

@@ -46,46 +46,69 @@ std::uint64_t transposed(std::uint64_t matrix) {
     return matrix;
 }
 
-void gather(const StepBuffers& buffers, OctetPlace place, int z, int lane, Batch& batch) {
-    const Extent& extent = buffers.phi.extent;
-    const bool interior = place.x > 0 && place.x + octetSize < extent.columns;
+/// Where the nine rows around an octet lie, relative to its own. The border rows extend outwards.
+struct RowOffsets {
+    RowOffsets(const Extent& extent, int z)
+        : columns(extent.columns),
+          lastRow(extent.rows - 1),
+          slice{z > 0 ? -columns * extent.rows : 0, 0,
+                z + 1 < extent.slices ? columns * extent.rows : 0} {}
+
+    std::array<std::ptrdiff_t, 3> around(int y) const {
+        return {y > 0 ? -columns : 0, 0, y < lastRow ? columns : 0};
+    }
+    std::ptrdiff_t inSlice(OctetPlace place) const { return place.y * columns + place.x; }
+
+    std::ptrdiff_t columns;
+    int lastRow;
+    std::array<std::ptrdiff_t, 3> slice;
+};
+
+/// `read(row, dx)` gives the eight voxels that start `dx` beside `row`.
+template <class Read>
+void gatherPhi(const Phi* centre, const RowOffsets& offsets, int y, int lane, Batch& batch,
+               const Read& read) {
+    const auto rows = offsets.around(y);
 #pragma GCC unroll 3
-    for (int dz = -1; dz <= 1; ++dz) {
+    for (int k = 0; k < 3; ++k) {
 #pragma GCC unroll 3
-        for (int dy = -1; dy <= 1; ++dy) {
-            const Phi* row = buffers.phi.row(place.y + dy, z + dz);
-            const Phi* centre = row + place.x;
-            Phi bordered[octetSize + 2];
-            if (!interior) {
-                for (int i = 0; i < octetSize + 2; ++i) {
-                    bordered[i] = row[std::clamp(place.x + i - 1, 0, extent.columns - 1)];
-                }
-                centre = bordered + 1;
-            }
-            const int reach = dy != 0 && dz != 0 ? 0 : 1;  // the stencil has no corners
+        for (int j = 0; j < 3; ++j) {
+            const int reach = j != 1 && k != 1 ? 0 : 1;  // the stencil has no corners
             for (int dx = -reach; dx <= reach; ++dx) {
-                std::memcpy(&batch.around[dz + 1][dy + 1][dx + 1][lane], centre + dx, octetSize);
+                const std::uint64_t word = read(centre + offsets.slice[k] + rows[j], dx);
+                std::memcpy(&batch.around[k][j][dx + 1][lane], &word, octetSize);
             }
         }
     }
-    const Drive* drive = buffers.drive + extent.index(place.x, place.y, z);
-    if (interior) {
-        std::memcpy(&batch.drive[lane], drive, octetSize);
-    } else {
-        std::memcpy(&batch.drive[lane], drive, std::min(octetSize, extent.columns - place.x));
+}
+
+/// `phi` and `drive` point at the slice.
+void gather(const Phi* phi, const Drive* drive, const RowOffsets& offsets, OctetPlace place,
+            int lane, Batch& batch) {
+    const std::ptrdiff_t index = offsets.inSlice(place);
+    const int width = static_cast<int>(offsets.columns) - place.x;
+    if (place.x > 0 && width > octetSize) {
+        gatherPhi(phi + index, offsets, place.y, lane, batch,
+                  [](const Phi* row, int dx) { return wordAt(row + dx); });
+        std::memcpy(&batch.drive[lane], drive + index, octetSize);
+        return;
     }
+    gatherPhi(phi + index, offsets, place.y, lane, batch, [&](const Phi* row, int dx) {
+        std::uint64_t word = 0;
+#pragma GCC unroll 1
+        for (int i = octetSize - 1; i >= 0; --i) {
+            word = word << 8 | row[std::clamp(i + dx, -int{place.x}, width - 1)];
+        }
+        return word;
+    });
+    std::memcpy(&batch.drive[lane], drive + index, std::min(octetSize, width));
 }
 
 /// The list leaps about a volume that no cache holds, so the next batch is asked for early.
-void prefetch(const StepBuffers& buffers, OctetPlace place, int z) {
-    for (int dz = -1; dz <= 1; ++dz) {
-        __builtin_prefetch(buffers.phi.row(place.y - 1, z + dz) + place.x);
-        __builtin_prefetch(buffers.phi.row(place.y + 1, z + dz) + place.x);
-        __builtin_prefetch(buffers.phi.row(place.y, z + dz) + place.x);
+void prefetch(const Phi* phi, const RowOffsets& offsets, int y) {
+    for (const std::ptrdiff_t slice : offsets.slice) {
+        for (const std::ptrdiff_t row : offsets.around(y)) __builtin_prefetch(phi + slice + row);
     }
-    const std::size_t index = buffers.phi.extent.index(place.x, place.y, z);
-    __builtin_prefetch(buffers.drive + index);
-    __builtin_prefetch(buffers.next + index, 1);
 }
 
 struct AroundLane {
@@ -138,19 +161,26 @@ StepCount stepSlice(const StepBuffers& buffers, const StepRule& rule, int z, con
     StepCount total;
     vectorised([&] {
         // Stores of bytes could alias the originals.
-        const StepBuffers own = buffers;
         const StepRule ownRule = rule;
-        const Extent& extent = own.phi.extent;
+        const Extent extent = buffers.phi.extent;
+        const RowOffsets offsets(extent, z);
+        const Phi* phi = buffers.phi.row(0, z);
+        const Drive* drive = buffers.drive + extent.index(0, 0, z);
+        Phi* next = buffers.next + extent.index(0, 0, z);
         StepCount count;
         Batch batch{};
         const std::span places(list.places());
         for (std::size_t first = 0; first < places.size(); first += batchOctets) {
             const int octets = std::min<int>(batchOctets, places.size() - first);
-            for (int i = 0; i < octets; ++i)
-                gather(own, places[first + i], z, i * octetSize, batch);
+            for (int i = 0; i < octets; ++i) {
+                gather(phi, drive, offsets, places[first + i], i * octetSize, batch);
+            }
             for (std::size_t i = first + octets; i < std::min(first + 2 * octets, places.size());
                  ++i) {
-                prefetch(own, places[i], z);
+                const std::ptrdiff_t index = offsets.inSlice(places[i]);
+                prefetch(phi + index, offsets, places[i].y);
+                __builtin_prefetch(drive + index);
+                __builtin_prefetch(next + index, 1);
             }
             if (ownRule.published) {
                 stepBatch<true>(ownRule, octets * octetSize, batch);
@@ -161,7 +191,7 @@ StepCount stepSlice(const StepBuffers& buffers, const StepRule& rule, int z, con
                 const OctetPlace place = places[first + i];
                 const OctetEffects effects =
                     scatter(batch, i * octetSize, list.bitsAt(place), extent.columns - place.x,
-                            own.next + extent.index(place.x, place.y, z), count);
+                            next + offsets.inSlice(place), count);
                 if ((effects & wanted) != 0) stepped.push_back({place, effects});
             }
         }

@@ -45,7 +45,7 @@ private:
     }
 };
 
-/// The active list holds octets: eight voxels of one row, with a bit for each that is active.
+/// The CPU's active list holds octets: eight voxels of one row, with a bit for each that is active.
 /// Activity is thus kept voxel by voxel, while loads stay contiguous.
 inline constexpr int octetSize = 8;
 

@@ -6,6 +6,7 @@
 
 #include "core/compute/gpu_device.hpp"
 #include "core/levelset/activity.hpp"
+#include "core/levelset/rest_watch.hpp"
 
 namespace myofield::levelset {
 
@@ -13,13 +14,6 @@ namespace myofield::levelset {
 struct VoxelRun {
     std::uint32_t first = 0;
     std::uint32_t count = 0;
-};
-
-/// What one step did, in voxels.
-struct StepCount {
-    std::int32_t updated = 0;
-    std::int32_t changed = 0;
-    std::int32_t gained = 0;  ///< those that the contour took in, less those that it gave up
 };
 
 /// One evolution: call load, begin and tune, in that order, before the rest.
@@ -35,8 +29,8 @@ public:
     virtual void begin(std::span<const VoxelRun> inside) = 0;
     /// Works out the drive and builds the active list afresh; phi stays as it is.
     virtual void tune(const DriveRule& drive, const StepRule& step, Variant variant) = 0;
-    /// Takes that many steps, or stops after one that changed nothing.
-    virtual std::vector<StepCount> advance(int steps) = 0;
+    /// Takes that many steps, or stops after the one at which `rest` sees the end.
+    virtual std::vector<StepCount> advance(int steps, RestWatch rest) = 0;
 
     virtual void readPhi(std::span<Phi> phi) const = 0;
     /// 1 for each voxel that the next step will update, else 0.

@@ -1,6 +1,5 @@
 #include "core/levelset/level_set.hpp"
 
-#include <future>
 #include <utility>
 
 #include "core/base/error.hpp"
@@ -29,55 +28,17 @@ void validateProblem(const Problem& problem) {
     }
 }
 
-/// Ends a run whose list still holds a few voxels that creep or flicker: it looks at the volume
-/// each time that a free front could have crossed a dozen of the coarsest voxels.
-class RestWatch {
-public:
-    RestWatch() = default;
-    explicit RestWatch(const StepRule& rule) {
-        float coarsest = 1;
-        for (const float h :
-             {rule.inverseSpacing.x, rule.inverseSpacing.y, rule.inverseSpacing.z}) {
-            if (h > 0) coarsest = std::min(coarsest, h);
-        }
-        period_ = static_cast<int>(12 / (rule.driveRate * coarsest));
-    }
-
-    int stepsToNextLook() const { return period_ - steps_; }
-
-    bool restsAfter(const StepCount& count) {
-        moved_ += std::abs(count.gained);
-        gained_ += count.gained;
-        swing_ = std::max(swing_, std::abs(gained_));
-        if (count.changed == 0) return true;
-        if (++steps_ < period_) return false;
-        const bool rests = swing_ <= 2 + moved_ / 100000;
-        steps_ = 0;
-        gained_ = swing_ = 0;
-        return rests;
-    }
-
-private:
-    int period_ = 1;
-    int steps_ = 0;
-    long moved_ = 0;   ///< since the start
-    long gained_ = 0;  ///< since the last look
-    long swing_ = 0;   ///< the most that `gained_` has been
-};
-
 class Evolution {
 public:
     Evolution(const Problem& problem, const Options& options, const Backend& backend)
-        : problem_(problem), kernels_(backend.kernels<Kernels>()) {
-        // On a large volume these take as long as the upload, so the three run side by side.
-        const auto policy = backend.threads() > 1 ? std::launch::async : std::launch::deferred;
-        auto survey = std::async(policy, [&] { return surveyTissue(problem); });
-        output_ = std::async(policy, [&problem] { return Volume<Phi>(problem.image.extent); });
-        kernels_->useHostThreads(backend.threads());
-        kernels_->load(problem.image, problem.hints);
-        tissue_ = survey.get();
-        kernels_->begin(startOf(problem, driveRuleFor(problem, tissue_, options)));
-        tune(options);
+        : problem_(problem), threads_(backend.threads()), kernels_(backend.kernels<Kernels>()) {
+        kernels_->useHostThreads(threads_);
+        timed(result_.seconds.load, [&] { kernels_->load(problem.image, problem.hints); });
+        timed(result_.seconds.survey, [&] { tissue_ = surveyTissue(problem, threads_); });
+        timed(result_.seconds.setUp, [&] {
+            kernels_->begin(startOf(problem, driveRuleFor(problem, tissue_, options)));
+            tune(options);
+        });
     }
 
     void tune(const Options& options) {
@@ -89,23 +50,25 @@ public:
     }
 
     Advance advance(long steps) {
-        const Stopwatch watch;
         Advance done;
-        while (done.steps < steps && !done.ended) {
-            const long batch = std::min<long>(steps - done.steps, rest_.stepsToNextLook());
-            for (const StepCount& count : kernels_->advance(static_cast<int>(batch))) {
+        timed(result_.seconds.steps, [&] {
+            for (const StepCount& count : kernels_->advance(static_cast<int>(steps), rest_)) {
                 result_.counts.push_back(count);
                 ++done.steps;
                 if (rest_.restsAfter(count)) done.ended = Outcome::Converged;
             }
-        }
-        result_.stepSeconds += watch.seconds();
+        });
         return done;
     }
 
     Result& read(bool withActive) {
-        if (output_.valid()) result_.phi = output_.get();
-        kernels_->readPhi(result_.phi);
+        timed(result_.seconds.read, [&] {
+            if (result_.phi.size() == 0) {
+                result_.phi = ByteVolume<Phi>(problem_.image.extent);
+                touchPages(result_.phi.begin(), result_.phi.size(), threads_);
+            }
+            kernels_->readPhi(result_.phi);
+        });
         if (!withActive) {
             result_.active = {};
             return result_;
@@ -116,9 +79,16 @@ public:
     }
 
 private:
+    template <class Work>
+    static void timed(double& seconds, const Work& work) {
+        const Stopwatch watch;
+        work();
+        seconds += watch.seconds();
+    }
+
     const Problem& problem_;
+    int threads_;
     std::unique_ptr<Kernels> kernels_;
-    std::future<Volume<Phi>> output_;
     Tissue tissue_;
     RestWatch rest_;
     Result result_;
@@ -131,10 +101,12 @@ void addWarnings(Result& result) {
                                   result.summary.steps, " steps"));
     }
     // From the middle outwards, where an object is soonest found.
-    const auto inside = [](Phi phi) { return phi > phiInside / 2; };
-    const Phi* middle = result.phi.begin() + result.phi.size() / 2;
-    if (std::none_of(middle, std::as_const(result.phi).end(), inside) &&
-        std::none_of(std::as_const(result.phi).begin(), middle, inside)) {
+    const int slices = result.phi.extent().slices;
+    Phi seen = 0;
+    for (int i = 0; i < slices && seen <= phiInside / 2; ++i) {
+        for (const Phi phi : result.phi.slice((slices / 2 + i) % slices)) seen |= phi;
+    }
+    if (seen <= phiInside / 2) {
         warnings.emplace_back(
             "the contour shrank to nothing: widen the window or lower the curvature");
     }

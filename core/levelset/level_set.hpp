@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/levelset/byte_volume.hpp"
 #include "core/levelset/options.hpp"
 #include "core/levelset/problem.hpp"
 #include "core/solve/run_control.hpp"
@@ -11,7 +12,7 @@ namespace myofield::levelset {
 
 /// The evolution, while it runs or at its end.
 struct State {
-    Volume<Phi> phi;                ///< inside where it exceeds phiContour
+    ByteVolume<Phi> phi;            ///< inside where it exceeds phiContour
     LabelVolume active;             ///< empty unless there is a preview and the list holds any
     std::vector<StepCount> counts;  ///< one for each step so far
     IntensityWindow window;
@@ -23,9 +24,18 @@ struct State {
     double peakActiveShare() const;
 };
 
+/// Where a run's time went. A GPU's set-up ends during its first steps.
+struct StageSeconds {
+    double load = 0;
+    double survey = 0;
+    double setUp = 0;
+    double steps = 0;
+    double read = 0;
+};
+
 struct Result : State {
     Summary summary;
-    double stepSeconds = 0;  ///< the part of the time that went into steps
+    StageSeconds seconds;
 };
 
 /// May be empty. It is called on the solver's thread.

@@ -52,13 +52,13 @@ Problem problemOf(const SegmentationRequest& request) {
 
 SegmentationFrame frameOf(const State& state, Volume<float> field, int threads) {
     SegmentationFrame frame{.field = std::move(field),
-                            .slices = std::vector<int>(state.phi.slices()),
+                            .slices = std::vector<int>(state.phi.extent().slices),
                             .steps = std::ssize(state.counts),
                             .active = state.active,
                             .activeShares = state.activeShares()};
-    parallelFor(state.phi.slices(), threads, [&](int slice) {
+    parallelFor(state.phi.extent().slices, threads, [&](int slice) {
         frame.slices[slice] = slice;
-        const ImageView<const Phi> phi = state.phi.frame(slice);
+        const std::span<const Phi> phi = state.phi.slice(slice);
         std::transform(phi.begin(), phi.end(), frame.field.frame(slice).begin(),
                        [](Phi value) { return static_cast<float>(value) / phiInside; });
     });

@@ -14,6 +14,10 @@ void forEachTerm(Term&& term) {
     }
 }
 
+int inTriangle(int row, int column) {
+    return row * (row + 1) / 2 + column;
+}
+
 std::array<double, 4> powersOf(double value) {
     return {1, value, value * value, value * value * value};
 }
@@ -31,32 +35,37 @@ ShadingFit::ShadingFit(const Problem& problem, Voxel origin) {
                       static_cast<float>(spacing.z / halfSide)};
     constexpr std::array<double, 4> expectedByDegree{0.2, 0.2, 0.15, 0.1};
     forEachTerm([&](int term, int i, int j, int k) {
-        normal_[term][term] = 1 / std::pow(expectedByDegree[i + j + k], 2);
+        sums_.normal[inTriangle(term, term)] = 1 / std::pow(expectedByDegree[i + j + k], 2);
     });
 }
 
-void ShadingFit::observe(Voxel place, double gain, double error) {
+void ShadingFit::observe(Voxel place, double gain, double error, Sums& sums) const {
     const auto x = powersOf(static_cast<double>(place.x - shading_.origin.x) * shading_.scale.x);
     const auto y = powersOf(static_cast<double>(place.y - shading_.origin.y) * shading_.scale.y);
     const auto z = powersOf(static_cast<double>(place.z - shading_.origin.z) * shading_.scale.z);
     std::array<double, terms> basis{};
     forEachTerm([&](int term, int i, int j, int k) { basis[term] = x[i] * y[j] * z[k]; });
+    const double weight = 1 / (error * error);
     for (int row = 0; row < terms; ++row) {
-        const double weighted = basis[row] / (error * error);
-        right_[row] += weighted * (gain - 1);
-        for (int column = 0; column <= row; ++column)
-            normal_[row][column] += weighted * basis[column];
+        const double weighted = weight * basis[row];
+        sums.right[row] += weighted * (gain - 1);
+        double* normal = &sums.normal[inTriangle(row, 0)];
+        for (int column = 0; column <= row; ++column) normal[column] += weighted * basis[column];
     }
-    places_.push_back(place);
+}
+
+void ShadingFit::add(const Sums& sums) {
+    for (std::size_t i = 0; i < sums.normal.size(); ++i) sums_.normal[i] += sums.normal[i];
+    for (int i = 0; i < terms; ++i) sums_.right[i] += sums.right[i];
 }
 
 Shading ShadingFit::solve() const {
     // Cholesky's factor, with the forward substitution done row by row.
-    auto factor = normal_;
-    auto solution = right_;
+    std::array<std::array<double, terms>, terms> factor{};
+    auto solution = sums_.right;
     for (int row = 0; row < terms; ++row) {
         for (int column = 0; column <= row; ++column) {
-            double rest = factor[row][column];
+            double rest = sums_.normal[inTriangle(row, column)];
             for (int k = 0; k < column; ++k) rest -= factor[row][k] * factor[column][k];
             factor[row][column] = column == row ? std::sqrt(rest) : rest / factor[column][column];
         }

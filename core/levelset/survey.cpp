@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "core/base/statistics.hpp"
+#include "core/compute/parallel.hpp"
 #include "core/levelset/probes.hpp"
+#include "core/levelset/rays.hpp"
 #include "core/levelset/shading_fit.hpp"
 
 namespace myofield::levelset {
@@ -33,8 +35,9 @@ float narrowestTolerance(const Problem& problem, float level, float smoothedNois
 
 class Survey {
 public:
-    Survey(const Problem& problem, Voxel origin)
+    Survey(const Problem& problem, Voxel origin, int threads)
         : problem_(problem),
+          threads_(threads),
           inverse_(inverseSpacing(problem)),
           weights_(smoothingWeights(problem, probeSmoothing)),
           fit_(problem, origin),
@@ -56,15 +59,16 @@ public:
             std::max({side(extent.columns, inverse_.x) / 14, side(extent.rows, inverse_.y) / 14,
                       side(extent.slices, inverse_.z) / 14, 2.0F});
         for (int pass = 0; pass < mostPasses; ++pass) {
-            found_ = {};
+            found_.clear();
             fit_ = ShadingFit(problem_, origin_);
             const int cells = spread(origins, cell);
             std::vector<float> edges = found_.darker;
             edges.insert(edges.end(), found_.brighter.begin(), found_.brighter.end());
+            const float worthRaising = 1.1F * tolerance_;
             // The second bound keeps the rays from crossing the main edges.
-            const auto wanted = static_cast<float>(
-                std::min(4 * median(found_.residuals), 0.3 * quantile(edges, 0.75)));
-            if (wanted > 1.1F * tolerance_) {
+            const auto wanted =
+                static_cast<float>(std::min(unevenness(worthRaising), 0.3 * quantile(edges, 0.75)));
+            if (wanted > worthRaising) {
                 tolerance_ = wanted;
             } else if (edges.size() < enoughEdges && cells < enoughCells && cell >= 4) {
                 cell /= 2;
@@ -89,20 +93,18 @@ public:
     }
 
 private:
-    /// Distances from the tissue's level.
-    struct Findings {
-        std::vector<float> residuals;  ///< of the tissue itself
-        std::vector<float> darker;     ///< of what lies beyond each edge
-        std::vector<float> brighter;
+    /// What the rays from a few origins show. Its size is fixed, so that sums do not depend on the
+    /// number of threads.
+    struct alignas(64) Party {
+        static constexpr std::size_t origins = 2;
+
+        Findings found;
+        std::vector<Stretch> stretches;
+        ShadingFit::Sums sums;
     };
 
     /// A gain cannot be read from tissue that gives no signal.
     bool showsShading() const { return level_ > 2 * narrowest_; }
-
-    /// The smoothed image without its shading, less the tissue's level.
-    float deviationAt(Voxel v) const {
-        return smoothedAt(problem_.image, v, weights_) / shading_.gain(v) - level_;
-    }
 
     /// Casts six rays from one voxel in each cell that a ray reaches, and refits the shading after
     /// each generation, so that it is always known a little ahead. Returns the cells reached.
@@ -126,12 +128,13 @@ private:
         };
         constexpr int mostCells = 4000;
         while (!next.empty() && cells < mostCells) {
-            for (const Voxel from : std::exchange(next, {})) {
-                if (std::abs(deviationAt(from)) > 2 * tolerance_) continue;
-                for (const Voxel direction : directions) {
-                    const float inverse = component(inverse_, direction);
-                    if (inverse == 0) continue;
-                    cast(from, direction, static_cast<int>(cell * inverse) + 3, reach);
+            for (const Party& party : castGeneration(std::exchange(next, {}), cell)) {
+                found_.add(party.found);
+                fit_.add(party.sums);
+                for (const Stretch& stretch : party.stretches) {
+                    fit_.cover(stretch.middle);
+                    reach(stretch.middle);
+                    reach(stretch.end);
                 }
             }
             if (showsShading()) shading_ = fit_.solve();
@@ -139,60 +142,40 @@ private:
         return cells;
     }
 
-    template <class Reach>
-    void cast(Voxel from, Voxel direction, int length, const Reach& reach) {
-        profile_.assign(1, deviationAt(from));
-        int inside = 0;  // the last step within the tolerance
-        while (inside < length && std::ssize(profile_) - inside <= 2) {
-            const int step = static_cast<int>(profile_.size());
-            if (!problem_.image.contains(along(from, direction, step))) break;
-            profile_.push_back(deviationAt(along(from, direction, step)));
-            if (std::abs(profile_.back()) < tolerance_) inside = step;
-            if (std::abs(profile_.back()) > 2 * tolerance_) break;
-        }
-        const bool left = inside + 1 < std::ssize(profile_);
-        const bool fine = isFine(inverse_, direction);
-        if (left && fine) measureEdge(along(from, direction, inside), direction);
-
-        const int pure = left && fine ? inside - 1 : inside;  // the last is part of the edge
-        if (pure < 1) return;
-        float sum = 0;
-        for (int step = 1; step <= pure; ++step) {
-            sum += profile_[step];
-            found_.residuals.push_back(std::abs(profile_[step]));
-        }
-        const Voxel middle = along(from, direction, (pure + 1) / 2);
-        if (showsShading()) {
-            // Texture, unlike noise, does not average out along a ray.
-            const double error =
-                std::pow(tolerance_ / narrowest_, 2) * tolerance_ / std::sqrt(pure);
-            fit_.observe(middle, shading_.gain(middle) * (1 + sum / pure / level_), error / level_);
-        }
-        reach(middle);
-        reach(along(from, direction, left ? std::max(1, pure - 1) : pure));
+    std::span<const Party> castGeneration(const std::vector<Voxel>& origins, float cell) {
+        const Rays rays{problem_.image, inverse_, weights_, shading_, level_, tolerance_};
+        const std::size_t count = (origins.size() + Party::origins - 1) / Party::origins;
+        if (parties_.size() < count) parties_.resize(count);
+        parallelFor(static_cast<int>(count), threads_, [&](int index) {
+            Party& party = parties_[index];
+            party.found.clear();
+            party.stretches.clear();
+            party.sums = {};
+            const std::size_t first = index * Party::origins;
+            for (std::size_t i = first; i < std::min(first + Party::origins, origins.size()); ++i) {
+                rays.castFrom(origins[i], cell, party.found, party.stretches);
+            }
+            if (!showsShading()) return;
+            for (const Stretch& stretch : party.stretches) observe(stretch, party.sums);
+        });
+        return {parties_.data(), count};
     }
 
-    /// Follows the profile from the last voxel inside until it levels out.
-    void measureEdge(Voxel last, Voxel direction) {
-        constexpr int longest = 8;
-        const float sign = deviationAt(along(last, direction, 1)) > 0 ? 1 : -1;
-        const auto depthAt = [&](int step) {
-            return sign * deviationAt(along(last, direction, step));
-        };
-        float depth = depthAt(1);
-        float steepest = depth - depthAt(0);
-        for (int step = 2; step <= longest; ++step) {
-            if (!problem_.image.contains(along(last, direction, step))) return;
-            const float rise = depthAt(step) - depth;
-            depth += std::max(rise, 0.0F);
-            if (rise < 0.6F * steepest) {
-                if (depthAt(step + 1) < 0.7F * depth) return;  // the ray only grazed an edge
-                break;
-            }
-            steepest = std::max(steepest, rise);
-        }
-        if (depth < 1.5F * tolerance_ || steepest < 0.5F * tolerance_) return;  // mere texture
-        (sign > 0 ? found_.brighter : found_.darker).push_back(depth);
+    void observe(const Stretch& stretch, ShadingFit::Sums& sums) const {
+        const float mean = stretch.deviationSum / static_cast<float>(stretch.length);
+        // Texture, unlike noise, does not average out along a ray.
+        const double error =
+            std::pow(tolerance_ / narrowest_, 2) * tolerance_ / std::sqrt(stretch.length);
+        fit_.observe(stretch.middle, shading_.gain(stretch.middle) * (1 + mean / level_),
+                     error / level_, sums);
+    }
+
+    /// Four times the median residual, or 0 if that is under `least`: counting is much quicker.
+    double unevenness(float least) const {
+        const std::vector<float>& residuals = found_.residuals;
+        const auto small = std::count_if(residuals.begin(), residuals.end(),
+                                         [least](float residual) { return 4 * residual < least; });
+        return small > std::ssize(residuals) / 2 ? 0 : 4 * median(residuals);
     }
 
     /// How far the window reaches on one side: nearly half-way to the usual neighbour, yet clear
@@ -204,6 +187,7 @@ private:
     }
 
     const Problem& problem_;
+    int threads_;
     PerAxis inverse_;
     PerAxis weights_;
     ShadingFit fit_;
@@ -213,18 +197,18 @@ private:
     Voxel origin_;
     float narrowest_;
     float tolerance_;
-    std::vector<float> profile_;
+    std::vector<Party> parties_;
     Findings found_;
 };
 
 }  // namespace
 
-Tissue surveyTissue(const Problem& problem) {
+Tissue surveyTissue(const Problem& problem, int threads) {
     std::vector<Voxel> origins = originsOf(problem);
     std::stable_sort(origins.begin(), origins.end(), [&](Voxel a, Voxel b) {
         return levelAround(problem, a) < levelAround(problem, b);
     });
-    Survey survey(problem, origins[origins.size() / 2]);
+    Survey survey(problem, origins[origins.size() / 2], threads);
     survey.explore(origins);
     return survey.tissue();
 }

@@ -16,6 +16,6 @@ struct Tissue {
 
 /// Explores the tissue from the seeds, or without any from the start, along a few thousand short
 /// rays. Their course gives the shading, and their ends the edges.
-Tissue surveyTissue(const Problem& problem);
+Tissue surveyTissue(const Problem& problem, int threads);
 
 }  // namespace myofield::levelset

@@ -1,5 +1,7 @@
 #include "core/levelset/tuning.hpp"
 
+#include <utility>
+
 #include "core/base/error.hpp"
 #include "core/levelset/probes.hpp"
 
@@ -33,7 +35,7 @@ std::pair<float, float> edgesFor(const Problem& problem, const Tissue& tissue,
 
 void addBall(const Problem& problem, const DriveRule& rule, Voxel seed,
              std::vector<VoxelRun>& runs) {
-    constexpr float radius = 4;  // in units of the finest spacing
+    constexpr int radius = 4;  // in units of the finest spacing
     const PerAxis inverse = inverseSpacing(problem);
     const PerAxis weights = smoothingWeights(problem, probeSmoothing);
     const auto belongs = [&](Voxel v) {
@@ -45,15 +47,21 @@ void addBall(const Problem& problem, const DriveRule& rule, Voxel seed,
                           part(v.z - seed.z, inverse.z)) <= radius &&
                rule.window.holds(smoothedAt(problem.image, v, weights) / rule.shading.gain(v));
     };
+    constexpr int middle = radius + 1;
+    LabelVolume tried({2 * middle + 1, 2 * middle + 1, 2 * middle + 1});
+    const auto isNew = [&](Voxel v) {
+        return std::exchange(
+                   tried(v.x - seed.x + middle, v.y - seed.y + middle, v.z - seed.z + middle), 1) ==
+               0;
+    };
+    tried(middle, middle, middle) = 1;
     std::vector<Voxel> ball{seed};
     for (std::size_t i = 0; i < ball.size(); ++i) {
         const Voxel v = ball[i];
         runs.push_back({static_cast<std::uint32_t>(problem.image.extent.index(v.x, v.y, v.z)), 1});
         for (const Voxel direction : directions) {
             const Voxel next = along(v, direction, 1);
-            if (std::find(ball.begin(), ball.end(), next) == ball.end() && belongs(next)) {
-                ball.push_back(next);
-            }
+            if (isNew(next) && belongs(next)) ball.push_back(next);
         }
     }
 }

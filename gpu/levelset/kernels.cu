@@ -9,19 +9,49 @@ namespace {
 
 using gpu::DeviceBuffer;
 
-__device__ Voxel voxelAt(const Extent& extent, unsigned index) {
-    const unsigned row = index / extent.columns;
-    return {static_cast<int>(index % extent.columns), static_cast<int>(row % extent.rows),
-            static_cast<int>(row / extent.rows)};
-}
+/// A warp walks down a strip of one slice. Its first and last lanes only serve their neighbours.
+struct DriveStrip {
+    static constexpr int columns = 30;
+    static constexpr int rows = 16;
+    static constexpr int perBlock = 4;
 
-void computeDrive(VolumeView<float> image, const Drive* hints, const DriveRule& rule,
-                  Drive* drive) {
-    gpu::forEach(image.extent.size(), "reading the intensities", [=] __device__(std::size_t i) {
-        const Voxel v = voxelAt(image.extent, i);
-        drive[i] = rule(smoothedAt(image, v, rule.smoothing), rule.shading.gain(v),
+    __host__ __device__ static Extent grid(const Extent& extent) {
+        return {(extent.columns + columns - 1) / columns, (extent.rows + rows - 1) / rows,
+                extent.slices};
+    }
+};
+
+__global__ void __launch_bounds__(32 * DriveStrip::perBlock)
+    driveKernel(VolumeView<float> image, const Drive* hints, DriveRule rule, Drive* drive) {
+    constexpr unsigned wholeWarp = 0xFFFFFFFFU;
+    const Extent& extent = image.extent;
+    const int lane = threadIdx.x % 32;
+    const Voxel strip =
+        voxelAt(DriveStrip::grid(extent), blockIdx.x * DriveStrip::perBlock + threadIdx.x / 32);
+    if (strip.z >= extent.slices) return;
+    const int x = strip.x * DriveStrip::columns + lane - 1;
+    const int top = strip.y * DriveStrip::rows;
+    const float* column = image.row(0, strip.z) + min(max(x, 0), extent.columns - 1);
+    const int below = strip.z > 0 ? -extent.columns * extent.rows : 0;
+    const int above = strip.z + 1 < extent.slices ? extent.columns * extent.rows : 0;
+    float blended[DriveStrip::rows + 2];
+#pragma unroll
+    for (int j = 0; j < DriveStrip::rows + 2; ++j) {
+        const int at = min(max(top + j - 1, 0), extent.rows - 1) * extent.columns;
+        blended[j] = blend(column[at + below], column[at], column[at + above], rule.smoothing.z);
+    }
+    const bool writes = lane > 0 && lane < 31 && x < extent.columns;
+    const auto first = static_cast<unsigned>(extent.index(max(x, 0), top, strip.z));
+#pragma unroll
+    for (int j = 0; j < DriveStrip::rows; ++j) {
+        const float own = blend(blended[j], blended[j + 1], blended[j + 2], rule.smoothing.y);
+        const float smoothed = blend(__shfl_up_sync(wholeWarp, own, 1), own,
+                                     __shfl_down_sync(wholeWarp, own, 1), rule.smoothing.x);
+        if (!writes || top + j >= extent.rows) continue;
+        const unsigned i = first + j * extent.columns;
+        drive[i] = rule(smoothed, rule.shading.gain({x, top + j, strip.z}),
                         hints != nullptr ? hints[i] : 0);
-    });
+    }
 }
 
 void fillRuns(const DeviceBuffer<VoxelRun>& runs, Phi* phi) {
@@ -31,35 +61,49 @@ void fillRuns(const DeviceBuffer<VoxelRun>& runs, Phi* phi) {
                  });
 }
 
-void listAfresh(VolumeView<Phi> phi, DeviceList list, unsigned* listed) {
-    gpu::forEach(octetCount(phi.extent), "listing the active voxels",
-                 [=] __device__(std::size_t i) {
-                     const Voxel first = placeOf(phi.extent, i);
-                     unsigned bits = 0;
-                     for (int k = 0; k < octetSize && first.x + k < phi.extent.columns; ++k) {
-                         if (isSloped(phi, first.x + k, first.y, first.z)) bits |= 1U << k;
+/// Wakes the voxels where grad phi is not zero. Of two neighbours that differ one is not 0, so most
+/// of the volume is passed over sixteen voxels at a time.
+void wakeSloped(VolumeView<Phi> phi, ActiveSet set) {
+    const std::size_t voxels = phi.extent.size();
+    gpu::forEach(gpu::blocksFor(voxels, 16), "listing the active voxels",
+                 [=] __device__(std::size_t part) {
+                     const uint4 values = reinterpret_cast<const uint4*>(phi.data)[part];
+                     if ((values.x | values.y | values.z | values.w) == 0) return;
+                     for (unsigned i = 16 * part; i < min(16 * part + 16, voxels); ++i) {
+                         if (phi.data[i] == 0) continue;
+                         const Voxel v = voxelAt(phi.extent, i);
+                         for (int side = 0; side < 6; ++side) {
+                             const auto along = [side](int axis) {
+                                 return side / 2 == axis ? side % 2 * 2 - 1 : 0;
+                             };
+                             const Voxel other{v.x + along(0), v.y + along(1), v.z + along(2)};
+                             if (phi(other.x, other.y, other.z) == phi.data[i]) continue;
+                             set.wake(i, 1);
+                             set.wake(phi.extent.index(other.x, other.y, other.z), 1);
+                         }
                      }
-                     list.bitsOf(i) = bits;
-                     if (bits != 0) list.octets[atomicAdd(listed, 1U)] = i;
                  });
 }
 
-void unpackActive(Extent extent, DeviceList list, std::uint8_t* active) {
-    gpu::forEach(extent.size(), "reading the active voxels", [=] __device__(std::size_t i) {
-        const auto index = static_cast<unsigned>(i);
-        const unsigned x = index % extent.columns;
-        const unsigned octet = index / extent.columns * octetsPerRow(extent) + x / octetSize;
-        active[i] = list.bitsOf(octet) >> x % octetSize & 1;
-    });
+void unpackActive(ActiveSet set, const DeviceBuffer<std::uint8_t>& unpacked) {
+    gpu::forEach(
+        unpacked.size(), "reading the active voxels",
+        [set, active = unpacked.data()] __device__(std::size_t i) { active[i] = set.holds(i); });
 }
 
 /// What a step reads; it writes another of these.
 struct Generation {
-    DeviceBuffer<Phi> phi;
-    DeviceBuffer<unsigned> octets;
-    DeviceBuffer<unsigned> bits;
+    Generation() = default;
+    explicit Generation(unsigned lines)
+        : phi(std::size_t{lines} * ActiveSet::lineVoxels),
+          bits(std::size_t{lines} * ActiveSet::lineWords),
+          flags(lines) {}
 
-    DeviceList list() const { return {octets.data(), bits.data()}; }
+    ActiveSet active() const { return {bits.data(), flags.data()}; }
+
+    DeviceBuffer<Phi> phi;
+    DeviceBuffer<unsigned> bits;
+    DeviceBuffer<unsigned> flags;
 };
 
 class GpuKernels final : public Kernels {
@@ -69,14 +113,12 @@ public:
     void load(VolumeView<float> image, std::span<const Drive> hints) override {
         extent_ = image.extent;
         drive_ = DeviceBuffer<Drive>(extent_.size());
-        for (Generation* generation : {&now_, &next_}) {
-            *generation = {DeviceBuffer<Phi>(extent_.size()),
-                           DeviceBuffer<unsigned>(octetCount(extent_)),
-                           DeviceBuffer<unsigned>(gpu::blocksFor(octetCount(extent_), 4))};
-        }
+        now_ = Generation(lineCount(extent_));
+        next_ = Generation(lineCount(extent_));
         image_ = DeviceBuffer<float>(extent_.size());
         gpu::uploadStaged(image_.data(), image.data, image_.bytes(), hostThreads_);
-        hints_ = DeviceBuffer<Drive>(hints);
+        hints_ = DeviceBuffer<Drive>(hints.size());
+        gpu::uploadStaged(hints_.data(), hints.data(), hints_.bytes(), hostThreads_);
     }
 
     void begin(std::span<const VoxelRun> inside) override {
@@ -87,32 +129,39 @@ public:
     void tune(const DriveRule& drive, const StepRule& step, Variant variant) override {
         rule_ = step;
         variant_ = variant;
-        computeDrive({image_.data(), extent_}, hints_.data(), drive, drive_.data());
+        driveKernel<<<gpu::blocksFor(DriveStrip::grid(extent_).size(), DriveStrip::perBlock),
+                      32 * DriveStrip::perBlock>>>({image_.data(), extent_}, hints_.data(), drive,
+                                                   drive_.data());
+        gpu::checkLaunch("reading the intensities");
         gpu::check(cudaMemcpyAsync(next_.phi.data(), now_.phi.data(), now_.phi.bytes(),
                                    cudaMemcpyDeviceToDevice),
                    "copying the level set");
-        next_.bits.zero();
-        DeviceBuffer<unsigned> listed(1);
-        listed.zero();
-        listAfresh({now_.phi.data(), extent_}, now_.list(), listed.data());
-        listed_ = listed.download()[0];
+        for (Generation* generation : {&now_, &next_}) {
+            generation->bits.zero();
+            generation->flags.zero();
+        }
+        wakeSloped({now_.phi.data(), extent_}, now_.active());
     }
 
-    std::vector<StepCount> advance(int steps) override {
-        DeviceBuffer<Tally> tallies(steps);
-        tallies.zero();
-        launchSteps({extent_, rule_, variant_, drive_.data(), now_.phi.data(), next_.phi.data(),
-                     now_.list(), next_.list(),
-                     variant_ == Variant::Dense ? octetCount(extent_) : listed_, tallies.data(),
+    std::vector<StepCount> advance(int steps, RestWatch rest) override {
+        DeviceBuffer<StepCount> counts(steps);
+        counts.zero();
+        launchSteps({extent_,
+                     rule_,
+                     variant_,
+                     drive_.data(),
+                     {now_.phi.data(), next_.phi.data()},
+                     {now_.active(), next_.active()},
+                     rest,
+                     counts.data(),
                      steps});
-        std::vector<StepCount> counts;
-        for (const Tally& tally : tallies.download()) {
-            counts.push_back(tally.count);
-            listed_ = tally.listed;
+        std::vector<StepCount> taken;
+        for (const StepCount& count : counts.download()) {
+            taken.push_back(count);
             std::swap(now_, next_);
-            if (tally.count.changed == 0) break;
+            if (rest.restsAfter(count)) break;
         }
-        return counts;
+        return taken;
     }
 
     void readPhi(std::span<Phi> phi) const override {
@@ -125,7 +174,7 @@ public:
             return;
         }
         const DeviceBuffer<std::uint8_t> unpacked(extent_.size());
-        unpackActive(extent_, now_.list(), unpacked.data());
+        unpackActive(now_.active(), unpacked);
         gpu::downloadStaged(active.data(), unpacked.data(), active.size(), hostThreads_);
     }
 
@@ -139,7 +188,6 @@ private:
     DeviceBuffer<Drive> drive_;
     Generation now_;
     Generation next_;
-    unsigned listed_ = 0;
 };
 
 const gpu::Provide<GpuKernels> provided;

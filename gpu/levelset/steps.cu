@@ -3,46 +3,40 @@
 #include <cooperative_groups.h>
 
 #include "gpu/runtime/launch.cuh"
-#include "gpu/runtime/reduce.cuh"
 
+// A step is a chain of waits for memory, so it is kept short: each block owns every n-th line of
+// the active set, compacts it into a list in shared memory, and gives each voxel a thread.
 namespace myofield::levelset {
 namespace {
 
-constexpr int blockThreads = 1024;
-constexpr int blockOctets = blockThreads / octetSize;
-constexpr unsigned wholeWarp = 0xFFFFFFFFU;
+constexpr unsigned blockThreads = 1024;
+constexpr unsigned threadsPerLine = ActiveSet::lineWords / 4;
 
-/// What a block adds to the next list. It is gathered here, so that the list's length takes one
-/// atomic addition for each block rather than for each octet.
-struct BlockQueue {
-    static constexpr int mostWokenByOne = 23;  // a narrow band's: 13 rows, 5 of them 3 octets wide
-    static constexpr int capacity = 2 * blockOctets * mostWokenByOne;
+struct BlockLists {
+    static constexpr unsigned capacity = 8 * blockThreads;
 
-    unsigned octets[capacity];
+    unsigned lines[blockThreads];
+    unsigned voxels[capacity];
     // Kept apart, or the compiler reads them in one load while a thread writes one of them.
-    alignas(16) unsigned length;
-    alignas(16) unsigned firstInList;
-    alignas(16) int updated;
-    int changed;
+    alignas(16) unsigned lineCount;
+    alignas(16) unsigned voxelCount;
+    alignas(16) int changed;
     int gained;
+    alignas(16) std::uint64_t rest[sizeof(RestWatch) / 8];  // __shared__ allows no constructor
 };
 
-/// Call it with the whole block, after a barrier.
-__device__ void flush(BlockQueue& queue, const DeviceList& list, Tally& tally) {
-    const unsigned length = queue.length;
-    if (threadIdx.x == 0 && length > 0) queue.firstInList = atomicAdd(&tally.listed, length);
-    __syncthreads();
-    for (unsigned i = threadIdx.x; i < length; i += blockThreads) {
-        list.octets[queue.firstInList + i] = queue.octets[i];
-    }
-    if (threadIdx.x == 0) queue.length = 0;
-    __syncthreads();
-}
+/// What one step reads and writes.
+struct Sides {
+    const Phi* phi;
+    Phi* nextPhi;
+    ActiveSet active;
+    ActiveSet nextActive;
+};
 
 /// phi around a voxel; the border voxels extend outwards.
 struct AroundVoxel {
-    __device__ AroundVoxel(const Phi* phi, const Extent& extent, Voxel v)
-        : centre(phi + extent.index(v.x, v.y, v.z)),
+    __device__ AroundVoxel(const Phi* voxel, const Extent& extent, Voxel v)
+        : centre(voxel),
           before{v.x > 0 ? -1 : 0, v.y > 0 ? -extent.columns : 0,
                  v.z > 0 ? -extent.columns * extent.rows : 0},
           after{v.x + 1 < extent.columns ? 1 : 0, v.y + 1 < extent.rows ? extent.columns : 0,
@@ -59,144 +53,167 @@ struct AroundVoxel {
     Voxel after;
 };
 
-/// Returns the voxel's effects.
-__device__ int stepVoxel(const StepJob& job, Voxel v, bool active, StepCount& count) {
-    const AroundVoxel at(job.phi, job.extent, v);
-    const std::ptrdiff_t index = at.centre - job.phi;
-    const int before = *at.centre;
-    Stepped stepped{before, 0};
-    if (active) {
-        const float drive = job.drive[index];
-        stepped = job.rule.published ? job.rule.stepAllLevels(at, drive)
-                                     : job.rule.stepContour(at, drive);
-        ++count.updated;
-        count.changed += stepped.phi != before;
-        count.gained += (stepped.phi > phiInside / 2) - (before > phiInside / 2);
-    }
-    job.nextPhi[index] = static_cast<Phi>(stepped.phi);
-    return stepped.effects;
-}
-
-/// Call it with the whole warp; each of an octet's eight threads gets the octet's effects.
-__device__ OctetEffects effectsOfOctet(int own) {
-    const unsigned firstLane = threadIdx.x % 32 / octetSize * octetSize;
+/// Treats the voxel as the first of an octet.
+template <Variant Kind>
+__device__ void wakeAround(const ActiveSet& set, const Extent& extent, unsigned index, Voxel v,
+                           int own) {
+    constexpr int reach = wakeReach(Kind);
     OctetEffects effects = 0;
 #pragma unroll
     for (int effect = 0; effect < effectCount; ++effect) {
-        const unsigned voxels = __ballot_sync(wholeWarp, own >> effect & 1) >> firstLane & 0xFFU;
-        effects |= OctetEffects{voxels} << (octetSize * effect);
+        effects |= static_cast<OctetEffects>(own >> effect & 1) << (octetSize * effect);
     }
-    return effects;
-}
-
-/// An octet's threads share the rows around it. Only the first to set a bit of an octet sees its
-/// byte at zero and lists it, so the list has no duplicates and no gaps.
-template <Variant Kind>
-__device__ void wakeAround(const StepJob& job, Voxel place, OctetEffects effects,
-                           BlockQueue& queue) {
-    constexpr int reach = wakeReach(Kind);
-    constexpr int side = 2 * reach + 1;
-    const Extent& extent = job.extent;
-    // The last of the square's rows is a corner, which is out of reach.
-    for (int row = threadIdx.x % octetSize; row < side * side - 1; row += octetSize) {
-        const int dy = row % side - reach;
-        const int dz = row / side - reach;
-        const int y = place.y + dy;
-        const int z = place.z + dz;
-        if (y < 0 || z < 0 || y >= extent.rows || z >= extent.slices) continue;
-        const unsigned first = static_cast<unsigned>(z * extent.rows + y) * octetsPerRow(extent);
-        const auto wake = [&](int x, unsigned bits) {
-            const unsigned octet = first + x / octetSize;
-            const unsigned shift = octet % 4 * octetSize;
-            const unsigned word = atomicOr(&job.nextList.bits[octet / 4], bits << shift);
-            if ((word >> shift & 0xFFU) == 0) queue.octets[atomicAdd(&queue.length, 1U)] = octet;
-        };
-        forEachWokenOctet(extent, place.x, wokenVoxels(Kind, effects, dy, dz), wake);
-    }
-}
-
-/// Call it with the whole warp. Eight threads step the list's entry `entry`, a voxel each.
-template <Variant Kind>
-__device__ void stepOctet(const StepJob& job, unsigned entry, BlockQueue& queue, StepCount& count) {
-    constexpr bool dense = Kind == Variant::Dense;
-    const int lane = threadIdx.x % octetSize;
-    const bool exists = entry < job.listed;
-    unsigned octet = entry;
-    Voxel place;
-    int own = 0;
-    if (exists) {
-        if (!dense) octet = job.list.octets[entry];
-        place = placeOf(job.extent, octet);
-        const bool active = dense || (job.list.bitsOf(octet) >> lane & 1) != 0;
-        if (place.x + lane < job.extent.columns) {
-            own = stepVoxel(job, {place.x + lane, place.y, place.z}, active, count);
+    const int left = min(v.x, reach);
+    const unsigned inRow = (2U << (left + min(extent.columns - 1 - v.x, reach))) - 1;
+#pragma unroll
+    for (int dz = -reach; dz <= reach; ++dz) {
+#pragma unroll
+        for (int dy = -reach; dy <= reach; ++dy) {
+            const unsigned woken = wokenVoxels(Kind, effects, dy, dz);
+            if (woken == 0 || !VolumeView<Phi>{nullptr, extent}.contains({v.x, v.y + dy, v.z + dz}))
+                continue;
+            const unsigned inLine = index + (dz * extent.rows + dy) * extent.columns;
+            if (Kind == Variant::Sparse && (dy != 0 || dz != 0)) {
+                set.wake(inLine, 1);
+            } else {
+                set.wake(inLine - left, woken >> (octetSize - left) & inRow);
+            }
         }
     }
-    if constexpr (!dense) {
-        const OctetEffects effects = effectsOfOctet(own);
-        __syncwarp();
-        if (exists && lane == 0) job.list.bitsOf(octet) = 0;
-        if (effects != 0) wakeAround<Kind>(job, place, effects, queue);
+}
+
+template <Variant Kind>
+__device__ void stepVoxel(const StepJob& job, const Sides& sides, unsigned index,
+                          StepCount& count) {
+    const Voxel v = voxelAt(job.extent, index);
+    const AroundVoxel at(sides.phi + index, job.extent, v);
+    const int before = *at.centre;
+    const float drive = job.drive[index];
+    const Stepped stepped =
+        job.rule.published ? job.rule.stepAllLevels(at, drive) : job.rule.stepContour(at, drive);
+    count.changed += stepped.phi != before;
+    count.gained += (stepped.phi > phiInside / 2) - (before > phiInside / 2);
+    sides.nextPhi[index] = static_cast<Phi>(stepped.phi);
+    if constexpr (Kind != Variant::Dense) {
+        wakeAround<Kind>(sides.nextActive, job.extent, index, v, stepped.effects);
     }
 }
 
-__device__ void addUp(StepCount count, BlockQueue& queue) {
-    count = {gpu::warpReduce(count.updated), gpu::warpReduce(count.changed),
-             gpu::warpReduce(count.gained)};
-    if (threadIdx.x % 32 != 0 || count.updated == 0) return;
-    atomicAdd(&queue.updated, count.updated);
-    atomicAdd(&queue.changed, count.changed);
-    atomicAdd(&queue.gained, count.gained);
+/// Each thread brings 128 voxels' bits, from voxel `first` on. The list takes them in turns if it
+/// cannot hold them all.
+template <Variant Kind>
+__device__ void stepBits(const StepJob& job, const Sides& sides, uint4 bits, unsigned first,
+                         BlockLists& lists, StepCount& count) {
+    unsigned words[] = {bits.x, bits.y, bits.z, bits.w};
+    const unsigned own = __popc(bits.x) + __popc(bits.y) + __popc(bits.z) + __popc(bits.w);
+    // The count only grows during a step, so it needs no barrier of its own to reset it.
+    unsigned slot = own > 0 ? atomicAdd(&lists.voxelCount, own) : 0;
+    unsigned total = 0;
+    do {
+        const unsigned done = count.updated;
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+            for (; words[i] != 0 && slot - done < BlockLists::capacity; words[i] &= words[i] - 1) {
+                lists.voxels[slot++ - done] = first + 32 * i + __ffs(words[i]) - 1;
+            }
+        }
+        __syncthreads();
+        total = lists.voxelCount;
+        const unsigned listed = min(total - done, BlockLists::capacity);
+        for (unsigned i = threadIdx.x; i < listed; i += blockThreads) {
+            stepVoxel<Kind>(job, sides, lists.voxels[i], count);
+        }
+        count.updated += listed;
+        __syncthreads();
+    } while (count.updated < total);
 }
 
-template <class T>
-__device__ void swapValues(T& a, T& b) {
-    const T kept = a;
-    a = b;
-    b = kept;
+/// Steps the voxels of the listed lines, and takes them out of the set.
+template <Variant Kind>
+__device__ void stepLines(const StepJob& job, const Sides& sides, unsigned lines, BlockLists& lists,
+                          StepCount& count) {
+    for (unsigned done = 0; done < lines; done += blockThreads / threadsPerLine) {
+        const unsigned entry = done + threadIdx.x / threadsPerLine;
+        uint4 bits{};
+        unsigned quad = 0;
+        if (entry < lines) {
+            const unsigned line = lists.lines[entry];
+            quad = line * threadsPerLine + threadIdx.x % threadsPerLine;
+            uint4& stored = reinterpret_cast<uint4*>(sides.active.bits)[quad];
+            bits = stored;
+            if ((bits.x | bits.y | bits.z | bits.w) != 0) stored = {};
+            if (threadIdx.x % threadsPerLine == 0) sides.active.flags[line] = 0;
+        }
+        stepBits<Kind>(job, sides, bits, quad * 128, lists, count);
+    }
+}
+
+/// `count.updated` is the block's, and the other two are the thread's. Returns false, having done
+/// nothing, if `rests` holds for any thread.
+template <Variant Kind>
+__device__ bool stepBlock(const StepJob& job, const Sides& sides, bool rests, BlockLists& lists,
+                          StepCount& count) {
+    if constexpr (Kind == Variant::Dense) {
+        if (__syncthreads_or(rests)) return false;
+        const auto voxels = static_cast<unsigned>(job.extent.size());
+        for (unsigned first = blockIdx.x * blockThreads; first < voxels;
+             first += gridDim.x * blockThreads) {
+            if (first + threadIdx.x < voxels)
+                stepVoxel<Kind>(job, sides, first + threadIdx.x, count);
+            count.updated += min(voxels - first, blockThreads);
+        }
+    } else {
+        const unsigned lines = lineCount(job.extent);
+        unsigned listed = 0;
+        for (unsigned first = 0; first < lines; first += gridDim.x * blockThreads) {
+            const unsigned line = first + threadIdx.x * gridDim.x + blockIdx.x;
+            const bool flagged = line < lines && sides.active.flags[line] != 0;
+            if (flagged) lists.lines[atomicAdd(&lists.lineCount, 1U) - listed] = line;
+            if (first == 0 && __syncthreads_or(rests)) return false;
+            const unsigned found = __syncthreads_count(flagged);
+            stepLines<Kind>(job, sides, found, lists, count);
+            listed += found;
+        }
+    }
+    return true;
 }
 
 template <Variant Kind>
 __global__ void __launch_bounds__(blockThreads, 1) stepsKernel(StepJob job) {
-    __shared__ BlockQueue queue;
-    // A sparse octet wakes five in line and two beside it.
-    constexpr int roundsToFill = BlockQueue::capacity / blockOctets /
-                                 (Kind == Variant::Sparse ? 7 : BlockQueue::mostWokenByOne);
+    __shared__ BlockLists lists;
+    // The last thread has the least else to do.
+    const bool keepsCounts = threadIdx.x == blockThreads - 1;
+    RestWatch& rest = reinterpret_cast<RestWatch&>(lists.rest);
+    if (keepsCounts) {
+        rest = job.rest;
+        lists.lineCount = lists.voxelCount = lists.changed = lists.gained = 0;
+    }
+    __syncthreads();
     for (int step = 0; step < job.steps; ++step) {
-        if (threadIdx.x == 0) queue.length = queue.updated = queue.changed = queue.gained = 0;
-        __syncthreads();
-        Tally& tally = job.tallies[step];
+        const bool odd = step % 2 != 0;
+        const Sides sides{odd ? job.phi[1] : job.phi[0], odd ? job.phi[0] : job.phi[1],
+                          odd ? job.active[1] : job.active[0], odd ? job.active[0] : job.active[1]};
+        const bool rests = keepsCounts && step > 0 && rest.restsAfter(job.counts[step - 1]);
         StepCount count;
-        int rounds = 0;
-        for (unsigned first = blockIdx.x * blockOctets; first < job.listed;
-             first += gridDim.x * blockOctets) {
-            stepOctet<Kind>(job, first + threadIdx.x / octetSize, queue, count);
-            if (Kind != Variant::Dense && ++rounds % roundsToFill == 0) {
-                __syncthreads();
-                flush(queue, job.nextList, tally);
-            }
-        }
-        addUp(count, queue);
+        if (!stepBlock<Kind>(job, sides, rests, lists, count)) return;
+        if (count.changed != 0) atomicAdd(&lists.changed, count.changed);
+        if (count.gained != 0) atomicAdd(&lists.gained, count.gained);
         __syncthreads();
-        if (threadIdx.x == 0 && queue.updated > 0) {
-            atomicAdd(&tally.count.updated, queue.updated);
-            atomicAdd(&tally.count.changed, queue.changed);
-            atomicAdd(&tally.count.gained, queue.gained);
+        if (keepsCounts && count.updated > 0) {
+            atomicAdd(&job.counts[step].updated, count.updated);
+            atomicAdd(&job.counts[step].changed, lists.changed);
+            atomicAdd(&job.counts[step].gained, lists.gained);
+            lists.lineCount = lists.voxelCount = lists.changed = lists.gained = 0;
         }
-        flush(queue, job.nextList, tally);
-
         cooperative_groups::this_grid().sync();
-        if (Kind != Variant::Dense) job.listed = tally.listed;
-        if (tally.count.changed == 0) return;
-        swapValues(job.phi, job.nextPhi);
-        swapValues(job.list, job.nextList);
     }
 }
 
 template <Variant Kind>
 void launchVariant(const StepJob& job) {
     const unsigned resident = gpu::residentBlocks(stepsKernel<Kind>, blockThreads);
-    const unsigned blocks = std::min(resident, gpu::blocksFor(octetCount(job.extent), blockOctets));
+    // With an odd count, a block's lines do not fall on the same rows of every slice.
+    const unsigned blocks = (std::min(resident, lineCount(job.extent)) - 1) | 1;
     gpu::launchCooperative(stepsKernel<Kind>, blocks, blockThreads, 0, job,
                            "stepping the level set");
 }

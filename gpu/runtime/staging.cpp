@@ -7,7 +7,7 @@
 
 #include "core/base/stopwatch.hpp"
 #include "core/compute/parallel.hpp"
-#include "gpu/runtime/check.cuh"
+#include "gpu/runtime/memory.cuh"
 
 namespace myofield::gpu {
 namespace {
@@ -15,6 +15,7 @@ namespace {
 constexpr std::size_t pieceBytes = std::size_t{64} << 10;
 constexpr std::size_t stageBytes = std::size_t{4} << 20;
 constexpr std::size_t stageCount = 3;
+constexpr std::size_t worthStaging = std::size_t{1} << 20;
 
 thread_local double secondsStaging = 0;
 
@@ -111,12 +112,14 @@ void downloadPieces(const void* device, std::size_t bytes, int threads, const Pi
 }
 
 void uploadStaged(void* device, const void* host, std::size_t bytes, int threads) {
+    if (bytes < worthStaging) return copyToDevice(device, host, bytes);
     uploadPieces(device, bytes, threads, [host](void* piece, std::size_t offset, std::size_t size) {
         std::memcpy(piece, static_cast<const char*>(host) + offset, size);
     });
 }
 
 void downloadStaged(void* host, const void* device, std::size_t bytes, int threads) {
+    if (bytes < worthStaging) return copyToHost(host, device, bytes);
     downloadPieces(device, bytes, threads,
                    [host](const void* piece, std::size_t offset, std::size_t size) {
                        std::memcpy(static_cast<char*>(host) + offset, piece, size);

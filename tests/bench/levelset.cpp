@@ -25,6 +25,14 @@ double shareOfEqual(const LabelVolume& a, const LabelVolume& b) {
 struct TimedLevelSet {
     levelset::Result result;
     double seconds = 0;
+    std::vector<StageSeconds> stages;  ///< of every run
+
+    double medianOf(double StageSeconds::*stage) const {
+        std::vector<double> values;
+        values.reserve(stages.size());
+        for (const StageSeconds& run : stages) values.push_back(run.*stage);
+        return median(values);
+    }
 };
 
 TimedLevelSet timeLevelSet(const Run& run, const BrainVolume& brain,
@@ -33,11 +41,12 @@ TimedLevelSet timeLevelSet(const Run& run, const BrainVolume& brain,
     timed.seconds = run.time([&] {
         RunControl control;
         timed.result = levelset::solve(brain.problem(), options, run.backend(), control);
+        timed.stages.push_back(timed.result.seconds);
     });
     return timed;
 }
 
-void recordLevelSet(const Run& run, const char* variant, const BrainVolume& brain,
+void recordLevelSet(const Run& run, const std::string& variant, const BrainVolume& brain,
                     const TimedLevelSet& timed, const levelset::Result* sparse = nullptr) {
     const levelset::Result& result = timed.result;
     const LabelVolume mask = result.mask();
@@ -47,7 +56,11 @@ void recordLevelSet(const Run& run, const char* variant, const BrainVolume& brai
                                {"updates", result.updates()},
                                {"peak_active_share", result.peakActiveShare()},
                                {"changed_at_end", result.counts.back().changed},
-                               {"step_seconds", result.stepSeconds},
+                               {"load_seconds", timed.medianOf(&StageSeconds::load)},
+                               {"survey_seconds", timed.medianOf(&StageSeconds::survey)},
+                               {"set_up_seconds", timed.medianOf(&StageSeconds::setUp)},
+                               {"step_seconds", timed.medianOf(&StageSeconds::steps)},
+                               {"read_seconds", timed.medianOf(&StageSeconds::read)},
                                {"transfer_seconds", result.summary.transferSeconds}});
     if (sparse != nullptr) {
         extra.set("dice_against_sparse", dice(mask, sparse->mask()));
@@ -88,6 +101,20 @@ void benchLevelSet(const Run& run) {
     }
 }
 
+/// The paper's case alone, and on the CPU with fewer threads too.
+void benchLevelSetPaper(const Run& run) {
+    for (const int side : run.sizes({256})) {
+        const BrainVolume brain = brainOfSide(side, run);
+        recordLevelSet(run, "sparse", brain, timeLevelSet(run, brain, {}));
+        if (run.backend().gpu() != nullptr) continue;
+        for (int threads = 1; threads < run.backend().threads(); threads *= 2) {
+            const Run fewer = run.on(Backend::cpu(threads));
+            recordLevelSet(fewer, concat("sparse-on-", threads), brain,
+                           timeLevelSet(fewer, brain, {}));
+        }
+    }
+}
+
 /// Times one run in short batches, and groups them by the length of the list.
 void benchLevelSetStep(const Run& run) {
     constexpr int batch = 8;
@@ -95,7 +122,7 @@ void benchLevelSetStep(const Run& run) {
     for (const int side : run.sizes({128, 256, 512})) {
         const BrainVolume brain = brainOfSide(side, run);
         const Problem problem = brain.problem();
-        const DriveRule drive = driveRuleFor(problem, surveyTissue(problem), {});
+        const DriveRule drive = driveRuleFor(problem, surveyTissue(problem, 1), {});
         const auto kernels = run.backend().kernels<Kernels>();
         kernels->load(problem.image, {});
         kernels->begin(startOf(problem, drive));
@@ -108,7 +135,7 @@ void benchLevelSetStep(const Run& run) {
         std::array<Group, 16> byPowerOfFour;
         for (int i = 0; i < mostBatches; ++i) {
             const Stopwatch watch;
-            const std::vector<StepCount> counts = kernels->advance(batch);
+            const std::vector<StepCount> counts = kernels->advance(batch, {});
             const double seconds = watch.seconds() / batch;
             if (counts.back().changed == 0) break;
             double active = 0;
@@ -126,7 +153,7 @@ void benchLevelSetStep(const Run& run) {
                        Json::object({{"active", std::round(median(group.active))}}));
         }
         kernels->tune(drive, stepRuleFor(problem, {}), Variant::Dense);
-        run.record("dense", size, run.time([&] { kernels->advance(1); }),
+        run.record("dense", size, run.time([&] { kernels->advance(1, {}); }),
                    Json::object({{"active", problem.image.extent.size()}}));
     }
 }
@@ -135,6 +162,9 @@ const Add levelSetBenchmark({"level-set-volume",
                              "A folded object in a noisy, shaded volume: sparse, narrow band and "
                              "dense",
                              benchLevelSet});
+const Add levelSetPaperBenchmark(
+    {"level-set-paper", "The sparse level set at its paper's size, and its scaling with threads",
+     benchLevelSetPaper, true});
 const Add levelSetStepBenchmark({"level-set-step", "The time of one step against the active count",
                                  benchLevelSetStep});
 

@@ -109,7 +109,7 @@ void checkShrinkingSphere(const Backend& backend) {
         kernels->begin(problem.start);
         kernels->tune({}, rule, Variant::Sparse);
         auto volume = static_cast<double>(countInside(ball));
-        for (const StepCount& count : kernels->advance(steps)) volume += count.gained;
+        for (const StepCount& count : kernels->advance(steps, {})) volume += count.gained;
         expectNear(std::cbrt(0.75 * volume / std::numbers::pi),
                    std::sqrt(radius * radius - 4.0 * steps * rule.curvatureRate),
                    form == Form::Published ? 0.3 : 1, "the radius");

@@ -31,7 +31,7 @@ struct RoughEvolution {
         kernels->load(problem.image, {});
         kernels->begin(problem.start);
         kernels->tune(drive, step, variant);
-        kernels->advance(3);
+        kernels->advance(3, {});
     }
 
     Volume<Phi> phi() const {
@@ -119,7 +119,7 @@ void checkOneStep(const Backend& backend, Form form) {
     for (const Extent& extent : levelSetSizes) {
         const RoughEvolution run(backend, extent, form, Variant::Dense);
         const Volume<Phi> before = run.phi();
-        run.kernels->advance(1);
+        run.kernels->advance(1, {});
         const Volume<Phi> after = run.phi();
         forEachVoxelOf(extent, [&](int x, int y, int z) {
             const double phi = before(x, y, z);
@@ -156,10 +156,10 @@ bool anyWithin(const Extent& extent, Voxel v, int reach, const Marked& marked) {
 void checkList(const Backend& backend, Variant variant) {
     for (const Extent& extent : {levelSetSizes[1], levelSetSizes[3], levelSetSizes[4]}) {
         const RoughEvolution run(backend, extent, Form::Published, variant);
-        run.kernels->advance(20);
+        run.kernels->advance(20, {});
         const Volume<Phi> before = run.phi();
         const LabelVolume listed = run.active();
-        const StepCount count = run.kernels->advance(1).at(0);
+        const StepCount count = run.kernels->advance(1, {}).at(0);
         const Volume<Phi> after = run.phi();
         const LabelVolume next = run.active();
         expectNear(count.updated, countInside(listed), 0, "the count of updates");
@@ -187,6 +187,26 @@ void checkList(const Backend& backend, Variant variant) {
     }
 }
 
+/// More active voxels than a GPU's blocks can list at once.
+void checkCrowdedList(const Backend& backend) {
+    const Volume<float> image({161, 127, 67});
+    Problem problem{{image.data(), image.extent()}};
+    for (std::uint32_t i = 0; i < image.size(); i += 2) problem.start.push_back({i, 1});
+    const auto afterOneStep = [&](Variant variant) {
+        const auto kernels = backend.kernels<Kernels>();
+        kernels->load(problem.image, {});
+        kernels->begin(problem.start);
+        kernels->tune({}, stepRuleFor(problem, {}), variant);
+        expectNear(kernels->advance(1, {}).at(0).updated, image.size(), 0, "the count of updates");
+        Volume<Phi> phi(image.extent());
+        kernels->readPhi(phi);
+        return phi;
+    };
+    expect(afterOneStep(Variant::Sparse) == afterOneStep(Variant::Dense),
+           "the sparse step differs from the dense one");
+}
+
+const Add levelSetCrowdedList({"level-set/crowded-list", checkCrowdedList});
 const Add levelSetRobustStep({"level-set/robust-step",
                               [](const Backend& backend) { checkOneStep(backend, Form::Robust); }});
 const Add levelSetPublishedStep({"level-set/published-step", [](const Backend& backend) {

@@ -70,7 +70,7 @@ private Q_SLOTS:
     }
 
     void theSurveyFindsTheTissueAndItsShading() {
-        const Tissue tissue = surveyTissue(brain_.problem());
+        const Tissue tissue = surveyTissue(brain_.problem(), 2);
         VERIFY_NEAR(tissue.noise, 0.09, 0.01);
         VERIFY_NEAR(tissue.lower / tissue.level, (1 + 0.65) / 2, 0.04);
         const BrainVolume clean = generateBrain({.extent = small, .noise = 0}, 1);

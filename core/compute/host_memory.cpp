@@ -1,0 +1,31 @@
+#include "core/compute/host_memory.hpp"
+
+#include <sys/mman.h>
+
+#include "core/compute/parallel.hpp"
+
+namespace myofield {
+namespace {
+
+constexpr std::size_t hugePage = 2 << 20;
+
+}  // namespace
+
+std::shared_ptr<void> allocateOnHost(std::size_t bytes) {
+    const bool large = bytes >= 2 * hugePage;
+    const std::align_val_t alignment{large ? hugePage : 64};
+    void* memory = ::operator new(bytes, alignment);
+    if (large) madvise(memory, bytes, MADV_HUGEPAGE);
+    return {memory, [alignment](void* freed) { ::operator delete(freed, alignment); }};
+}
+
+void touchPages(void* unset, std::size_t bytes, int threads) {
+    constexpr std::size_t page = 4096;
+    parallelFor(static_cast<int>(bytes / hugePage), threads, [&](int part) {
+        for (std::size_t at = 0; at < hugePage; at += page) {
+            static_cast<char*>(unset)[part * hugePage + at] = 0;
+        }
+    });
+}
+
+}  // namespace myofield
