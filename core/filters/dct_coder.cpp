@@ -90,6 +90,7 @@ DctEncoding encodeDct(const Raster& image, const DctOptions& options, const Back
     dctParameters().validate(options);
     const RunTimer timer(backend, control);
     const auto kernels = backend.kernels<Kernels>();
+    kernels->useHostThreads(backend.threads());
     const Levels levels = checkedLevels(*Kernels::cpu(backend.threads()), image.planes());
     DctEncoding result{.coded = DctImage(image.type(), image.extent(), image.channels()),
                        .decoded = Raster(image.type(), image.extent(), image.channels())};
@@ -130,7 +131,9 @@ Filtered decodeDct(const DctImage& coded, const Backend& backend, RunControl& co
     const RunTimer timer(backend, control);
     Filtered result{.image = Raster(coded.type, coded.extent, coded.channels)};
     if (backend.gpu() != nullptr) touchPages(result.image.planes(), backend.threads());
-    if (!codeTiles(*backend.kernels<Kernels>(), nullptr, coded, result.image, control)) {
+    const auto kernels = backend.kernels<Kernels>();
+    kernels->useHostThreads(backend.threads());
+    if (!codeTiles(*kernels, nullptr, coded, result.image, control)) {
         result.summary.outcome = Outcome::Cancelled;
     }
     result.summary.steps = 1;

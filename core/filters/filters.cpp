@@ -15,6 +15,7 @@ using Pass = std::function<void(Kernels&, Planes in, Planes out)>;
 
 void runPass(const Backend& backend, Planes in, Planes out, const Pass& pass) {
     const auto kernels = backend.kernels<Kernels>();
+    kernels->useHostThreads(backend.threads());
     const Resident source = Resident::input(*kernels, in);
     if (!kernels->usesHostMemory()) touchPages(out, backend.threads());
     const Resident target = Resident::output(*kernels, out);

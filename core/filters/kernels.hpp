@@ -18,6 +18,9 @@ public:
     static constexpr std::string_view name = "filters";
     static std::unique_ptr<Kernels> cpu(int threads);
 
+    /// Optional: for a back end that copies through the host.
+    virtual void useHostThreads(int) {}
+
     enum class Direction { FromHost, ToHost, Within };
     virtual bool usesHostMemory() const = 0;
     virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;

@@ -18,16 +18,44 @@ __device__ __forceinline__ bool startsPack(const T* address) {
     return reinterpret_cast<std::uintptr_t>(address) % alignof(Pack<T, N>) == 0;
 }
 
+/// Whether every row is a whole number of aligned packs.
+template <int N, class T>
+__device__ __forceinline__ bool rowsHoldPacks(ImageView<T> image) {
+    return image.columns % N == 0 && startsPack<N>(image.data);
+}
+
+template <int N, class T>
+__device__ __forceinline__ Pack<T, N> packAt(const T* aligned) {
+    return *reinterpret_cast<const Pack<T, N>*>(aligned);
+}
+
 /// Samples from `first` on, of a line of `length`; the last is repeated beyond its end.
 template <int N, class T, class Index>
 __device__ __forceinline__ Pack<T, N> loadPack(const T* line, Index first, Index length) {
     if (first + N <= length && startsPack<N>(line + first)) {
-        return *reinterpret_cast<const Pack<T, N>*>(line + first);
+        return packAt<N>(line + first);
     }
     Pack<T, N> pack;
 #pragma unroll
     for (int i = 0; i < N; ++i) pack.at[i] = line[first + i < length ? first + i : length - 1];
     return pack;
+}
+
+/// Packs at column `x` of `Rows` rows from `top` on; the last column and row repeat. One choice for
+/// them all lets their loads be in flight together.
+template <int N, int Rows, class T>
+__device__ __forceinline__ void loadRows(ImageView<const T> image, int x, int top,
+                                         Pack<T, N> (&rows)[Rows]) {
+    if (rowsHoldPacks<N>(image) && x % N == 0 && x < image.columns) {
+#pragma unroll
+        for (int j = 0; j < Rows; ++j) rows[j] = packAt<N>(&image(x, min(top + j, image.rows - 1)));
+        return;
+    }
+#pragma unroll
+    for (int i = 0; i < N * Rows; ++i) {
+        rows[i / N].at[i % N] =
+            image(min(x + i % N, image.columns - 1), min(top + i / N, image.rows - 1));
+    }
 }
 
 /// Drops what lies beyond the line's end.
@@ -73,6 +101,16 @@ __device__ __forceinline__ void forEachPack(const T* samples, std::size_t size, 
     }
 }
 
+/// The sum over the lanes up to and including this one. All 32 call it.
+template <class T>
+__device__ T warpPrefixSum(T value) {
+    for (unsigned lanes = 1; lanes < 32; lanes *= 2) {
+        const T before = __shfl_up_sync(0xFFFFFFFFU, value, lanes);
+        if (threadIdx.x % 32 >= lanes) value += before;
+    }
+    return value;
+}
+
 /// Enough blocks for forEachPack() to fill the device, and no more than have work.
 inline unsigned streamingBlocks(Planes planes, int threads) {
     const cudaDeviceProp& device = gpu::deviceProperties();
@@ -80,7 +118,7 @@ inline unsigned streamingBlocks(Planes planes, int threads) {
     return std::min(resident, gpu::blocksFor(planes.bytes(), 16 * threads));
 }
 
-/// A patch of pixels that one thread works on.
+/// A patch of pixels that one thread or block works on.
 struct Patch {
     int plane;
     int x;
@@ -111,6 +149,23 @@ struct Patches {
             static_cast<int>(warp % warpsAcross(planes) * 32 + threadIdx.x % 32) * Columns;
         return {plane, x, static_cast<int>(row % down(planes)) * Rows,
                 plane < planes.count && x < planes.columns};
+    }
+};
+
+/// Gives each block a tile of Columns x Rows.
+template <int Columns, int Rows>
+struct Tiles {
+    static unsigned blocks(Planes planes) {
+        return static_cast<unsigned>(piecesOf(planes.columns, Columns)) *
+               piecesOf(planes.rows, Rows) * planes.count;
+    }
+
+    __device__ static Patch mine(Planes planes) {
+        const unsigned across = piecesOf(planes.columns, Columns);
+        const unsigned down = piecesOf(planes.rows, Rows);
+        const unsigned row = blockIdx.x / across;
+        return {static_cast<int>(row / down), static_cast<int>(blockIdx.x % across) * Columns,
+                static_cast<int>(row % down) * Rows, true};
     }
 };
 

@@ -13,23 +13,35 @@ using SobelPatches = Patches<patchColumns, patchRows>;
 template <class T, class Work>
 __device__ __forceinline__ void sobelPatch(Planes in, Patch patch, Work work) {
     const ImageView<const T> image = in.plane<const T>(patch.plane);
+    float window[patchRows + 2][patchColumns + 2];
     const int left = mirrored(patch.x - 1, image.columns);
     const int right = mirrored(patch.x + patchColumns, image.columns);
-    const int beyond = mirrored(image.columns, image.columns);
     const int below = mirrored(image.rows, image.rows);
     const int above = mirrored(patch.y - 1, image.rows);
-    float window[patchRows + 2][patchColumns + 2];
+    const auto readRows = [&](auto readMiddle) {
 #pragma unroll
-    for (int j = 0; j < patchRows + 2; ++j) {
-        const int y = j == 0 ? above : patch.y + j - 1;
-        const T* row = image.row(y < image.rows ? y : below);
-        const auto pack = loadPack<patchColumns>(row, patch.x, image.columns);
-        window[j][0] = row[left];
-        window[j][patchColumns + 1] = row[right];
+        for (int j = 0; j < patchRows + 2; ++j) {
+            const int y = j == 0 ? above : patch.y + j - 1;
+            const T* row = image.row(y < image.rows ? y : below);
+            const Pack<T, patchColumns> middle = readMiddle(row);
+            window[j][0] = row[left];
+            window[j][patchColumns + 1] = row[right];
 #pragma unroll
-        for (int i = 0; i < patchColumns; ++i) {
-            window[j][i + 1] = patch.x + i < image.columns ? pack.at[i] : row[beyond];
+            for (int i = 0; i < patchColumns; ++i) window[j][i + 1] = middle.at[i];
         }
+    };
+    // One choice for the whole patch lets all its loads be in flight together.
+    if (rowsHoldPacks<patchColumns>(image)) {
+        readRows([&](const T* row) { return packAt<patchColumns>(row + patch.x); });
+    } else {
+        const int beyond = mirrored(image.columns, image.columns);
+        readRows([&](const T* row) {
+            Pack<T, patchColumns> middle;
+#pragma unroll
+            for (int i = 0; i < patchColumns; ++i)
+                middle.at[i] = row[patch.x + i < image.columns ? patch.x + i : beyond];
+            return middle;
+        });
     }
 #pragma unroll
     for (int j = 0; j < patchRows; ++j) {
@@ -73,21 +85,6 @@ __global__ void __launch_bounds__(SobelPatches::threads)
     if (threadIdx.x == 0) atomicMax(reinterpret_cast<int*>(steepestSquared), __float_as_int(peak));
 }
 
-/// Convolves along (dx, dy).
-template <class T>
-void blurAlong(Planes in, Planes out, std::span<const float> hostTaps, int dx, int dy) {
-    const gpu::DeviceBuffer<float> buffer(hostTaps);
-    const float* taps = buffer.data();
-    const int radius = static_cast<int>(hostTaps.size()) / 2;
-    forEachPixel(in, "smoothing", [=] __device__(int plane, int x, int y) {
-        const ImageView<const T> image = in.plane<const T>(plane);
-        float sum = 0;
-        for (int k = -radius; k <= radius; ++k)
-            sum += taps[k + radius] * image.clamped(x + k * dx, y + k * dy);
-        out.plane<float>(plane)(x, y) = sum;
-    });
-}
-
 }  // namespace
 
 float GpuKernels::steepest(Planes in) {
@@ -105,34 +102,6 @@ void GpuKernels::sobelMagnitude(Planes in, Planes out, float scale) {
         sobelKernel<T><<<SobelPatches::blocks(in), SobelPatches::threads>>>(in, out, scale);
     });
     gpu::checkLaunch("finding edges");
-}
-
-void GpuKernels::blur(Planes in, Planes out, std::span<const float> tapsX,
-                      std::span<const float> tapsY) {
-    const gpu::DeviceBuffer<float> buffer(out.size());
-    Planes between = out;
-    between.data = buffer.data();
-    withSample(in.type, [&]<class T>(T) { blurAlong<T>(in, between, tapsY, 0, 1); });
-    blurAlong<float>(between, out, tapsX, 1, 0);
-}
-
-void GpuKernels::traceEdges(Planes in, Planes out, const Canny& canny) {
-    const char* doing = "tracing edges";
-    forEachPixel(in, doing, [in, out, canny] __device__(int plane, int x, int y) {
-        out.plane<std::uint8_t>(plane)(x, y) = canny.classify(in.plane<const float>(plane), x, y);
-    });
-    gpu::DeviceBuffer<int> flag(1);
-    int* unfinished = flag.data();
-    do {
-        flag.zero();
-        forEachPixel(out, doing, [out, unfinished] __device__(int plane, int x, int y) {
-            if (Canny::follow(out.plane<volatile std::uint8_t>(plane), x, y)) *unfinished = 1;
-        });
-    } while (flag.download().front() != 0);
-    gpu::forEach(out.size(), doing,
-                 [marks = out.samples<std::uint8_t>()] __device__(std::size_t i) {
-                     if (marks[i] == Canny::Weak) marks[i] = Canny::None;
-                 });
 }
 
 }  // namespace myofield::filters

@@ -21,11 +21,7 @@ __device__ void makeTable(const unsigned* counts, Binning binning, unsigned tota
         own += counts[bin];
         if (counts[bin] > 0) firstInUse = bin;
     }
-    unsigned upTo = own;
-    for (unsigned lanes = 1; lanes < 32; lanes *= 2) {
-        const unsigned before = __shfl_up_sync(allLanes, upTo, lanes);
-        if (threadIdx.x % 32 >= lanes) upTo += before;
-    }
+    unsigned upTo = warpPrefixSum(own);
     if (threadIdx.x % 32 == 31) warpTotals[threadIdx.x / 32] = upTo;
     const unsigned darkest = counts[-gpu::blockReduce(-firstInUse, gpu::Max())];  // also a barrier
     if (first == end) return;
@@ -107,32 +103,6 @@ void equaliseFine(Planes in, Planes out, unsigned* counts, const Binning& binnin
                                                                             binning);
 }
 
-/// A block for each tile.
-template <class T>
-__global__ void tileCurveKernel(Planes in, float* curves, AdaptiveEqualisation plan) {
-    __shared__ int counts[AdaptiveEqualisation::bins];
-    for (unsigned i = threadIdx.x; i < AdaptiveEqualisation::bins; i += blockDim.x) counts[i] = 0;
-    __syncthreads();
-    const ImageView<const T> image = in.plane<const T>(blockIdx.x / plan.tilesPerPlane());
-    const int tile = blockIdx.x % plan.tilesPerPlane();
-    for (int y = threadIdx.x / 32; y < plan.tileRows; y += blockDim.x / 32) {
-        plan.countRow(image, tile, threadIdx.x % 32, y, 32,
-                      [&](int bin) { atomicAdd(&counts[bin], 1); });
-    }
-    __syncthreads();
-    if (threadIdx.x == 0)
-        plan.makeCurve(counts, curves + blockIdx.x * AdaptiveEqualisation::curveSize);
-}
-
-template <class T>
-void blendTileCurves(Planes in, Planes out, const float* curves, AdaptiveEqualisation plan) {
-    forEachPixel(in, "equalising tiles", [=] __device__(int plane, int x, int y) {
-        const float* own = curves + plane * plan.tilesPerPlane() * AdaptiveEqualisation::curveSize;
-        out.plane<T>(plane)(x, y) = plan(own, plan.between(x, plan.tileColumns),
-                                         plan.between(y, plan.tileRows), in.plane<T>(plane)(x, y));
-    });
-}
-
 }  // namespace
 
 void GpuKernels::equalise(Planes in, Planes out, const Binning& binning) {
@@ -148,16 +118,6 @@ void GpuKernels::equalise(Planes in, Planes out, const Binning& binning) {
         equaliseFine<float>(in, out, counts.data(), binning);
     }
     gpu::checkLaunch("equalising");
-}
-
-void GpuKernels::equaliseTiles(Planes in, Planes out, const AdaptiveEqualisation& equalisation) {
-    const std::size_t tiles = static_cast<std::size_t>(equalisation.tilesPerPlane()) * in.count;
-    const gpu::DeviceBuffer<float> curves(tiles * AdaptiveEqualisation::curveSize);
-    const int threads = equalisation.tileArea() > 16384 ? 1024 : 64;
-    withSample(in.type, [&]<class T>(T) {
-        tileCurveKernel<T><<<tiles, threads>>>(in, curves.data(), equalisation);
-        blendTileCurves<T>(in, out, curves.data(), equalisation);
-    });
 }
 
 }  // namespace myofield::filters

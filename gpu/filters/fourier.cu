@@ -7,7 +7,7 @@
 namespace myofield::filters {
 namespace {
 
-using FourierShape = std::array<int, 3>;  ///< rows, columns, count
+using FourierShape = std::array<int, 3>;  ///< kind, length, count
 
 void checkFourier(cufftResult result) {
     if (result == CUFFT_ALLOC_FAILED) fail("the GPU is out of memory for a Fourier transform");
@@ -24,7 +24,7 @@ struct FourierPlan {
 
     void make(FourierShape shape, cufftType type) {
         checkFourier(cufftSetAutoAllocation(handle, 0));
-        checkFourier(cufftMakePlanMany(handle, 2, shape.data(), nullptr, 1, 0, nullptr, 1, 0, type,
+        checkFourier(cufftMakePlanMany(handle, 1, &shape[1], nullptr, 1, 0, nullptr, 1, 0, type,
                                        shape[2], &workBytes));
         checkFourier(cufftSetStream(handle, cudaStreamPerThread));
     }
@@ -63,34 +63,43 @@ std::unique_ptr<GpuFourier::Plans> takePlans(FourierShape shape) {
     }
     auto plans = std::make_unique<GpuFourier::Plans>();
     plans->shape = shape;
-    plans->forward.make(shape, CUFFT_R2C);
-    plans->inverse.make(shape, CUFFT_C2R);
+    const bool real = shape[0] == GpuFourier::Real;
+    plans->forward.make(shape, real ? CUFFT_R2C : CUFFT_C2C);
+    plans->inverse.make(shape, real ? CUFFT_C2R : CUFFT_C2C);
     return plans;
 }
 
 }  // namespace
 
-GpuFourier::GpuFourier(int columns, int rows, int count)
-    : plans_(takePlans({rows, columns, count})),
+GpuFourier::GpuFourier(Kind kind, int length, int count)
+    : plans_(takePlans({kind, length, count})),
       workArea_(std::max({plans_->forward.workBytes, plans_->inverse.workBytes, std::size_t{1}})) {
     checkFourier(cufftSetWorkArea(plans_->forward.handle, workArea_.data()));
     checkFourier(cufftSetWorkArea(plans_->inverse.handle, workArea_.data()));
 }
 
 GpuFourier::~GpuFourier() {
-    constexpr std::size_t mostKept = 8;
+    constexpr std::size_t mostKept = 16;
     IdlePlans& idle = idlePlans();
     const std::scoped_lock lock(idle.mutex);
     if (idle.plans.size() == mostKept) idle.plans.erase(idle.plans.begin());
     idle.plans.push_back(std::move(plans_));
 }
 
-void GpuFourier::forward(float* images, float2* spectra) const {
-    checkFourier(cufftExecR2C(plans_->forward.handle, images, spectra));
+void GpuFourier::forward(float* lines, float2* spectra) const {
+    checkFourier(cufftExecR2C(plans_->forward.handle, lines, spectra));
 }
 
-void GpuFourier::inverse(float2* spectra, float* images) const {
-    checkFourier(cufftExecC2R(plans_->inverse.handle, spectra, images));
+void GpuFourier::inverse(float2* spectra, float* lines) const {
+    checkFourier(cufftExecC2R(plans_->inverse.handle, spectra, lines));
+}
+
+void GpuFourier::forward(float2* lines) const {
+    checkFourier(cufftExecC2C(plans_->forward.handle, lines, lines, CUFFT_FORWARD));
+}
+
+void GpuFourier::inverse(float2* lines) const {
+    checkFourier(cufftExecC2C(plans_->inverse.handle, lines, lines, CUFFT_INVERSE));
 }
 
 }  // namespace myofield::filters

@@ -8,19 +8,24 @@
 
 namespace myofield::filters {
 
-/// cuFFT's real 2D transforms of `count` images. A spectrum has rows x (columns / 2 + 1) values.
-/// Neither direction divides by the size. Planning takes longer than transforming, so recent plans
-/// are kept for the next object of the same shape.
+/// cuFFT's transforms of `count` lines, one after another. Neither direction divides by the length.
+/// Planning takes longer than transforming, so recent plans are kept for the next object of the
+/// same shape.
 class GpuFourier {
 public:
-    GpuFourier(int columns, int rows, int count);
+    enum Kind { Real, Complex };
+
+    GpuFourier(Kind kind, int length, int count);
     GpuFourier(const GpuFourier&) = delete;
     GpuFourier& operator=(const GpuFourier&) = delete;
     ~GpuFourier();
 
-    void forward(float* images, float2* spectra) const;
-    /// Overwrites the spectra too.
-    void inverse(float2* spectra, float* images) const;
+    /// A real line's spectrum has length / 2 + 1 values, which the inverse overwrites.
+    void forward(float* lines, float2* spectra) const;
+    void inverse(float2* spectra, float* lines) const;
+    /// Complex lines, in place.
+    void forward(float2* lines) const;
+    void inverse(float2* lines) const;
 
     struct Plans;
 

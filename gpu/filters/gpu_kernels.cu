@@ -2,6 +2,7 @@
 
 #include "gpu/filters/access.cuh"
 #include "gpu/runtime/kernel_registry.cuh"
+#include "gpu/runtime/staging.hpp"
 
 namespace myofield::filters {
 namespace {
@@ -40,8 +41,12 @@ std::shared_ptr<void> GpuKernels::allocate(std::size_t bytes) {
 }
 
 void GpuKernels::copy(Planes in, void* out, Direction direction) {
-    if (direction == Direction::FromHost) return gpu::copyToDevice(out, in.data, in.bytes());
-    if (direction == Direction::ToHost) return gpu::copyToHost(out, in.data, in.bytes());
+    if (direction == Direction::FromHost) {
+        return gpu::uploadStaged(out, in.data, in.bytes(), hostThreads_);
+    }
+    if (direction == Direction::ToHost) {
+        return gpu::downloadStaged(out, in.data, in.bytes(), hostThreads_);
+    }
     gpu::check(cudaMemcpyAsync(out, in.data, in.bytes(), cudaMemcpyDeviceToDevice),
                "copying an image");
 }

@@ -10,6 +10,7 @@ namespace myofield::filters {
 /// Each filter's passes are defined in a file of their own.
 class GpuKernels final : public Kernels {
 public:
+    void useHostThreads(int threads) override { hostThreads_ = threads; }
     bool usesHostMemory() const override { return false; }
     std::shared_ptr<void> allocate(std::size_t bytes) override;
     void copy(Planes in, void* out, Direction direction) override;
@@ -26,6 +27,9 @@ public:
     void traceEdges(Planes in, Planes out, const Canny& canny) override;
     void forwardDct(Planes in, Planes coefficients, const Quantiser& quantiser) override;
     void inverseDct(Planes coefficients, Planes out, const Quantiser& quantiser) override;
+
+private:
+    int hostThreads_ = 1;
 };
 
 }  // namespace myofield::filters

@@ -1,17 +1,24 @@
 #include "core/filters/formulas/shading.hpp"
 #include "gpu/filters/access.cuh"
-#include "gpu/filters/fourier.cuh"
+#include "gpu/filters/convolution.cuh"
 #include "gpu/filters/gpu_kernels.cuh"
 
 namespace myofield::filters {
 namespace {
 
 constexpr int rowsInFlight = 8;
-using ColumnPatches = Patches<1, Homomorphic::largestCell>;
-using SpectrumPatches = Patches<1, rowsInFlight>;
+using ColumnPatches = Patches<4, Homomorphic::largestCell>;
 using RestorePatches = Patches<4, 4>;
 
-/// A thread sums its column over the height of a cell, and the lanes of a cell add their sums.
+/// Leaves the sums of the cells that start among a thread's four columns, from the first place on.
+__device__ __forceinline__ void sumAcrossCells(Pack<float, 4>& sums, int cell) {
+    if (cell >= 2) sums = {{sums.at[0] + sums.at[1], sums.at[2] + sums.at[3]}};
+    if (cell >= 4) sums.at[0] += sums.at[1];
+    for (int lanes = 1; 4 * lanes < cell; lanes *= 2)
+        sums.at[0] += __shfl_xor_sync(0xFFFFFFFFU, sums.at[0], lanes);
+}
+
+/// A thread sums four columns over the height of a cell, and the lanes of a cell add their sums.
 template <class T>
 __global__ void __launch_bounds__(ColumnPatches::threads)
     sumIntoCellsKernel(Planes in, CellGrids grids) {
@@ -21,51 +28,38 @@ __global__ void __launch_bounds__(ColumnPatches::threads)
     const ImageView<const T> image = in.plane<const T>(patch.plane);
     const int shift = __ffs(filter.cell) - 1;
     const int within = filter.cell - 1;
-    const float share = patch.inside ? 1 / static_cast<float>(filter.cell * filter.cell) : 0;
-    const bool writes = patch.inside && (patch.x & within) == 0;
-    float* column = &grids.grid(CellGrids::Logs, patch.plane)((patch.x >> shift) + filter.margin,
-                                                              filter.margin);
-    float logs = 0;
-    float weights = 0;
+    const float share = 1 / static_cast<float>(filter.cell * filter.cell);
+    Pack<float, 4> logs{};
+    Pack<float, 4> weights{};
     for (int top = patch.y; top < patch.y + Homomorphic::largestCell; top += rowsInFlight) {
-        float values[rowsInFlight];
-#pragma unroll
-        for (int j = 0; j < rowsInFlight; ++j) {
-            values[j] = image(min(patch.x, image.columns - 1), min(top + j, image.rows - 1));
-        }
+        Pack<T, 4> values[rowsInFlight];
+        loadRows(image, patch.x, top, values);
 #pragma unroll
         for (int j = 0; j < rowsInFlight; ++j) {
             const int y = top + j;
-            const float brightness = filter.brightness(values[j]);
-            const float weight = y < image.rows ? filter.weight(brightness) * share : 0;
-            logs += weight * Homomorphic::logOf(brightness);
-            weights += weight;
+#pragma unroll
+            for (int i = 0; i < 4; ++i) {
+                const float brightness = filter.brightness(values[j].at[i]);
+                const bool inside = patch.x + i < image.columns && y < image.rows;
+                const float weight = inside ? filter.weight(brightness) * share : 0;
+                logs.at[i] += weight * Homomorphic::logOf(brightness);
+                weights.at[i] += weight;
+            }
             if ((y & within) != within) continue;
-            for (int lanes = 1; lanes < filter.cell; lanes *= 2) {
-                logs += __shfl_xor_sync(0xFFFFFFFFU, logs, lanes);
-                weights += __shfl_xor_sync(0xFFFFFFFFU, weights, lanes);
-            }
-            if (writes && y - within < image.rows) {
-                float* cell = column + static_cast<std::size_t>(y >> shift) * filter.gridColumns;
-                cell[0] = logs;
-                if (filter.weighted()) cell[filter.gridSize() * grids.planes] = weights;
-            }
-            logs = weights = 0;
+            const auto keep = [&](CellGrids::Kind kind, Pack<float, 4>& sums) {
+                sumAcrossCells(sums, filter.cell);
+                if (y - within < image.rows && (patch.x & within) == 0) {
+                    float* row =
+                        &grids.grid(kind, patch.plane)(filter.margin, (y >> shift) + filter.margin);
+                    const int first = patch.x >> shift;
+                    const int end = min(((patch.x + 3) >> shift), (image.columns - 1) >> shift) + 1;
+                    if (patch.inside) storePack(sums, row, first, end);
+                }
+                sums = {};
+            };
+            keep(CellGrids::Logs, logs);
+            if (filter.weighted()) keep(CellGrids::Weights, weights);
         }
-    }
-}
-
-/// Most of a Gaussian's gains are zero, and those values need not be read.
-__global__ void __launch_bounds__(SpectrumPatches::threads)
-    respondKernel(Planes spectra, Response response, float* sums) {
-    const Patch patch = SpectrumPatches::mine(spectra);
-    if (!patch.inside) return;
-    const ImageView<float2> spectrum = spectra.plane<float2>(patch.plane);
-    if (sums != nullptr && patch.x == 0 && patch.y == 0) sums[patch.plane] = spectrum(0, 0).x;
-    for (int y = patch.y; y < min(patch.y + rowsInFlight, spectrum.rows); ++y) {
-        const float gain = response(patch.x, y);
-        const float2 value = gain != 0 ? spectrum(patch.x, y) : float2{0, 0};
-        spectrum(patch.x, y) = {gain * value.x, gain * value.y};
     }
 }
 
@@ -94,15 +88,7 @@ struct GpuGridMachine {
     }
 
     void convolve(Planes grids, const Response& response, float* sums) const {
-        const GpuFourier fourier(grids.columns, grids.rows, grids.count);
-        const gpu::DeviceBuffer<float2> values(response.filter.spectrumSize() * grids.count);
-        const Planes spectra{values.data(), grids.type, response.filter.spectrumColumns(),
-                             grids.rows, grids.count};
-        fourier.forward(grids.samples<float>(), values.data());
-        respondKernel<<<SpectrumPatches::blocks(spectra), SpectrumPatches::threads>>>(
-            spectra, response, sums);
-        gpu::checkLaunch("filtering a spectrum");
-        fourier.inverse(values.data(), grids.samples<float>());
+        convolveOnDevice(grids, response, sums);
     }
 };
 
@@ -112,11 +98,7 @@ __device__ __forceinline__ void levelsOfPatch(const Homomorphic& filter,
                                               ImageView<const float> grid, Patch patch,
                                               Pack<float, 4> (&levels)[4]) {
     if (!filter.weighted()) {
-#pragma unroll
-        for (int j = 0; j < 4; ++j) {
-            levels[j] =
-                loadPack<4>(grid.row(min(patch.y + j, grid.rows - 1)), patch.x, grid.columns);
-        }
+        loadRows(grid, patch.x, patch.y, levels);
     } else if (filter.cell < 4) {
 #pragma unroll
         for (int i = 0; i < 16; ++i) {
@@ -154,12 +136,7 @@ __global__ void __launch_bounds__(RestorePatches::threads)
     const Patch patch = RestorePatches::mine(in);
     if (!patch.inside) return;
     Pack<T, 4> rows[4];
-
-#pragma unroll
-    for (int j = 0; j < 4; ++j) {
-        const int y = min(patch.y + j, in.rows - 1);
-        rows[j] = loadPack<4>(in.plane<const T>(patch.plane).row(y), patch.x, in.columns);
-    }
+    loadRows(in.plane<const T>(patch.plane), patch.x, patch.y, rows);
     Pack<float, 4> levels[4];
     levelsOfPatch(grids.filter, grids.grid(CellGrids::Logs, patch.plane), patch, levels);
     const float meanLog = grids.meanLog(patch.plane);

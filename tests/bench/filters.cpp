@@ -213,11 +213,12 @@ void benchFilteredCine(const Run& run) {
     }
 }
 
-const Add equaliseBench({"filters-equalise", "Equalisation of an 8-bit image", benchEqualise});
-const Add edgesBench({"filters-edges", "Sobel and Canny on a float image", benchEdges});
+const Add equaliseBench({"filters-equalise", "Equalisation of an 8-bit image", benchEqualise,
+                         true});
+const Add edgesBench({"filters-edges", "Sobel and Canny on a float image", benchEdges, true});
 const Add homomorphicBench({"filters-homomorphic", "The homomorphic filter on a float image",
-                            benchHomomorphic});
-const Add dctBench({"filters-dct", "The block DCT of a float image", benchDct});
+                            benchHomomorphic, true});
+const Add dctBench({"filters-dct", "The block DCT of a float image", benchDct, true});
 const Add tiledDctBench({"filters-tiled-dct",
                          "The DCT of a very large image, with its peak GPU memory", benchTiledDct});
 const Add cineBench({"filters-cine", "Each filter on 300 frames of 16 bits", benchFilteredCine});

@@ -1,5 +1,7 @@
+#include "core/base/smoothing.hpp"
 #include "core/base/statistics.hpp"
 #include "core/filters/dct_coder.hpp"
+#include "core/filters/resident.hpp"
 #include "tests/conformance/conformance.hpp"
 #include "tests/conformance/filters_reference.hpp"
 
@@ -118,7 +120,7 @@ void checkCanny(const Backend& backend) {
 
 const Add filtersCanny({"filters/canny", checkCanny});
 
-/// Noise with low thresholds is one thicket of weak lines, too much to follow in one pass.
+/// Noise with low thresholds is one thicket of weak lines.
 void checkCannyOnNoise(const Raster& image, const Backend& backend) {
     const filters::EdgeOptions options{.method = filters::EdgeOptions::Method::Canny,
                                        .smoothingMm = 0,
@@ -126,8 +128,7 @@ void checkCannyOnNoise(const Raster& image, const Backend& backend) {
                                        .strong = 0.8};
     if (image.type() != SampleType::UInt8) return;  // whole numbers leave no room for rounding
     expectAllNear(filters::findEdges(image, {}, options, backend).image.toVolume(),
-                  filters::findEdges(image, {}, options, Backend::cpu(1)).image.toVolume(), 0,
-                  "the line");
+                  referenceCanny(image.toVolume(), options.weak, options.strong), 0, "the line");
 }
 
 const Add filtersCannyNoise({"filters/canny-on-noise", [](const Backend& backend) {
@@ -135,6 +136,25 @@ const Add filtersCannyNoise({"filters/canny-on-noise", [](const Backend& backend
                                      checkCannyOnNoise(image, backend);
                                  });
                              }});
+
+void checkBlur(const Backend& backend) {
+    const Raster image = filterTestImage(SampleType::UInt16, {231, 29, 2});
+    const Volume<float> before = image.toVolume();
+    const Raster after(SampleType::Float32, image.extent());
+    const auto kernels = backend.kernels<filters::Kernels>();
+    const auto in = filters::Resident::input(*kernels, image.planes());
+    const auto out = filters::Resident::output(*kernels, after.planes());
+    for (const auto& [sigmaX, sigmaY] : {std::pair{1.5, 0.6}, {0, 4}, {100, 100}}) {
+        kernels->blur(in, out, gaussianTaps(sigmaX), gaussianTaps(sigmaY));
+        out.deliver(*kernels);
+        Volume<float> expected(image.extent());
+        for (const int slice : {0, 1})
+            expected.setFrame(slice, 0, gaussianBlur(before.frame(slice), sigmaX, sigmaY));
+        expectAllNear(after.toVolume(), expected, 1e-5 * largestOf(before), "the smoothed value");
+    }
+}
+
+const Add filtersBlur({"filters/blur", checkBlur});
 
 void checkHomomorphic(const Raster& image, const filters::HomomorphicOptions& options, double share,
                       const Backend& backend) {
@@ -164,7 +184,7 @@ void checkHomomorphicForms(const Backend& backend) {
         }
     });
     const Raster wide = filterTestImage(SampleType::Float32, {150, 141});
-    for (const double scale : {5, 20, 400})
+    for (const double scale : {5, 20, 100, 400})
         checkHomomorphic(wide, {.form = Form::Veil, .scaleMm = scale}, 0.01, backend);
 }
 
@@ -265,6 +285,10 @@ void checkLargeImage(const Backend& backend) {
     };
     expectAllNear(bytes(filters::equalise(image, {}, backend).image),
                   bytes(filters::equalise(image, {}, Backend::cpu(1)).image), 0, "the level");
+    const filters::EqualiseOptions adaptive{.method = filters::EqualiseOptions::Method::Adaptive};
+    expectAllNear(bytes(filters::equalise(image, adaptive, backend).image),
+                  bytes(filters::equalise(image, adaptive, Backend::cpu(1)).image), 1,
+                  "the adaptive level");
     RunControl control;
     expectAllNear(bytes(filters::encodeDct(image, {.minPsnr = 55}, backend, control).decoded),
                   bytes(image), 3, "the decoded value");

@@ -1,5 +1,6 @@
 #include "tests/conformance/filters_reference.hpp"
 
+#include <complex>
 #include <numbers>
 
 #include "core/base/statistics.hpp"
@@ -71,6 +72,17 @@ Image<double> blurRowsAndTranspose(const Image<double>& image, double sigma, boo
     return result;
 }
 
+std::complex<double> plainGradient(ImageView<const float> frame, int x, int y) {
+    std::complex<double> gradient;
+    for (int j = -1; j <= 1; ++j) {
+        for (int i = -1; i <= 1; ++i) {
+            const std::complex<double> weight(i * (2 - std::abs(j)), j * (2 - std::abs(i)));
+            gradient += weight * static_cast<double>(mirroredAt(frame, x + i, y + j));
+        }
+    }
+    return gradient;
+}
+
 }  // namespace
 
 filters::Raster filterTestImage(filters::SampleType type, Extent extent, unsigned seed) {
@@ -133,17 +145,42 @@ Volume<double> referenceAdaptive(const Volume<float>& image, int tiles, double c
 
 Volume<double> referenceSobel(const Volume<float>& image) {
     return mapFrames(image, [](ImageView<const float> frame) {
-        return [frame](int x, int y) {
-            double alongX = 0;
-            double alongY = 0;
-            for (int j = -1; j <= 1; ++j) {
-                for (int i = -1; i <= 1; ++i) {
-                    alongX += i * (2 - std::abs(j)) * mirroredAt(frame, x + i, y + j);
-                    alongY += j * (2 - std::abs(i)) * mirroredAt(frame, x + i, y + j);
-                }
-            }
-            return std::hypot(alongX, alongY);
+        return [frame](int x, int y) { return std::abs(plainGradient(frame, x, y)); };
+    });
+}
+
+Volume<double> referenceCanny(const Volume<float>& image, double weak, double strong) {
+    const Volume<double> squares = mapFrames(image, [](ImageView<const float> frame) {
+        return [frame](int x, int y) { return std::norm(plainGradient(frame, x, y)); };
+    });
+    const double peak = *std::max_element(squares.begin(), squares.end());
+    int next = 0;
+    return mapFrames(image, [&](ImageView<const float> frame) {
+        const ImageView<const double> square = squares.frame(next++);
+        const auto at = [&](int x, int y) { return square.contains(x, y) ? square(x, y) : 0; };
+        const auto isRidge = [&](int x, int y, double share) {
+            if (at(x, y) <= share * share * peak) return false;
+            const long eighths =
+                std::lround(std::arg(plainGradient(frame, x, y)) * 4 / std::numbers::pi);
+            constexpr std::array<std::array<int, 2>, 4> steps{{{1, 0}, {1, 1}, {0, 1}, {-1, 1}}};
+            const auto [dx, dy] = steps[(eighths + 4) % 4];
+            return at(x, y) > at(x - dx, y - dy) && at(x, y) >= at(x + dx, y + dy);
         };
+        Image<double> lines(frame.columns, frame.rows);
+        std::vector<std::array<int, 2>> pending;
+        const auto take = [&](int x, int y, double share) {
+            if (!isRidge(x, y, share) || lines(x, y) != 0) return;
+            lines(x, y) = 255;
+            pending.push_back({x, y});
+        };
+        for (int i = 0; i < frame.columns * frame.rows; ++i)
+            take(i % frame.columns, i / frame.columns, strong);
+        while (!pending.empty()) {
+            const auto [x, y] = pending.back();
+            pending.pop_back();
+            for (int i = 0; i < 9; ++i) take(x + i % 3 - 1, y + i / 3 - 1, weak);
+        }
+        return [lines](int x, int y) { return lines(x, y); };
     });
 }
 

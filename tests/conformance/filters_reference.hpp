@@ -13,6 +13,8 @@ Volume<double> referenceEqualised(const Volume<float>& image, double black, doub
 /// Of 8-bit values, onto 0 to 255.
 Volume<double> referenceAdaptive(const Volume<float>& image, int tiles, double clipLimit);
 Volume<double> referenceSobel(const Volume<float>& image);
+/// Without smoothing. The thresholds are shares of the steepest gradient.
+Volume<double> referenceCanny(const Volume<float>& image, double weak, double strong);
 /// By direct convolution at every pixel.
 Volume<double> referenceHomomorphic(const Volume<float>& image, Spacing spacing,
                                     const filters::HomomorphicOptions& options);

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "core/filters/cpu/cpu_kernels.hpp"
 
 namespace myofield::filters {
@@ -15,9 +17,26 @@ void sobelRow(ImageView<const T> image, int y, Out* __restrict out, Convert conv
     for (const int x : {0, last}) out[x] = convert(sobelAt(image, x, y).squared());
 }
 
+/// out[x] = the sum of taps[k] rows[k][x]. The sums of a stretch stay in registers.
 template <class T>
-void addWeightedRow(float* __restrict sums, const T* row, int count, float weight) {
-    for (int x = 0; x < count; ++x) sums[x] += weight * row[x];
+void sumWeightedRows(const T* const* rows, std::span<const float> taps, int columns, float* out) {
+    constexpr int stretch = 64;
+    int x = 0;
+    for (; x + stretch <= columns; x += stretch) {
+        float sums[stretch] = {};
+        for (std::size_t k = 0; k < taps.size(); ++k) {
+            const T* row = rows[k] + x;
+            const float tap = taps[k];
+#pragma omp simd
+            for (int i = 0; i < stretch; ++i) sums[i] += tap * row[i];
+        }
+        std::copy_n(sums, stretch, out + x);
+    }
+    std::fill(out + x, out + columns, 0.0F);
+    for (std::size_t k = 0; k < taps.size(); ++k) {
+#pragma omp simd
+        for (int i = x; i < columns; ++i) out[i] += taps[k] * rows[k][i];
+    }
 }
 
 }  // namespace
@@ -64,51 +83,22 @@ void CpuKernels::blur(Planes in, Planes out, std::span<const float> tapsX,
         forEachBand(in, [&](Band band) {
             std::vector<float> line(in.columns + 2 * radiusX);
             float* const middle = line.data() + radiusX;
-            for (int y = band.top; y < band.bottom; ++y) {
-                std::fill(line.begin(), line.end(), 0.0F);
-                for (int k = 0; k <= 2 * radiusY; ++k) {
-                    const T* row = &in.plane<T>(band.plane).clamped(0, y + k - radiusY);
-                    addWeightedRow(middle, row, in.columns, tapsY[k]);
-                }
-                std::fill_n(line.data(), radiusX, middle[0]);
-                std::fill_n(middle + in.columns, radiusX, middle[in.columns - 1]);
-                float* to = out.plane<float>(band.plane).row(y);
-                std::fill_n(to, in.columns, 0.0F);
-                for (int k = 0; k <= 2 * radiusX; ++k)
-                    addWeightedRow(to, &line[k], in.columns, tapsX[k]);
-            }
-        });
-    });
-}
-
-void CpuKernels::traceEdges(Planes in, Planes out, const Canny& canny) {
-    forEachBand(in, [&](Band band) {
-        const ImageView<const float> image = in.plane<const float>(band.plane);
-        const float weakSquared = canny.weak * canny.weak;
-        for (int y = band.top; y < band.bottom; ++y) {
-            std::uint8_t* marks = out.plane<std::uint8_t>(band.plane).row(y);
-            // Most pixels are flat, and a vectorised pass rules them out.
+            std::vector<const T*> rows(tapsY.size());
+            std::vector<const float*> shifted(tapsX.size());
+            std::iota(shifted.begin(), shifted.end(), line.data());
             vectorised([&] {
-                sobelRow(image, y, marks,
-                         [weakSquared](float squared) { return squared > weakSquared; });
-            });
-            for (int x = 0; x < image.columns; ++x) {
-                if (marks[x] != 0) marks[x] = canny.classify(image, x, y);
-            }
-        }
-    });
-    parallelFor(out.count, threads_, [&](int plane) {
-        const ImageView<std::uint8_t> marks = out.plane<std::uint8_t>(plane);
-        for (bool unfinished = true; unfinished;) {
-            unfinished = false;
-            for (int y = 0; y < marks.rows; ++y) {
-                for (int x = 0; x < marks.columns; ++x) {
-                    if (marks(x, y) == Canny::Strong && Canny::follow(marks, x, y))
-                        unfinished = true;
+                for (int y = band.top; y < band.bottom; ++y) {
+                    for (int k = 0; k <= 2 * radiusY; ++k) {
+                        rows[k] = &in.plane<T>(band.plane).clamped(0, y + k - radiusY);
+                    }
+                    sumWeightedRows(rows.data(), tapsY, in.columns, middle);
+                    std::fill_n(line.data(), radiusX, middle[0]);
+                    std::fill_n(middle + in.columns, radiusX, middle[in.columns - 1]);
+                    sumWeightedRows(shifted.data(), tapsX, in.columns,
+                                    out.plane<float>(band.plane).row(y));
                 }
-            }
-        }
-        for (std::uint8_t& mark : marks) mark = mark == Canny::Edge ? Canny::Edge : Canny::None;
+            });
+        });
     });
 }
 

@@ -93,6 +93,17 @@ std::vector<T> equalisingTable(const std::vector<unsigned>& counts, const Binnin
     return table;
 }
 
+void makeCurve(const AdaptiveEqualisation& plan, std::span<const int> counts, float* curve) {
+    int excess = 0;
+    for (const int count : counts) excess += plan.excessOf(count);
+    int sum = 0;
+    curve[0] = 0;
+    for (int bin = 0; bin < AdaptiveEqualisation::bins; ++bin) {
+        sum += plan.clipped(counts[bin], bin, excess);
+        curve[bin + 1] = plan.shareOfTile(sum);
+    }
+}
+
 /// Goes by stretches of columns that lie between the same two tiles.
 template <class T>
 void blendTileRows(ImageView<const T> in, ImageView<T> out, int top, int bottom,
@@ -171,7 +182,7 @@ void CpuKernels::equaliseTiles(Planes in, Planes out, const AdaptiveEqualisation
             for (int y = 0; y < plan.tileRows; ++y) {
                 plan.countRow(image, tile, 0, y, 1, [&](int bin) { ++counts[bin]; });
             }
-            plan.makeCurve(counts.data(), &curves[curveSize * index]);
+            makeCurve(plan, counts, &curves[curveSize * index]);
         });
         forEachBand(in, [&](Band band) {
             vectorised([&] {

@@ -7,7 +7,7 @@
 
 #include <mutex>
 
-#include "core/filters/raster.hpp"
+#include "core/compute/host_memory.hpp"
 
 namespace myofield::filters {
 namespace {
@@ -27,6 +27,14 @@ std::shared_ptr<void> makePlan(const Make& make) {
             }};
 }
 
+fftwf_plan planOf(const std::shared_ptr<void>& plan) {
+    return static_cast<fftwf_plan>(plan.get());
+}
+
+fftwf_complex* forFftw(Fourier::Complex* values) {
+    return reinterpret_cast<fftwf_complex*>(values);
+}
+
 }  // namespace
 
 bool Fourier::available() {
@@ -37,23 +45,32 @@ Fourier::Fourier(int columns, int rows) {
     // An estimating planner looks only at the arrays' addresses.
     const std::shared_ptr<void> first = allocateOnHost(sizeof(fftwf_complex));
     const std::shared_ptr<void> second = allocateOnHost(sizeof(fftwf_complex));
-    auto* image = static_cast<float*>(first.get());
+    auto* row = static_cast<float*>(first.get());
+    auto* column = static_cast<fftwf_complex*>(first.get());
     auto* spectrum = static_cast<fftwf_complex*>(second.get());
-    const unsigned flags = FFTW_ESTIMATE | (columns * rows % 4 == 0 ? 0 : FFTW_UNALIGNED);
-    forward_ =
-        makePlan([&] { return fftwf_plan_dft_r2c_2d(rows, columns, image, spectrum, flags); });
-    inverse_ =
-        makePlan([&] { return fftwf_plan_dft_c2r_2d(rows, columns, spectrum, image, flags); });
+    const unsigned flags = FFTW_ESTIMATE | (columns % 4 == 0 ? 0 : FFTW_UNALIGNED);
+    forwardRow_ = makePlan([&] { return fftwf_plan_dft_r2c_1d(columns, row, spectrum, flags); });
+    inverseRow_ = makePlan([&] { return fftwf_plan_dft_c2r_1d(columns, spectrum, row, flags); });
+    forwardColumn_ = makePlan(
+        [&] { return fftwf_plan_dft_1d(rows, column, spectrum, FFTW_FORWARD, FFTW_ESTIMATE); });
+    inverseColumn_ = makePlan(
+        [&] { return fftwf_plan_dft_1d(rows, spectrum, column, FFTW_BACKWARD, FFTW_ESTIMATE); });
 }
 
-void Fourier::forward(float* image, float* spectrum) const {
-    fftwf_execute_dft_r2c(static_cast<fftwf_plan>(forward_.get()), image,
-                          reinterpret_cast<fftwf_complex*>(spectrum));
+void Fourier::forwardRow(float* row, Complex* spectrum) const {
+    fftwf_execute_dft_r2c(planOf(forwardRow_), row, forFftw(spectrum));
 }
 
-void Fourier::inverse(float* spectrum, float* image) const {
-    fftwf_execute_dft_c2r(static_cast<fftwf_plan>(inverse_.get()),
-                          reinterpret_cast<fftwf_complex*>(spectrum), image);
+void Fourier::inverseRow(Complex* spectrum, float* row) const {
+    fftwf_execute_dft_c2r(planOf(inverseRow_), forFftw(spectrum), row);
+}
+
+void Fourier::forwardColumn(Complex* column, Complex* spectrum) const {
+    fftwf_execute_dft(planOf(forwardColumn_), forFftw(column), forFftw(spectrum));
+}
+
+void Fourier::inverseColumn(Complex* spectrum, Complex* column) const {
+    fftwf_execute_dft(planOf(inverseColumn_), forFftw(spectrum), forFftw(column));
 }
 
 }  // namespace myofield::filters
@@ -77,11 +94,19 @@ Fourier::Fourier(int, int) {
     lackFftw();
 }
 
-void Fourier::forward(float*, float*) const {
+void Fourier::forwardRow(float*, Complex*) const {
     lackFftw();
 }
 
-void Fourier::inverse(float*, float*) const {
+void Fourier::inverseRow(Complex*, float*) const {
+    lackFftw();
+}
+
+void Fourier::forwardColumn(Complex*, Complex*) const {
+    lackFftw();
+}
+
+void Fourier::inverseColumn(Complex*, Complex*) const {
     lackFftw();
 }
 

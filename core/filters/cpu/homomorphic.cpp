@@ -1,5 +1,5 @@
+#include "core/filters/cpu/convolution.hpp"
 #include "core/filters/cpu/cpu_kernels.hpp"
-#include "core/filters/cpu/fourier.hpp"
 #include "core/filters/formulas/shading.hpp"
 #include "core/filters/raster.hpp"
 
@@ -72,21 +72,7 @@ struct CpuGridMachine {
     }
 
     void convolve(Planes grids, const Response& response, float* sums) const {
-        Image<float> gains(response.filter.spectrumColumns(), grids.rows);
-        forEachCell(
-            {.columns = gains.columns(), .rows = gains.rows()},
-            [response, view = gains.view()](int, int x, int y) { view(x, y) = response(x, y); });
-        parallelFor(grids.count, threads, [&](int index) {
-            const std::shared_ptr<void> memory = allocateOnHost(2 * gains.size() * sizeof(float));
-            auto* spectrum = static_cast<float*>(memory.get());
-            fourier.forward(grids.plane<float>(index).data, spectrum);
-            if (sums != nullptr) sums[index] = spectrum[0];
-            for (std::size_t i = 0; i < gains.size(); ++i) {
-                spectrum[2 * i] *= gains[i];
-                spectrum[2 * i + 1] *= gains[i];
-            }
-            fourier.inverse(spectrum, grids.plane<float>(index).data);
-        });
+        convolveGrids(fourier, grids, response, sums, threads);
     }
 };
 

@@ -35,55 +35,43 @@ MYOFIELD_HD Gradient sobelAt(ImageView<T> image, int x, int y) {
 /// Canny's detector on a smoothed image: ridges of the gradient, kept where they are strong or
 /// joined to a strong one.
 struct Canny {
-    enum Mark : std::uint8_t { None = 0, Weak = 1, Strong = 2, Edge = 255 };
+    enum Direction { Across, Down, Falling, Rising };
 
     float weak = 0;  ///< thresholds on Sobel's magnitude
     float strong = 0;
 
-    MYOFIELD_HD Mark classify(ImageView<const float> image, int x, int y) const {
-        const Gradient gradient = sobelAt(image, x, y);
-        const float strength = gradient.squared();
-        if (strength <= weak * weak) return None;
-
-        // The nearest of the four directions, with tan 22.5 degrees between them.
+    /// The nearest of the four, with tan 22.5 degrees between them.
+    MYOFIELD_HD static int directionOf(Gradient gradient) {
         constexpr float tangent = 0.41421356F;
-        const int dy = fabsf(gradient.y) < tangent * fabsf(gradient.x) ? 0 : 1;
-        int dx = fabsf(gradient.x) < tangent * fabsf(gradient.y) ? 0 : 1;
-        if (dy != 0 && (gradient.x < 0) != (gradient.y < 0)) dx = -dx;
-        const auto neighbour = [&](int atX, int atY) {
-            return image.contains(atX, atY) ? sobelAt(image, atX, atY).squared() : 0.0F;
-        };
-        // Of two equal neighbours only the first is a ridge.
-        if (strength <= neighbour(x - dx, y - dy) || strength < neighbour(x + dx, y + dy))
-            return None;
-        return strength > strong * strong ? Strong : Weak;
+        const int diagonal = Falling + ((gradient.x < 0) != (gradient.y < 0));
+        const int steep = fabsf(gradient.x) < tangent * fabsf(gradient.y) ? int{Down} : diagonal;
+        return fabsf(gradient.y) < tangent * fabsf(gradient.x) ? int{Across} : steep;
     }
 
-    /// If the pixel is Strong, makes it and the Weak pixels joined to it an Edge. Returns true if
-    /// it had to leave some Strong for another pass. Threads may follow the same marks at once:
-    /// whoever writes Edge visits that pixel's neighbours, so the last pass leaves the same result.
-    template <class Byte>
-    MYOFIELD_HD static bool follow(ImageView<Byte> marks, int x, int y) {
-        if (marks(x, y) != Strong) return false;
-        constexpr int capacity = 64;
-        int pending[capacity];
-        int count = 0;
-        bool unfinished = false;
-        marks(x, y) = Edge;
-        pending[count++] = y * marks.columns + x;
-        while (count > 0) {
-            const int centre = pending[--count];
-            for (int i = 0; i < 9; ++i) {
-                const int nextX = centre % marks.columns + i % 3 - 1;
-                const int nextY = centre / marks.columns + i / 3 - 1;
-                if (!marks.contains(nextX, nextY) || marks(nextX, nextY) != Weak) continue;
-                const bool room = count < capacity;
-                marks(nextX, nextY) = room ? Edge : Strong;
-                if (room) pending[count++] = nextY * marks.columns + nextX;
-                unfinished = unfinished || !room;
-            }
-        }
-        return unfinished;
+    /// The squared magnitude at the middle of three rows of them if it is a ridge, else 0. Of two
+    /// equal neighbours only the first is a ridge.
+    MYOFIELD_HD static float ridge(const float* above, const float* row, const float* below,
+                                   int direction) {
+        const auto pick = [direction](float across, float down, float falling, float rising) {
+            const float straight = direction == Across ? across : down;
+            const float diagonal = direction == Falling ? falling : rising;
+            return direction < Falling ? straight : diagonal;
+        };
+        const float before = pick(row[-1], above[0], above[-1], above[1]);
+        const float after = pick(row[1], below[0], below[1], below[-1]);
+        const float risen = row[0] > before ? row[0] : 0;
+        return risen >= after ? risen : 0;
+    }
+
+    MYOFIELD_HD bool continuesLine(float ridge) const { return ridge > weak * weak; }
+    MYOFIELD_HD bool startsLine(float ridge) const { return ridge > strong * strong; }
+
+    /// Lines are followed on words with a bit for each pixel of a row. These are the pixels of
+    /// `own`, and those beside any in the three words.
+    template <class Word>
+    MYOFIELD_HD static Word widened(Word left, Word own, Word right) {
+        constexpr int last = 8 * sizeof(Word) - 1;
+        return left >> last | own << 1 | own | own >> 1 | right << last;
     }
 };
 

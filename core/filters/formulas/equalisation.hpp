@@ -67,19 +67,18 @@ struct AdaptiveEqualisation {
         for (; x < end; x += stride) count(binning.bin(row[mirrored(x, image.columns)]));
     }
 
-    /// Cuts the counts at clipCount, deals the excess out evenly, and sums them from 0 to 1.
-    MYOFIELD_HD void makeCurve(const int* counts, float* curve) const {
-        int excess = 0;
-        for (int i = 0; i < bins; ++i) excess += counts[i] > clipCount ? counts[i] - clipCount : 0;
+    MYOFIELD_HD int excessOf(int count) const { return count > clipCount ? count - clipCount : 0; }
+
+    /// A count cut at clipCount, with its even share of the tile's `excess`. A curve sums these
+    /// from 0 to 1.
+    MYOFIELD_HD int clipped(int count, int bin, int excess) const {
         const int leftOver = excess % bins;
         const int stride = leftOver > 0 ? bins / leftOver : 1;
-        int sum = 0;
-        curve[0] = 0;
-        for (int i = 0; i < bins; ++i) {
-            sum += (counts[i] < clipCount ? counts[i] : clipCount) + excess / bins;
-            if (i % stride == 0 && i / stride < leftOver) ++sum;
-            curve[i + 1] = static_cast<float>(sum) / static_cast<float>(tileArea());
-        }
+        return count - excessOf(count) + excess / bins +
+               (bin % stride == 0 && bin / stride < leftOver);
+    }
+    MYOFIELD_HD float shareOfTile(int count) const {
+        return static_cast<float>(count) / static_cast<float>(tileArea());
     }
 
     /// The two tiles whose centres a pixel lies between, along one axis.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/filters/formulas/homomorphic.hpp"
 
 // How each form of the homomorphic filter finds S from its cells, with G a Gaussian:
@@ -58,6 +60,17 @@ struct Response {
     Kind kind;
     Homomorphic filter;
 
+    /// A Gaussian's gain is 0 beyond this many of its sigmas.
+    static constexpr float reach = 7.0710678F;
+
+    /// The spectrum's first columns, beyond which every gain is 0. Only they need be transformed.
+    int columnsInUse() const {
+        if (kind == Kind::InverseLaplacian) return filter.spectrumColumns();
+        const float last =
+            reach * static_cast<float>(filter.gridColumns) / (6.2831853F * filter.sigmaX);
+        return std::min(static_cast<int>(last) + 1, filter.spectrumColumns());
+    }
+
     MYOFIELD_HD float operator()(int x, int y) const {
         const int rows = filter.gridRows;
         const float u = 6.2831853F / static_cast<float>(filter.gridColumns) * static_cast<float>(x);
@@ -68,7 +81,8 @@ struct Response {
         if (kind == Kind::InverseLaplacian) return x + y == 0 ? 0 : -perCell / (u * u + v * v);
         const float width =
             u * u * filter.sigmaX * filter.sigmaX + v * v * filter.sigmaY * filter.sigmaY;
-        return width > 50 ? 0 : perCell * quickExp2(-0.72134752F * width);
+        const float gain = perCell * quickExp2(-0.72134752F * bounded(width, 0, reach * reach));
+        return width > reach * reach ? 0 : gain;
     }
 };
 
