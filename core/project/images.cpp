@@ -43,6 +43,8 @@ std::string uidDigestOf(const Stack& stack) {
     return uids.empty() ? "" : digestOf(uids);
 }
 
+}  // namespace
+
 std::vector<std::string> privateWordsOf(const Subject& subject) {
     std::string name = lowerCase(subject.patientName);
     for (char& letter : name) {
@@ -53,8 +55,6 @@ std::vector<std::string> privateWordsOf(const Subject& subject) {
     std::erase_if(words, [](const std::string& word) { return word.size() < 2; });
     return words;
 }
-
-}  // namespace
 
 ImageReference referTo(const Stack& stack, const std::string& input) {
     namespace fs = std::filesystem;

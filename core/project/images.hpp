@@ -24,6 +24,8 @@ struct ImageReference {
     std::vector<std::string> privateWords;
 };
 
+std::vector<std::string> privateWordsOf(const Subject& subject);
+
 /// It reads every pixel, so keep the result rather than asking at each save.
 ImageReference referTo(const Stack& stack, const std::string& input);
 

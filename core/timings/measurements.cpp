@@ -38,7 +38,8 @@ std::vector<Case> pairBackends(const std::vector<Json>& measurements) {
     return cases;
 }
 
-std::optional<double> pixelCount(const std::string& size) {
+std::optional<double> pixelCount(std::string size) {
+    std::erase(size, ' ');
     double count = 1;
     for (const std::string& side : split(size, 'x')) {
         const std::optional<double> length = parseNumber(side);

@@ -26,7 +26,7 @@ struct Case {
 std::vector<Case> pairBackends(const std::vector<Json>& measurements);
 
 /// The pixels in a size such as "256x256x12"; none if it is not of that form.
-std::optional<double> pixelCount(const std::string& size);
+std::optional<double> pixelCount(std::string size);
 
 /// A line for each measurement, and a column for each field that any of them has.
 std::string measurementsCsv(const std::vector<Json>& measurements);

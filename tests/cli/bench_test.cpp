@@ -44,7 +44,7 @@ private Q_SLOTS:
     }
 
     void sizesCountTheirPixels() {
-        QCOMPARE(timings::pixelCount("256x256x12").value_or(0), 786432.0);
+        QCOMPARE(timings::pixelCount("256 x 256x12").value_or(0), 786432.0);
         QVERIFY(!timings::pixelCount("240 files") && !timings::pixelCount("0x4"));
     }
 

@@ -91,13 +91,13 @@ private Q_SLOTS:
         user->choose("method", "Global");
         waitForPreview();
         const QImage equalised = side(1);
-        user->press("Show in every workspace");
+        user->press("Show in every tab");
         user->press("Segment");
         QVERIFY(looksAlike(side(1), equalised));
         QCOMPARE(user->document().solverStack(), user->document().stack());
         user->screenshot("filters-display-aid");
         user->press("Filters");
-        user->press("Show in every workspace");
+        user->press("Show in every tab");
         user->press("Segment");
         QVERIFY(!looksAlike(side(1), equalised));
         user->press("Filters");

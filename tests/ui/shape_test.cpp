@@ -45,10 +45,10 @@ private Q_SLOTS:
 
     void galleryFollowsTheChosenSet() {
         QCOMPARE(gallery()->count(), 12);
-        user->choose("models", "rv-cavity");
+        user->choose("models", "RV cavity");
         QVERIFY(gallery()->item(0)->toolTip().contains("Crescent"));
         user->screenshot("shape-crescents");
-        user->choose("models", "lv-cavity");
+        user->choose("models", "LV cavity");
         QVERIFY(!user->find("Refine with the phase field")->isEnabled());
     }
 

@@ -25,10 +25,10 @@ QPoint onCanvas(const ui::Canvas& canvas, ImagePoint point) {
 WindowDriver::WindowDriver(const QString& stateFolder) {
     if (qApp->styleSheet().isEmpty()) {
         ui::applyTheme();
-        // The offscreen platform says this at each change of layout.
+        // The offscreen platform says this at each change of layout, and for each menu.
         static const QtMessageHandler usual = qInstallMessageHandler(
             [](QtMsgType type, const QMessageLogContext& context, const QString& text) {
-                if (!text.contains("propagateSizeHints")) usual(type, context, text);
+                if (!text.contains("This plugin does not support")) usual(type, context, text);
             });
     }
     window_ = std::make_unique<ui::MainWindow>(stateFolder.isEmpty() ? scratchPath("state")
@@ -170,13 +170,17 @@ QString WindowDriver::exportAs(const QString& title, const QString& fileName) {
     fail("the Export menu has no '", title.toStdString(), "'");
 }
 
-void WindowDriver::screenshot(const QString& name) {
+void WindowDriver::settle() {
+    for (int pass = 0; pass < 4; ++pass) QApplication::processEvents();
+}
+
+void WindowDriver::screenshot(const QString& name, QWidget* widget) {
     const QString folder = qEnvironmentVariable("MYOFIELD_TEST_SCREENSHOTS");
     if (folder.isEmpty()) return;
-    // Layouts settle over several passes.
-    for (int pass = 0; pass < 3; ++pass) QApplication::processEvents();
+    settle();
     QDir().mkpath(folder);
-    if (!window_->grab().save(folder + '/' + name + ".png")) fail("cannot write a screenshot");
+    const QPixmap picture = (widget != nullptr ? widget : window_.get())->grab();
+    if (!picture.save(folder + '/' + name + ".png", nullptr, 80)) fail("cannot write a screenshot");
 }
 
 }  // namespace myofield::test

@@ -52,8 +52,10 @@ public:
     /// Triggers that entry of the Export menu, and returns the path that it was given.
     QString exportAs(const QString& title, const QString& fileName);
     QString scratchPath(const QString& fileName) const;
-    /// Writes NAME.png if MYOFIELD_TEST_SCREENSHOTS names a folder.
-    void screenshot(const QString& name);
+    /// Lets the layouts come to rest.
+    void settle();
+    /// Writes NAME.png, of the window by default, if MYOFIELD_TEST_SCREENSHOTS names a folder.
+    void screenshot(const QString& name, QWidget* widget = nullptr);
 
     QStringList failures;  ///< the error messages shown so far
     QStringList warnings;

@@ -28,8 +28,10 @@ void paintScaleBar(const Scene& scene, QPointF end) {
     mm *= longestMm >= 5 * mm ? 5 : (longestMm >= 2 * mm ? 2 : 1);
     const QPointF start = end - QPointF(mm * scene.unitsPerMm(), 0);
     const QPointF tick(0, 5);
-    scene.painter.setPen(QPen(annotationColour, 1.2));
-    scene.painter.drawPolyline(QPolygonF({start - tick, start, end, end - tick}));
+    for (const QPen& pen : {QPen(colours::backdrop, 3), QPen(annotationColour, 1.2)}) {
+        scene.painter.setPen(pen);
+        scene.painter.drawPolyline(QPolygonF({start - tick, start, end, end - tick}));
+    }
     // A plain picture has no geometry, and so no millimetres.
     const Geometry& geometry = scene.stack.geometry;
     const bool measured = geometry.oriented || geometry.nifti || geometry.spacing != Spacing();

@@ -7,10 +7,8 @@
 #include "ui/widgets/theme.hpp"
 
 namespace myofield::ui {
-namespace {
 
-/// A mask's outlines without the last ripple of the pixel grid, which shows when zoomed in. The
-/// passes alternate in sign (Taubin), so that the outlines do not shrink.
+// The passes alternate in sign (Taubin), so that the outlines do not shrink.
 std::vector<Contour> fairOutlines(MaskView mask) {
     std::vector<Contour> outlines = smoothOutlines(mask);
     for (Contour& outline : outlines) {
@@ -28,8 +26,6 @@ std::vector<Contour> fairOutlines(MaskView mask) {
     }
     return outlines;
 }
-
-}  // namespace
 
 QPolygonF Scene::at(const Contour& points) const {
     QPolygonF polygon;
@@ -59,7 +55,7 @@ void Scene::drawContours(const std::vector<Contour>& contours, const QColor& col
         inside.setAlphaF(static_cast<float>(fill));
         painter.fillPath(path, inside);
     }
-    const double width = viewport.height() < 160 ? 1 : 1.8;
+    const double width = viewport.height() < 160 ? 1 : std::max(1.8, viewport.height() / 650);
     painter.strokePath(path, QPen(colour, width, style, Qt::RoundCap, Qt::RoundJoin));
 }
 

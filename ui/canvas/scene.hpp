@@ -35,4 +35,7 @@ struct Scene {
                   const QColor& colour = Qt::white) const;
 };
 
+/// A mask's outlines without the last ripple of the pixel grid, which shows when zoomed in.
+std::vector<Contour> fairOutlines(MaskView mask);
+
 }  // namespace myofield::ui

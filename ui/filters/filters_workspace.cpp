@@ -1,9 +1,8 @@
-#include <QCheckBox>
-
 #include "ui/canvas/scene.hpp"
 #include "ui/filters/filter_request.hpp"
 #include "ui/filters/split_view.hpp"
 #include "ui/session/workspace.hpp"
+#include "ui/widgets/check_box.hpp"
 #include "ui/widgets/fields.hpp"
 #include "ui/widgets/parameter_form.hpp"
 #include "ui/widgets/parts.hpp"
@@ -55,7 +54,7 @@ private:
     QLabel* purpose_ = note();
     QLabel* coding_ = plainLabel({});
     QLabel* outcome_ = note();
-    QCheckBox* forDisplay_ = useBox("Show in every workspace", "Only the display changes");
+    QCheckBox* forDisplay_ = useBox("Show in every tab", "Only the display changes");
     QCheckBox* forSolvers_ = useBox(
         "Let the solvers use it",
         "Segmentation and tracking read the flattened images; the originals stay as they are");
@@ -107,8 +106,7 @@ void FiltersWorkspace::layOut() {
 }
 
 QCheckBox* FiltersWorkspace::useBox(const QString& text, const QString& tip) {
-    auto* box = new QCheckBox(text);
-    box->setObjectName(text);
+    auto* box = checkBox(text);
     box->setToolTip(plainTip(tip));
     connect(box, &QCheckBox::clicked, this, &FiltersWorkspace::useResult);
     return box;

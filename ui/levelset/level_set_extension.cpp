@@ -1,4 +1,3 @@
-#include <QCheckBox>
 #include <QGridLayout>
 #include <QPointer>
 
@@ -6,6 +5,7 @@
 #include "ui/canvas/scene.hpp"
 #include "ui/levelset/section_view.hpp"
 #include "ui/levelset/surface_view.hpp"
+#include "ui/widgets/check_box.hpp"
 #include "ui/widgets/line_chart.hpp"
 #include "ui/widgets/parts.hpp"
 
@@ -20,7 +20,7 @@ public:
           session_(host.session()),
           views_(new QWidget),
           surface_(new SurfaceView(host)),
-          threeViews_(new QCheckBox("Orthogonal views and surface")),
+          threeViews_(checkBox("Orthogonal views and surface")),
           chart_(new LineChart("Step", "Active, %")),
           window_(note()) {
         auto* grid = new QGridLayout(views_);
@@ -35,7 +35,6 @@ public:
             grid->setColumnStretch(i, 1);
         }
 
-        threeViews_->setObjectName(threeViews_->text());
         threeViews_->setChecked(true);
         chart_->setObjectName("Active share");
         chart_->setFixedHeight(150);

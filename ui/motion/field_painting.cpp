@@ -4,7 +4,6 @@
 #include <QPainter>
 
 #include "core/base/masks.hpp"
-#include "core/base/outlines.hpp"
 #include "core/motion/maps.hpp"
 #include "ui/canvas/pictures.hpp"
 #include "ui/widgets/theme.hpp"
@@ -69,7 +68,7 @@ void paintMap(const Scene& scene, const motion::Field& field, const Image<float>
 }
 
 std::vector<Contour> carriedOutlines(const motion::Field& field, MaskView mask, int slice) {
-    std::vector<Contour> contours = smoothOutlines(mask);
+    std::vector<Contour> contours = fairOutlines(mask);
     for (Contour& contour : contours) {
         for (ImagePoint& point : contour) point = field.carry(point, slice);
     }
@@ -81,8 +80,9 @@ std::vector<Contour> carriedOutlines(const motion::Field& field, MaskView mask, 
 void paintArrows(const Scene& scene, const motion::Field& field) {
     constexpr double shortestOnScreen = 2;
     const motion::SliceField shifts = field.slice(scene.slice);
-    const int stepX = pixelsPer(16, scene.toScreen.m11());
-    const int stepY = pixelsPer(16, scene.toScreen.m22());
+    const double pitch = std::max(20.0, 4 * scene.unitsPerMm());  // or long arrows would merge
+    const int stepX = pixelsPer(pitch, scene.toScreen.m11());
+    const int stepY = pixelsPer(pitch, scene.toScreen.m22());
     for (int y = stepY / 2; y < shifts.x.rows(); y += stepY) {
         for (int x = stepX / 2; x < shifts.x.columns(); x += stepX) {
             const QLineF shaft(movedOnScreen(scene, shifts, x, y),

@@ -1,5 +1,4 @@
 #include <QBoxLayout>
-#include <QCheckBox>
 #include <QLabel>
 
 #include "core/base/masks.hpp"
@@ -12,6 +11,7 @@
 #include "ui/segment/segment_tools.hpp"
 #include "ui/session/workspace.hpp"
 #include "ui/tools/drawing_tools.hpp"
+#include "ui/widgets/check_box.hpp"
 #include "ui/widgets/fields.hpp"
 #include "ui/widgets/line_chart.hpp"
 #include "ui/widgets/parameter_form.hpp"
@@ -85,6 +85,10 @@ public:
             if (!cine->labels.empty())
                 paintCarriedLabels(scene, field, cine->labels.frame(scene.slice));
         }
+        if (const LabelVolume& labels = session_.document.volume(Layer::Labels);
+            !shown() && scene.phase < labels.phases() && !labels.empty()) {
+            scene.drawLabels(labels.frame(scene.slice, scene.phase));
+        }
         if (!shown() || !compensating()) paintDrawnContours(scene);
     }
 
@@ -93,8 +97,16 @@ public:
     QString nextStep() const override {
         if (session_.document.stack()->pixels.phases() < 2)
             return "Motion needs a cine: this stack has one phase";
-        if (shown() || session_.jobs.busy()) return {};
-        if (!session_.document.volume(Layer::Labels).empty()) return "Press Track";
+        if (session_.jobs.busy()) return {};
+        if (shown()) {
+            const bool still =
+                session_.view.phase() == shown()->tracking.reference && !session_.view.playing();
+            return still ? "Motion is measured from this phase. Press Space to play the cine" : "";
+        }
+        if (!session_.document.volume(Layer::Labels).empty()) return "Press Track for the strain";
+        if (session_.document.stack()->view == CardiacView::LongAxis) {
+            return "For longitudinal strain, draw the LV cavity's contour, then press Track";
+        }
         return "Press Track. For strain, first run Analyse or draw both borders of the wall";
     }
 
@@ -124,17 +136,20 @@ private:
         fidelity_->setObjectName("Fidelity");
         errors_->setObjectName("Error curve");
         errors_->setFixedHeight(150);
+        QVBoxLayout* curve = column(convergence_, 4);
+        curve->addWidget(heading("Mismatch while solving"));
+        curve->addWidget(errors_);
+        curve->addWidget(note("It steps up where a finer level of detail begins."));
 
         QVBoxLayout* layout = column(this);
-        layout->addWidget(heading("Motion"));
         layout->addWidget(new RunControls(session_, "Track", [this] { return makeJob(); }));
-        layout->addWidget(wholeFrames_);
         layout->addWidget(outcome_);
+        layout->addWidget(wholeFrames_);
         layout->addWidget(heading("Show"));
         layout->addWidget(display_);
         layout->addWidget(flagging_);
         layout->addWidget(fidelity_);
-        layout->addWidget(errors_);
+        layout->addWidget(convergence_);
         layout->addWidget(fold("Parameters", form_));
         layout->addStretch();
     }
@@ -192,7 +207,7 @@ private:
     void accept(std::shared_ptr<const TrackedCine> cine) {
         result_ = std::move(cine);
         strain_->setStrain(result_ ? result_->strain : strain::Strain());
-        outcome_->setVisible(result_ != nullptr);
+        outcome_->setText("Follows the wall through the cine, and measures its strain.");
         if (result_) {
             Summary summary = result_->tracking.summary;
             summary.warnings.insert(summary.warnings.end(), result_->strain.warnings.begin(),
@@ -207,7 +222,9 @@ private:
     }
 
     void refreshDisplay() {
-        errors_->setVisible(shown() != nullptr);
+        display_->setEnabled(shown() != nullptr);
+        flagging_->setEnabled(shown() != nullptr);
+        convergence_->setVisible(shown() != nullptr);
         if (shown()) {
             const std::vector<float>& curve = shown()->tracking.errorCurve;
             errors_->setCurves(
@@ -239,11 +256,12 @@ private:
     std::shared_ptr<const TrackedCine> result_;
     std::shared_ptr<const TrackedCine> live_;  ///< while the solver runs
     std::unique_ptr<StrainPanel> strain_;
-    QCheckBox* wholeFrames_ = new QCheckBox("Track whole frames");
+    QCheckBox* wholeFrames_ = checkBox("Track whole frames");
     QLabel* outcome_ = note();
     QComboBox* display_ = new ChoiceField("Show");
-    QCheckBox* flagging_ = new QCheckBox("Flag folds and poor matches");
+    QCheckBox* flagging_ = checkBox("Flag folds and poor matches");
     QLabel* fidelity_ = note();
+    QWidget* convergence_ = new QWidget;
     LineChart* errors_ = new LineChart("Iteration", "Error");
     ParameterForm* form_ =
         new ParameterForm(session_.document, "motion", motion::parameters().defaults());

@@ -14,7 +14,7 @@
 namespace myofield::ui {
 
 StrainPanel::StrainPanel(ViewState& view)
-    : peaks_(plainLabel({})),
+    : peaks_(plainLabel({}, "brand")),
       region_(new ChoiceField("Strain region")),
       chart_(new LineChart("Phase", "Strain (%)")),
       direction_(new ChoiceField("Bullseye")),
@@ -27,7 +27,7 @@ StrainPanel::StrainPanel(ViewState& view)
     }
     direction_->addItems({"Peak circumferential", "Peak radial"});
 
-    setFixedWidth(290);
+    setMinimumWidth(290);
     QVBoxLayout* layout = column(this);
     layout->setContentsMargins(10, 10, 10, 10);
     layout->addWidget(heading("Strain"));
@@ -36,6 +36,9 @@ StrainPanel::StrainPanel(ViewState& view)
     layout->addWidget(chart_, 1);
     layout->addWidget(direction_);
     layout->addWidget(bullseye_, 1);
+    layout->addStretch();
+    for (QWidget* plot : std::initializer_list<QWidget*>{chart_, bullseye_})
+        plot->setMaximumHeight(640);
 
     for (QComboBox* choice : {region_, direction_}) {
         connect(choice, &QComboBox::currentIndexChanged, this, &StrainPanel::refresh);

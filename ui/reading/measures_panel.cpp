@@ -62,7 +62,8 @@ QWidget* ventricleCard(ReadingModel& model, Label label) {
         grid->addWidget(indexed, at, 2, Qt::AlignRight);
     }
     grid->setColumnStretch(1, 1);
-    grid->setRowStretch(grid->rowCount(), 1);
+    if (label == RvCavity)
+        grid->addWidget(plainLabel(" "), grid->rowCount(), 0);  // level with the LV
 
     const auto refresh = [=, &model] {
         const study::Measures measures = model.measures().value_or(study::Measures());
@@ -82,11 +83,20 @@ QWidget* ventricleCard(ReadingModel& model, Label label) {
     return card;
 }
 
-QWidget* volumeCurves(ReadingModel& model) {
+QWidget* growingFold(const QString& title, QWidget* content, int tallest) {
+    content->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Expanding);
+    QWidget* whole = fold(title, content, true);
+    whole->setMaximumHeight(tallest);
+    return whole;
+}
+
+}  // namespace
+
+QWidget* makeVolumeCurves(ReadingModel& model) {
     ViewState& view = model.session.view;
     auto* chart = new LineChart({}, "ml");
     chart->setObjectName("Volume curve");
-    chart->setFixedHeight(124);
+    chart->setMinimumHeight(110);
     const auto mark = [chart, &view] { chart->setMarker(view.phase() + 1); };
     QObject::connect(&view, &ViewState::frameChanged, chart, mark);
     QObject::connect(chart, &LineChart::picked, chart,
@@ -97,14 +107,14 @@ QWidget* volumeCurves(ReadingModel& model) {
                           {{}, colours::lv, LineChart::indexed(measures.lv.volumeMl, 1)}});
         mark();
     });
-    return chart;
+    return growingFold("Volume by phase", chart, 300);
 }
 
-QWidget* thicknessBullseye(ReadingModel& model) {
+QWidget* makeThicknessBullseye(ReadingModel& model) {
     auto* box = new QWidget;
     auto* bullseye = new Bullseye;
     bullseye->setObjectName("Bullseye");
-    bullseye->setFixedHeight(176);
+    bullseye->setMinimumHeight(164);
     QHBoxLayout* layout = row(box, 0);
     QVBoxLayout* choices = column(nullptr, 2);
     layout->addLayout(choices);
@@ -117,7 +127,8 @@ QWidget* thicknessBullseye(ReadingModel& model) {
         return choice;
     };
     QToolButton* atEd = addChoice("ED");
-    addChoice("ES");
+    atEd->setToolTip("At end-diastole");
+    addChoice("ES")->setToolTip("At end-systole");
     choices->addStretch();
     atEd->setChecked(true);
     const auto refresh = [=, &model] {
@@ -127,10 +138,8 @@ QWidget* thicknessBullseye(ReadingModel& model) {
     };
     QObject::connect(atEd, &QToolButton::toggled, box, refresh);
     QObject::connect(&model, &ReadingModel::changed, box, refresh);
-    return box;
+    return growingFold("Wall thickness", box, 360);
 }
-
-}  // namespace
 
 QWidget* makeMeasuresPanel(ReadingModel& model) {
     auto* panel = new QWidget;
@@ -144,8 +153,6 @@ QWidget* makeMeasuresPanel(ReadingModel& model) {
     layout->addLayout(cards);
     layout->addWidget(indexing);
     layout->addWidget(warnings);
-    layout->addWidget(fold("Volume by phase", volumeCurves(model), true));
-    layout->addWidget(fold("Wall thickness", thicknessBullseye(model), true));
     QObject::connect(&model, &ReadingModel::changed, panel, [=, &model] {
         const study::Measures measures = model.measures().value_or(study::Measures());
         indexing->setText(

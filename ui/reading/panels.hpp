@@ -9,8 +9,11 @@ namespace myofield::ui {
 
 /// The contact sheet, the way through its flags, and what can be done to the frame on show.
 QWidget* makeReviewPane(ReadingModel& model);
-/// The measures, the volume curve and the bullseye.
+/// Each ventricle's figures, and any warnings about them.
 QWidget* makeMeasuresPanel(ReadingModel& model);
+/// These two folds grow with a tall window.
+QWidget* makeVolumeCurves(ReadingModel& model);
+QWidget* makeThicknessBullseye(ReadingModel& model);
 /// ED, ES, base, apex, the papillary convention and the patient's size.
 QWidget* makeSettingsPanel(ReadingModel& model);
 

@@ -29,6 +29,28 @@ DisplayWindow narrowedToBlood(DisplayWindow whole, const Stack& stack, const Lab
     return {black + width / 2, width, whole.inverted};
 }
 
+/// Fills the panel until there are measures.
+QWidget* readingSteps() {
+    static constexpr const char* steps[] = {
+        "In a middle slice, click in the LV and then in the RV. Or just press Analyse.",
+        "Go through the flagged slices. Drag a contour to correct it.",
+        "Write the report. The Motion tab shows the strain."};
+    auto* card = new QFrame;
+    card->setProperty("role", "card");
+    QVBoxLayout* layout = column(card, 10);
+    layout->setContentsMargins(12, 12, 12, 12);
+    int count = 0;
+    for (const char* step : steps) {
+        QLabel* number = plainLabel(QString::number(++count), "key");
+        number->setFixedWidth(10);
+        QHBoxLayout* line = row();
+        line->addWidget(number, 0, Qt::AlignTop);
+        line->addWidget(note(step), 1);
+        layout->addLayout(line);
+    }
+    return card;
+}
+
 /// Labels the whole heart, and lets the reader check, correct and report it.
 class ReadingWorkspace : public Workspace {
 public:
@@ -42,6 +64,8 @@ public:
         QLabel* status = note();
         status->setObjectName("Outcome");
         QWidget* measures = makeMeasuresPanel(*model_);
+        const std::array charts{makeVolumeCurves(*model_), makeThicknessBullseye(*model_)};
+        QWidget* steps = readingSteps();
         QPushButton* report = button("Report", "report", [this] {
             session_.save(reportExport(*model_, ReportFormat::Pdf));
         });
@@ -58,9 +82,11 @@ public:
         layout->addWidget(new RunControls(session, "Analyse",
                                           [this] { return model_->analysisJob(form_->values()); }));
         layout->addWidget(status);
+        layout->addWidget(steps);
         layout->addWidget(fold("Phases, slices and patient", makeSettingsPanel(*model_)));
         layout->addWidget(measures);
         layout->addWidget(report);
+        for (QWidget* chart : charts) layout->addWidget(chart);
         layout->addWidget(fold("Options", options));
         layout->addStretch();
 
@@ -71,7 +97,8 @@ public:
                          : "Labels both ventricles in every slice and phase of a short-axis cine.";
             status->setText(model_->status().isEmpty() ? hint : model_->status());
             status->setVisible(!status->text().isEmpty());
-            measures->setVisible(measured);
+            for (QWidget* result : {measures, charts[0], charts[1]}) result->setVisible(measured);
+            steps->setVisible(!measured);
             report->setEnabled(measured);
             forget->setEnabled(model_->reading().lv || model_->reading().rv);
         });

@@ -1,7 +1,9 @@
 #include <QMenu>
+#include <QStyle>
 
 #include <set>
 
+#include "core/base/masks.hpp"
 #include "core/base/text.hpp"
 #include "ui/reading/contact_sheet.hpp"
 #include "ui/reading/label_edits.hpp"
@@ -59,7 +61,9 @@ QString frameRemark(const ReadingModel& model) {
     if (const auto* doubt = model.reading().doubtAbout(frame))
         return "Check: " + qt(join(doubt->reasons, "; "));
     if (model.reading().isCarried(frame)) return "Carried from a correction. Later runs keep it.";
-    return model.reading().isCorrected(frame) ? "Corrected. Later runs keep it." : "";
+    if (model.reading().isCorrected(frame)) return "Corrected. Later runs keep it.";
+    return model.measures() ? "Amber frames are flagged, blue ones corrected."
+                            : "Click a frame to show it.";
 }
 
 void whenReviewChanges(ReadingModel& model, QWidget* owner, const std::function<void()>& refresh) {
@@ -136,15 +140,20 @@ QLayout* correctionBar(ReadingModel& model) {
     release->setToolTip("Let the next run solve this frame afresh");
     QToolButton* remove = iconButton("Remove", "trash", [&model] { removeTarget(model); });
     addKey(remove, Qt::Key_Delete);
+    QToolButton* carry = carryButton(model);
     whenReviewChanges(model, release, [=, &model] {
         const analysis::FrameIndex frame = model.frameOnShow();
+        const MaskView labels = model.labels(frame);
+        const bool labelled = labels.data != nullptr && countInside(labels.values()) > 0;
+        remove->setEnabled(labelled);
+        carry->setEnabled(labels.data != nullptr);
         release->setEnabled(model.reading().isCorrected(frame) ||
                             std::ranges::count(model.reading().strokes, frame, frameOf) > 0);
         remove->setToolTip(QString("Remove the %1 from this frame (Delete)")
                                .arg(model.target() == RvCavity ? "RV" : "LV and its wall"));
     });
     bar->addStretch();
-    bar->addWidget(carryButton(model));
+    bar->addWidget(carry);
     bar->addWidget(release);
     bar->addWidget(remove);
     return bar;
@@ -156,9 +165,15 @@ QWidget* makeReviewPane(ReadingModel& model) {
     auto* pane = new QWidget;
     QLabel* remark = note();
     remark->setObjectName("Frame remark");
-    remark->setFixedHeight(2 * remark->fontMetrics().lineSpacing());
+    remark->setMinimumHeight(2 * remark->fontMetrics().lineSpacing());
     remark->setAlignment(Qt::AlignBottom);
-    whenReviewChanges(model, remark, [&model, remark] { remark->setText(frameRemark(model)); });
+    whenReviewChanges(model, remark, [&model, remark] {
+        const analysis::FrameIndex frame = model.frameOnShow();
+        const bool flagged = model.counts(frame.slice) && model.reading().doubtAbout(frame);
+        remark->setText(frameRemark(model));
+        remark->setProperty("role", flagged ? "warning" : "muted");
+        remark->style()->polish(remark);
+    });
     QVBoxLayout* layout = column(pane, 4);
     layout->setContentsMargins(8, 10, 4, 4);
     layout->addLayout(flagBar(model));

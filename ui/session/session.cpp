@@ -3,6 +3,7 @@
 #include <QDir>
 
 #include "core/base/error.hpp"
+#include "core/project/images.hpp"
 #include "ui/session/workspace.hpp"
 #include "ui/widgets/parts.hpp"
 
@@ -41,7 +42,11 @@ bool Session::attempt(const std::function<void()>& work) {
 
 QString Session::suggestedName() const {
     const QString name = QFileInfo(QDir::cleanPath(document.input())).baseName();
-    return name.isEmpty() ? "study" : name;
+    // Folders are often named after the patient, and files that leave the site must not be.
+    const project::ImageReference patient{.privateWords =
+                                              project::privateWordsOf(document.stack()->subject)};
+    const bool anonymous = project::withoutPrivateParts(name.toStdString(), patient) != "*";
+    return !name.isEmpty() && anonymous ? name : "study";
 }
 
 void Session::save(const Export& what) {

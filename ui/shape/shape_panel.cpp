@@ -1,4 +1,3 @@
-#include <QCheckBox>
 #include <QFile>
 
 #include "core/base/masks.hpp"
@@ -8,6 +7,7 @@
 #include "ui/document/edit.hpp"
 #include "ui/segment/method_extension.hpp"
 #include "ui/shape/shape_gallery.hpp"
+#include "ui/widgets/check_box.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace myofield::ui {
@@ -21,7 +21,6 @@ public:
         : host_(host),
           session_(host.session()),
           keptPath_(session_.stateFolder + "/library" + qt(std::string(shape::libraryExtension))) {
-        useOwn_->setObjectName(useOwn_->text());
         QVBoxLayout* layout = column(this);
         layout->addWidget(refine_);
         layout->addWidget(heading("Shapes"));
@@ -195,7 +194,7 @@ private:
     ShapeGallery* gallery_ = new ShapeGallery;
     QLabel* emptyNote_ =
         note("Your library is empty. Add a contour that you have drawn, or a finished mask.");
-    QCheckBox* useOwn_ = new QCheckBox("Use my library");
+    QCheckBox* useOwn_ = checkBox("Use my library");
     QToolButton* remove_ =
         iconButton("Remove the chosen shapes", "trash", guarded(&ShapePanel::removeChosen));
     QPushButton* refine_ =

@@ -68,10 +68,10 @@ void Bullseye::setValues(std::vector<double> values, Scale scale) {
 void Bullseye::paintEvent(QPaintEvent*) {
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
-    QFont small = font();
-    small.setPixelSize(10);
-    painter.setFont(small);
     const double radius = std::min(width() - barRoom - letterRoom, 1.0 * height()) / 2 - letterRoom;
+    QFont small = font();
+    small.setPixelSize(std::clamp(qRound(radius / 9), 10, 16));
+    painter.setFont(small);
     painter.translate((width() - barRoom + letterRoom) / 2, height() / 2.0);
 
     for (int segment = 0; segment < segmentCount; ++segment) {
@@ -91,6 +91,8 @@ void Bullseye::paintEvent(QPaintEvent*) {
                     QString::number(value, 'f', scale_.decimals));
     }
 
+    small.setPixelSize(10);
+    painter.setFont(small);
     painter.setPen(colours::muted);
     drawCentred(painter, {0, -radius - 8}, "anterior");
     drawCentred(painter, {0, radius + 7}, "inferior");

@@ -1,6 +1,6 @@
 #include "ui/widgets/parameter_form.hpp"
+#include "ui/widgets/check_box.hpp"
 
-#include <QCheckBox>
 #include <QGridLayout>
 
 #include "core/base/text.hpp"
@@ -14,8 +14,17 @@ QGridLayout* formGrid(QWidget* owner) {
     auto* grid = new QGridLayout(owner);
     grid->setContentsMargins(0, 0, 0, 0);
     grid->setColumnStretch(0, 1);
-    grid->setColumnMinimumWidth(1, 124);
+    grid->setColumnMinimumWidth(1, 168);
     return grid;
+}
+
+/// A choice's name on the command line, as words: "lv-cavity" is "LV cavity".
+QString choiceTitle(QString name) {
+    static constexpr std::pair<const char*, const char*> spellings[] = {
+        {"lv-", "LV "}, {"rv-", "RV "},         {"2d", "2D"},
+        {"3d", "3D"},   {"-newton", "–Newton"}, {"-marquardt", "–Marquardt"}};
+    for (const auto& [plain, spelt] : spellings) name.replace(plain, spelt);
+    return name.left(1).toUpper() + name.mid(1);
 }
 
 /// About a tenth of the default, as a power of ten.
@@ -88,12 +97,14 @@ QWidget* ParameterForm::makeField(const Parameter& parameter) {
 
     const QString name = qt(parameter.name);
     if (parameter.kind == Parameter::Kind::Switch) {
-        auto* box = new CalmField<QCheckBox>(name);
+        QCheckBox* box = checkBox({});
+        box->setObjectName(name);
         return bind(box, &QCheckBox::toggled, &QCheckBox::setChecked, bool());
     }
     if (parameter.kind == Parameter::Kind::Choice) {
         auto* choices = new ChoiceField(name);
-        for (const std::string& choice : parameter.choices) choices->addItem(qt(choice));
+        for (const std::string& choice : parameter.choices)
+            choices->addItem(choiceTitle(qt(choice)));
         return bind(choices, &QComboBox::currentIndexChanged, &QComboBox::setCurrentIndex, int());
     }
     auto* number = new NumberField(name, parameter.minimum, parameter.maximum,

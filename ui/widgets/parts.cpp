@@ -90,11 +90,13 @@ QWidget* fold(const QString& title, QWidget* content, bool open) {
     QVBoxLayout* layout = column(whole, 6);
     layout->addWidget(toggle);
     layout->addWidget(content);
+    toggle->setCheckable(true);
+    toggle->setChecked(open);
     const auto show = [toggle, content](bool shown) {
-        toggle->setIcon(icon(shown ? "arrow-down" : "arrow-right"));
+        toggle->setIcon(icon(shown ? "arrow-down" : "arrow-right", colours::muted));
         content->setVisible(shown);
     };
-    QObject::connect(toggle, &QToolButton::clicked, content, [=] { show(content->isHidden()); });
+    QObject::connect(toggle, &QToolButton::toggled, content, show);
     show(open);
     return whole;
 }

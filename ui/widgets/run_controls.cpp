@@ -22,6 +22,8 @@ RunControls::RunControls(Session& session, const QString& runText, std::function
         iconButton("Watch", "watch", [&jobs] { jobs.setWatching(!jobs.watching()); });
     run->setObjectName("Run");
     run->setToolTip(runText + " (Ctrl+R)");
+    step->setToolTip("Step: run until the next visible change, then pause");
+    cancel->setToolTip("Cancel the run, and leave the work as it was");
     watch->setToolTip("Watch: slow the solver so that the eye can follow");
     addKey(run, Qt::CTRL | Qt::Key_R);
     pause->setCheckable(true);

@@ -1,9 +1,13 @@
 #include "ui/window/dialogs.hpp"
 
-#include <QApplication>
 #include <QFileDialog>
+#include <QHeaderView>
 #include <QMessageBox>
 #include <QPushButton>
+#include <QStyle>
+#include <QTreeView>
+
+#include "ui/widgets/theme.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -11,13 +15,27 @@ namespace {
 int askChoice(QWidget& window, const QString& question, const QStringList& answers) {
     QMessageBox box(QMessageBox::NoIcon, "Myofield", question, QMessageBox::NoButton, &window);
     box.setTextFormat(Qt::PlainText);
+    box.setIconPixmap(icon("help", colours::accent).pixmap({32, 32}, window.devicePixelRatioF()));
     QList<QAbstractButton*> buttons;
     for (const QString& answer : answers) buttons << box.addButton(answer, QMessageBox::ActionRole);
+    buttons.front()->setProperty("role", "primary");
+    box.style()->polish(buttons.front());
     box.setDefaultButton(static_cast<QPushButton*>(buttons.front()));
     box.setEscapeButton(buttons.back());
     box.exec();
     const auto chosen = buttons.indexOf(box.clickedButton());
     return static_cast<int>(chosen < 0 ? answers.size() - 1 : chosen);
+}
+
+QString chosenPath(QFileDialog& dialog) {
+    // Where the desktop has no dialog of its own, Qt's opens too small for its columns.
+    if (auto* files = dialog.findChild<QTreeView*>()) {
+        dialog.resize(880, 540);
+        files->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+        files->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+        files->header()->setStretchLastSection(false);
+    }
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().front() : QString();
 }
 
 QString askSavePath(QWidget& window, const QString& title, const QString& suggested,
@@ -27,7 +45,7 @@ QString askSavePath(QWidget& window, const QString& title, const QString& sugges
     dialog.setNameFilters({'*' + suffix, "All files (*)"});
     dialog.setDefaultSuffix(suffix);
     dialog.selectFile(suggested);
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().front() : QString();
+    return chosenPath(dialog);
 }
 
 }  // namespace
@@ -37,37 +55,19 @@ Prompts dialogPrompts(QWidget& window) {
                 return askSavePath(window, title, suggested, suffix);
             },
             [&window](const QString& title, const QString& filter) {
-                return QFileDialog::getOpenFileName(&window, title, {}, filter);
+                QFileDialog dialog(&window, title, {}, filter);
+                dialog.setFileMode(QFileDialog::ExistingFile);
+                return chosenPath(dialog);
             },
             [&window](const QString& title) {
-                return QFileDialog::getExistingDirectory(&window, title);
+                QFileDialog dialog(&window, title);
+                dialog.setFileMode(QFileDialog::Directory);
+                dialog.setOption(QFileDialog::ShowDirsOnly);
+                return chosenPath(dialog);
             },
             [&window](const QString& question, const QStringList& answers) {
                 return askChoice(window, question, answers);
             }};
-}
-
-void showHelp(QWidget& window) {
-    static constexpr std::pair<const char*, const char*> controls[] = {
-        {"Wheel, Up, Down", "slices"},
-        {"Left, Right, Shift + wheel", "phases"},
-        {"Space", "play the cine"},
-        {"Right drag", "window and level"},
-        {"Middle drag", "pan"},
-        {"Ctrl + wheel", "zoom"},
-        {"F", "reset the view"},
-        {"O", "hide or show overlays"},
-        {"[ and ]", "brush size"},
-        {"Ctrl + R", "run"},
-        {"Ctrl + Z, Ctrl + Shift + Z", "undo, redo"}};
-    QString text = QString(
-                       "<h3>Myofield %1</h3><p>%2 Do not use it for diagnosis or treatment.</p>"
-                       "<table cellpadding=3>")
-                       .arg(QApplication::applicationVersion(), disclaimer);
-    for (const auto& [input, effect] : controls) {
-        text += QString("<tr><td><b>%1</b></td><td>%2</td></tr>").arg(input, effect);
-    }
-    QMessageBox::about(&window, "Myofield", text + "</table>");
 }
 
 }  // namespace myofield::ui

@@ -9,6 +9,5 @@ namespace myofield::ui {
 inline constexpr const char* disclaimer = "Research software. Not a medical device.";
 
 Prompts dialogPrompts(QWidget& window);
-void showHelp(QWidget& window);
 
 }  // namespace myofield::ui

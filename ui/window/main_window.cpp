@@ -1,5 +1,6 @@
 #include "ui/window/main_window.hpp"
 
+#include <QComboBox>
 #include <QDir>
 #include <QMimeData>
 #include <QMouseEvent>
@@ -8,6 +9,7 @@
 #include "ui/panels/banner.hpp"
 #include "ui/panels/bars.hpp"
 #include "ui/tools/tool.hpp"
+#include "ui/widgets/keys.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/window/dialogs.hpp"
 #include "ui/window/top_bar.hpp"
@@ -33,21 +35,27 @@ MainWindow::MainWindow(const QString& stateFolder) : opener_(session_, stateFold
     resize(1366, 768);
 
     auto* pages = new QStackedWidget;
-    auto* studyPage = new StudyPage(session_);
+    study_ = new StudyPage(session_);
+    study_->installEventFilter(this);
     pages->addWidget(makeWelcomePage(opener_));
-    pages->addWidget(studyPage);
-    makeBanner(session_, *pages, *studyPage->picture()->parentWidget());
+    pages->addWidget(study_);
+    auto* timings = new TimingsPanel(session_, *pages);
+    auto* stage = new QWidget;
+    column(stage, 0)->addWidget(pages);
+    stage->layout()->addWidget(timings);
+    makeBanner(session_, *stage, *study_->picture()->parentWidget());
     QVBoxLayout* layout = column(this, 0);
-    layout->addWidget(makeTopBar(session_, opener_, *studyPage));
-    layout->addWidget(pages, 1);
+    layout->addWidget(makeTopBar(session_, opener_, *study_, *timings));
+    layout->addWidget(stage, 1);
     layout->addWidget(makeFoot());
     setFocusPolicy(Qt::ClickFocus);
     setFocus();
+    addKey(this, Qt::CTRL | Qt::Key_Q, [this] { close(); });
 
     const Document* document = &session_.document;
-    connect(document, &Document::studyChanged, this, [=] {
-        pages->setCurrentWidget(studyPage);
-        studyPage->picture()->setFocus();
+    connect(document, &Document::studyChanged, this, [this, pages] {
+        pages->setCurrentWidget(study_);
+        study_->picture()->setFocus();
     });
     connect(document, &Document::stackChanged, this, &MainWindow::showTitle);
     connect(document, &Document::edited, this, &MainWindow::showTitle);
@@ -84,7 +92,7 @@ QWidget* MainWindow::makeFoot() {
 
 void MainWindow::showHint(const QString& tip) {
     if (hint_ == nullptr) return;
-    if (!tip.isEmpty() || !session_.document.isOpen()) return hint_->setText(tip);
+    if (!tip.isEmpty() || !study_->isVisible()) return hint_->setText(tip);
     hint_->setText(
         session_.tool() != nullptr
             ? session_.tool()->info().hint
@@ -94,13 +102,34 @@ void MainWindow::showHint(const QString& tip) {
 void MainWindow::showTitle() {
     Document& document = session_.document;
     if (!document.isOpen()) return setWindowTitle("Myofield");
-    setWindowTitle(session_.suggestedName() + "[*] - Myofield");
+    setWindowTitle(QFileInfo(QDir::cleanPath(document.input())).fileName() + "[*] - Myofield");
     setWindowModified(!document.undoStack().isClean());
 }
 
 bool MainWindow::event(QEvent* event) {
     if (event->type() == QEvent::StatusTip) showHint(static_cast<QStatusTipEvent*>(event)->tip());
+    // Space plays the cine, unless Tab has led to a control that needs it.
+    if (event->type() == QEvent::ShortcutOverride &&
+        static_cast<QKeyEvent*>(event)->key() == Qt::Key_Space &&
+        (qobject_cast<QAbstractButton*>(focusWidget()) != nullptr ||
+         qobject_cast<QComboBox*>(focusWidget()) != nullptr)) {
+        event->accept();
+        return true;
+    }
     return QWidget::event(event);
+}
+
+// These two are not shortcuts, which would take them from number fields and lists.
+void MainWindow::keyPressEvent(QKeyEvent* event) {
+    const bool stepping = event->key() == Qt::Key_Up || event->key() == Qt::Key_Down;
+    if (!stepping || !study_->isVisible()) return event->ignore();
+    ViewState& view = session_.view;
+    view.showFrame(view.slice() + (event->key() == Qt::Key_Up ? -1 : 1), view.phase());
+}
+
+bool MainWindow::eventFilter(QObject*, QEvent* event) {
+    if (event->type() == QEvent::Show || event->type() == QEvent::Hide) showHint();
+    return false;
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -8,6 +8,8 @@ class QLabel;
 
 namespace myofield::ui {
 
+class StudyPage;
+
 class MainWindow : public QWidget {
 public:
     /// `stateFolder` holds the recent list, the sample and the autosaves.
@@ -19,6 +21,8 @@ public:
 
 protected:
     bool event(QEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
@@ -30,6 +34,7 @@ private:
 
     Session session_;
     Opener opener_;
+    StudyPage* study_ = nullptr;
     QLabel* hint_ = nullptr;
 };
 

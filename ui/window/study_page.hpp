@@ -1,10 +1,11 @@
 #pragma once
 
 #include <QBoxLayout>
-
 #include <QStackedWidget>
 
 #include "ui/session/session.hpp"
+
+class QScrollArea;
 
 namespace myofield::ui {
 
@@ -13,23 +14,21 @@ class StudyPage : public QWidget {
 public:
     explicit StudyPage(Session& session);
 
-    void showTimings(bool shown);
     /// What the middle of the window shows: the canvas, or the workspace's own view.
     QWidget* picture() const { return central_->currentWidget(); }
 
 protected:
-    void keyPressEvent(QKeyEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void showWorkspace();
 
     Session& session_;
     QWidget* canvas_;
+    QScrollArea* side_;
     QStackedWidget* central_ = new QStackedWidget;
     QStackedWidget* companion_ = new QStackedWidget;
-    QVBoxLayout* middle_;
     QVBoxLayout* panel_;
-    QWidget* timings_ = nullptr;
 };
 
 }  // namespace myofield::ui

@@ -10,7 +10,7 @@
 #include "ui/session/workspace.hpp"
 #include "ui/widgets/keys.hpp"
 #include "ui/widgets/parts.hpp"
-#include "ui/window/dialogs.hpp"
+#include "ui/window/help_dialog.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -91,17 +91,21 @@ void addExportMenu(QBoxLayout& layout, Session& session, StudyPage& page) {
     });
 }
 
-void addTabs(QBoxLayout& layout, Session& session) {
+void addTabs(QBoxLayout& layout, Session& session, TimingsPanel& timings) {
     std::vector<WorkspaceEntry> entries = Registry<WorkspaceEntry>::all();
     std::ranges::stable_sort(entries, {}, &WorkspaceEntry::order);
     int number = 0;
     for (const WorkspaceEntry& entry : entries) {
-        QToolButton* tab = labelled(entry.title, entry.icon, [&session, name = entry.name] {
-            session.attempt([&] { session.showWorkspace(name); });
-        });
+        QToolButton* tab =
+            labelled(entry.title, entry.icon, [&session, &timings, name = entry.name] {
+                timings.uncover();
+                session.attempt([&] { session.showWorkspace(name); });
+            });
         tab->setCheckable(true);
         tab->setAutoExclusive(true);
-        addKey(tab, QString("Ctrl+%1").arg(++number));
+        const QString key = QString("Ctrl+%1").arg(++number);
+        addKey(tab, key);
+        tab->setToolTip(key);
         enableWithStudy(session, tab);
         QObject::connect(&session, &Session::workspaceChanged, tab,
                          [&session, tab, name = entry.name] {
@@ -119,9 +123,9 @@ void addUndoAndRedo(QBoxLayout& layout, Document& document) {
     const auto refresh = [=, &document] {
         const QUndoStack& history = document.undoStack();
         undo->setEnabled(history.canUndo());
-        undo->setToolTip("Undo " + history.undoText());
+        undo->setToolTip(("Undo " + history.undoText()).trimmed() + " (Ctrl+Z)");
         redo->setEnabled(history.canRedo());
-        redo->setToolTip("Redo " + history.redoText());
+        redo->setToolTip(("Redo " + history.redoText()).trimmed() + " (Ctrl+Shift+Z)");
     };
     QObject::connect(&document, &Document::edited, undo, refresh);
     QObject::connect(&document, &Document::stackChanged, undo, refresh);
@@ -131,9 +135,20 @@ void addUndoAndRedo(QBoxLayout& layout, Document& document) {
     }
 }
 
+void addTimingsButton(QBoxLayout& layout, TimingsPanel& timings) {
+    QToolButton* toggle = labelled("Timings", "timings", {});
+    toggle->setToolTip("Time this job or the benchmarks, on the GPU and the CPU (Ctrl+5)");
+    addKey(toggle, Qt::CTRL | Qt::Key_5);
+    toggle->setCheckable(true);
+    QObject::connect(toggle, &QToolButton::toggled, &timings, &TimingsPanel::setOpen);
+    QObject::connect(&timings, &TimingsPanel::closed, toggle,
+                     [toggle] { toggle->setChecked(false); });
+    layout.addWidget(toggle);
+}
+
 }  // namespace
 
-QWidget* makeTopBar(Session& session, Opener& opener, StudyPage& page) {
+QWidget* makeTopBar(Session& session, Opener& opener, StudyPage& page, TimingsPanel& timings) {
     auto* bar = new QFrame;
     bar->setProperty("role", "bar");
     QHBoxLayout* layout = row(bar, 2);
@@ -142,18 +157,17 @@ QWidget* makeTopBar(Session& session, Opener& opener, StudyPage& page) {
     addSaveButton(*layout, session);
     addExportMenu(*layout, session, page);
     layout->addStretch();
-    addTabs(*layout, session);
+    addTabs(*layout, session, timings);
     layout->addStretch();
     addUndoAndRedo(*layout, session.document);
     layout->addSpacing(10);
     layout->addWidget(makeBackendChooser(session));
 
-    QToolButton* timings = labelled("Timings", "timings", {});
-    timings->setCheckable(true);
-    QObject::connect(timings, &QToolButton::toggled, &page, &StudyPage::showTimings);
-    enableWithStudy(session, timings);
-    layout->addWidget(timings);
-    QToolButton* help = iconButton("Keys and version", "help", [bar] { showHelp(*bar->window()); });
+    layout->addSpacing(6);
+    addTimingsButton(*layout, timings);
+    QToolButton* help = iconButton("Keys and version", "help",
+                                   [bar, &session] { showHelp(*bar->window(), session); });
+    help->setToolTip("Keys and version (F1)");
     addKey(help, Qt::Key_F1);
     layout->addWidget(help);
     return bar;

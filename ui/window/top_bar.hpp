@@ -1,11 +1,12 @@
 #pragma once
 
 #include "ui/project/opener.hpp"
+#include "ui/timings/timings_panel.hpp"
 #include "ui/window/study_page.hpp"
 
 namespace myofield::ui {
 
 /// Open, save and export; the workspaces' tabs; undo, the back end, timings and help.
-QWidget* makeTopBar(Session& session, Opener& opener, StudyPage& page);
+QWidget* makeTopBar(Session& session, Opener& opener, StudyPage& page, TimingsPanel& timings);
 
 }  // namespace myofield::ui

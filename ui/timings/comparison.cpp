@@ -1,4 +1,4 @@
-#include "ui/jobs/comparison.hpp"
+#include "ui/timings/comparison.hpp"
 
 namespace myofield::ui {
 namespace {

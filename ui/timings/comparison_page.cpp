@@ -1,22 +1,24 @@
-#include "ui/panels/timings_panel.hpp"
-
 #include <QBarCategoryAxis>
 #include <QBarSet>
 #include <QHorizontalStackedBarSeries>
 #include <QValueAxis>
 
 #include "core/base/error.hpp"
-#include "ui/jobs/comparison.hpp"
 #include "ui/session/workspace.hpp"
+#include "ui/timings/comparison.hpp"
+#include "ui/timings/pages.hpp"
 #include "ui/widgets/chart_style.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace myofield::ui {
 namespace {
 
+QString threadsText(const Summary& summary) {
+    return QString("%1 thread%2").arg(summary.threads).arg(summary.threads == 1 ? "" : "s");
+}
+
 QString sideName(const Summary& summary) {
-    if (summary.backend == "gpu") return "GPU";
-    return QString("CPU, %1 thread%2").arg(summary.threads).arg(summary.threads == 1 ? "" : "s");
+    return summary.backend == "gpu" ? "GPU" : "CPU, " + threadsText(summary);
 }
 
 QString sideLine(const Summary& summary) {
@@ -29,30 +31,29 @@ QString sideLine(const Summary& summary) {
     return line;
 }
 
-class TimingsPanel : public QFrame {
+class ComparisonPage : public QWidget {
 public:
-    explicit TimingsPanel(Session& session) : session_(session) {
-        setProperty("role", "foot");
-        setFixedHeight(172);
+    explicit ComparisonPage(Session& session) : session_(session) {
+        setFixedHeight(112);
         verdict_->setObjectName("Timing verdict");
         details_->setObjectName("Timing details");
         details_->setAlignment(Qt::AlignTop);
         QPushButton* compare = primaryButton(
             "Compare", "timings", [this] { runner_.busy() ? runner_.cancel() : start(); });
 
-        QHBoxLayout* top = row(nullptr, 12);
-        top->addWidget(compare);
-        top->addWidget(verdict_, 1);
-        QVBoxLayout* words = column();
-        words->addLayout(top);
-        words->addWidget(details_, 1);
-        QHBoxLayout* layout = row(this, 12);
-        layout->setContentsMargins(12, 10, 12, 4);
-        layout->addLayout(words, 1);
+        compare->setMinimumWidth(210);
+        QVBoxLayout* action = column();
+        action->addWidget(compare);
+        action->addWidget(verdict_);
+        action->addStretch();
+        QHBoxLayout* layout = row(this, 20);
+        layout->addLayout(action);
+        layout->addWidget(details_, 1);
         layout->addWidget(chart_, 1);
 
         QChart& chart = *chart_->chart();
         chart.addSeries(bars_);
+        chart.legend()->setAlignment(Qt::AlignRight);
         sides_ = addDarkAxis<QBarCategoryAxis>(chart, Qt::AlignLeft, {});
         time_ = addDarkAxis<QValueAxis>(chart, Qt::AlignBottom, {});
         sides_->setGridLineVisible(false);
@@ -69,17 +70,21 @@ public:
             runner_.cancel();
             clear();
         });
-        // Another job would share the cores, and spoil the times.
         connect(&session.jobs, &JobRunner::stateChanged, &runner_, [this] {
             if (session_.jobs.busy()) runner_.cancel();
         });
+    }
+
+protected:
+    void hideEvent(QHideEvent* event) override {
+        if (!event->spontaneous()) runner_.cancel();
     }
 
 private:
     void clear() {
         verdict_->clear();
         details_->setText(
-            "Runs the job that is set up in the panel on the GPU and on the CPU, and "
+            "Runs the job that is set up in this tab on the GPU and on the CPU, and "
             "compares their times and results. Your work is not changed.");
         bars_->clear();
         chart_->hide();
@@ -104,7 +109,9 @@ private:
 
     void present(const QString& title, const Comparison& result) {
         const auto& [slow, fast] = result.sides;
-        verdict_->setText(QString("%1× speed-up").arg(slow.seconds / fast.seconds, 0, 'f', 1));
+        verdict_->setText(QString("%1× on %2")
+                              .arg(slow.seconds / fast.seconds, 0, 'f', 1)
+                              .arg(fast.backend == "gpu" ? "the GPU" : threadsText(fast)));
         QStringList lines{title + ". Agreement: " + result.agreement, sideLine(fast),
                           sideLine(slow)};
         if (!result.noGpu.empty()) lines << "No GPU: " + qt(result.noGpu);
@@ -141,8 +148,8 @@ private:
 
 }  // namespace
 
-QWidget* makeTimingsPanel(Session& session) {
-    return new TimingsPanel(session);
+QWidget* makeComparisonPage(Session& session) {
+    return new ComparisonPage(session);
 }
 
 }  // namespace myofield::ui
