@@ -5,44 +5,10 @@
 #include <dcmtk/dcmdata/dcuid.h>
 
 #include "core/base/text.hpp"
-#include "core/dicom/tags.hpp"
+#include "core/dicom/functional_groups.hpp"
 
 namespace myofield::dicom {
 namespace {
-
-/// Finds an attribute in a frame's own functional groups, then in the shared ones, then at the top.
-struct Groups {
-    DcmItem& dataset;
-    DcmItem* own;
-    DcmItem* shared;
-
-    DcmItem& holding(const DcmTagKey& group, const DcmTagKey& tag) const {
-        for (DcmItem* parent : {own, shared}) {
-            DcmItem* item = itemOf(parent, group);
-            if (item != nullptr && item->tagExistsWithValue(tag)) return *item;
-        }
-        return dataset;
-    }
-    std::optional<double> number(const DcmTagKey& group, const DcmTagKey& tag,
-                                 unsigned index = 0) const {
-        return numberOf(holding(group, tag), tag, index);
-    }
-    std::optional<double> positive(const DcmTagKey& group, const DcmTagKey& tag,
-                                   unsigned index = 0) const {
-        return positiveNumberOf(holding(group, tag), tag, index);
-    }
-    std::string text(const DcmTagKey& group, const DcmTagKey& tag) const {
-        return textOf(holding(group, tag), tag);
-    }
-    std::optional<Vector3> vector(const DcmTagKey& group, const DcmTagKey& tag,
-                                  unsigned first) const {
-        DcmItem& item = holding(group, tag);
-        const auto x = numberOf(item, tag, first);
-        const auto y = numberOf(item, tag, first + 1);
-        const auto z = numberOf(item, tag, first + 2);
-        return x && y && z ? std::optional(Vector3{*x, *y, *z}) : std::nullopt;
-    }
-};
 
 std::optional<double> firstOf(std::initializer_list<std::optional<double>> candidates) {
     for (const std::optional<double>& candidate : candidates) {
@@ -99,35 +65,6 @@ void readTiming(const Groups& groups, Frame& frame) {
     frame.acquisitionNumber = numberOf(dataset, DCM_AcquisitionNumber).value_or(0);
 }
 
-void readPlacement(const Groups& groups, Frame& frame) {
-    const DcmTagKey measures = DCM_PixelMeasuresSequence;
-    // The distance between rows comes first.
-    const auto spacing = [&](unsigned index) {
-        return firstOf({groups.positive(measures, DCM_PixelSpacing, index),
-                        positiveNumberOf(groups.dataset, DCM_ImagerPixelSpacing, index)});
-    };
-    const auto dy = spacing(0);
-    const auto dx = spacing(1);
-    frame.calibrated = dx && dy;
-    if (dx && dy) frame.spacing = {*dx, *dy};
-    frame.spacing.z = firstOf({groups.positive(measures, DCM_SpacingBetweenSlices),
-                               groups.positive(measures, DCM_SliceThickness)})
-                          .value_or(1);
-
-    const auto origin = groups.vector(DCM_PlanePositionSequence, DCM_ImagePositionPatient, 0);
-    const auto x = groups.vector(DCM_PlaneOrientationSequence, DCM_ImageOrientationPatient, 0);
-    const auto y = groups.vector(DCM_PlaneOrientationSequence, DCM_ImageOrientationPatient, 3);
-    if (origin) frame.origin = PatientPoint{} + *origin;
-    if (!origin || !x || !y || length(cross(*x, *y)) < 0.5) {
-        frame.sliceLocation = numberOf(groups.dataset, DCM_SliceLocation);
-        return;
-    }
-    frame.located = true;
-    // Headers round their cosines, and other programs refuse axes that are not quite square.
-    frame.xDirection = normalised(*x);
-    frame.yDirection = normalised(*y - dot(*y, frame.xDirection) * frame.xDirection);
-}
-
 std::string componentOf(const Groups& groups) {
     std::string part = groups.text(DCM_MRImageFrameTypeSequence, DCM_ComplexImageComponent);
     for (const std::string& word : split(textOf(groups.dataset, DCM_ImageType), '\\')) {
@@ -169,6 +106,35 @@ ImageFile describeFile(DcmDataset& dataset, const std::string& path) {
 }
 
 }  // namespace
+
+void readPlacement(const Groups& groups, Frame& frame) {
+    const DcmTagKey measures = DCM_PixelMeasuresSequence;
+    // The distance between rows comes first.
+    const auto spacing = [&](unsigned index) {
+        return firstOf({groups.positive(measures, DCM_PixelSpacing, index),
+                        positiveNumberOf(groups.dataset, DCM_ImagerPixelSpacing, index)});
+    };
+    const auto dy = spacing(0);
+    const auto dx = spacing(1);
+    frame.calibrated = dx && dy;
+    if (dx && dy) frame.spacing = {*dx, *dy};
+    frame.spacing.z = firstOf({groups.positive(measures, DCM_SpacingBetweenSlices),
+                               groups.positive(measures, DCM_SliceThickness)})
+                          .value_or(1);
+
+    const auto origin = groups.vector(DCM_PlanePositionSequence, DCM_ImagePositionPatient, 0);
+    const auto x = groups.vector(DCM_PlaneOrientationSequence, DCM_ImageOrientationPatient, 0);
+    const auto y = groups.vector(DCM_PlaneOrientationSequence, DCM_ImageOrientationPatient, 3);
+    if (origin) frame.origin = PatientPoint{} + *origin;
+    if (!origin || !x || !y || length(cross(*x, *y)) < 0.5) {
+        frame.sliceLocation = numberOf(groups.dataset, DCM_SliceLocation);
+        return;
+    }
+    frame.located = true;
+    // Headers round their cosines, and other programs refuse axes that are not quite square.
+    frame.xDirection = normalised(*x);
+    frame.yDirection = normalised(*y - dot(*y, frame.xDirection) * frame.xDirection);
+}
 
 std::optional<std::string> otherContent(DcmDataset& dataset) {
     const std::string sopClass = textOf(dataset, DCM_SOPClassUID);

@@ -7,8 +7,6 @@ namespace myofield::exports {
 
 /// A mask as 0 and 1; whole-heart labels under the papillary convention.
 LabelVolume finalLabels(const Request& request);
-/// The phase asked for; else ED, or the phase in which a mask is largest. It must be labelled.
-int chosenPhase(const Request& request);
 
 File makeSeg(const Request& request, const std::string& path);
 File makeRtstruct(const Request& request, const std::string& path);

@@ -40,14 +40,15 @@ File makeContours(const Request& request, const std::string&) {
     return {io::contoursCsv(frames, request.stack->geometry)};
 }
 
+constexpr int onePhase = Format::Phase | Format::OnePhase;
 constexpr Format allFormats[] = {
     {"nifti", "Labels", "NIfTI", ".nii.gz", Format::Phase, makeNifti},
     {"seg", "Labels", "DICOM SEG", ".dcm", Format::Phase, makeSeg},
-    {"rtstruct", "Contours", "DICOM RTSTRUCT", ".dcm", Format::Phase, makeRtstruct},
+    {"rtstruct", "Contours", "DICOM RTSTRUCT", ".dcm", onePhase, makeRtstruct},
     {"contours", "Contours", "CSV", ".csv", Format::Phase, makeContours},
-    {"stl", "Surfaces", "STL", ".stl", Format::Phase | Format::OneLabel, makeStl},
+    {"stl", "Surfaces", "STL", ".stl", onePhase | Format::OneLabel, makeStl},
     {"csv", "Measures", "CSV", ".csv", Format::Strain, makeMeasures},
-    {"png", "Overlay", "PNG", ".png", Format::Phase | Format::Slice, makeOverlay},
+    {"png", "Overlay", "PNG", ".png", onePhase | Format::Slice, makeOverlay},
     {"gif", "Movie", "GIF", ".gif", Format::Slice | Format::Rate, makeGif},
     {"mp4", "Movie", "MP4", ".mp4", Format::Slice | Format::Rate, makeMp4}};
 

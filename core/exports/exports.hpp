@@ -45,8 +45,8 @@ struct File {
 };
 
 struct Format {
-    /// The members of a Request that matter to it.
-    enum Choice { Phase = 1, OneLabel = 2, Slice = 4, Rate = 8, Strain = 16 };
+    /// The members of a Request that matter to it. With OnePhase, it cannot hold them all.
+    enum Choice { Phase = 1, OnePhase = 2, OneLabel = 4, Slice = 8, Rate = 16, Strain = 32 };
 
     const char* name;    ///< as --format takes it
     const char* holds;   ///< "Surfaces"
@@ -59,6 +59,9 @@ struct Format {
 std::span<const Format> formats();
 /// Throws a UsageError that lists the names.
 const Format& formatNamed(std::string_view name);
+
+/// The phase asked for; else ED, or the phase in which a mask is largest. It must be labelled.
+int chosenPhase(const Request& request);
 
 /// The contents of a file at `path`, whose ending chooses compression or a picture's type. Labels
 /// follow the papillary convention of the settings. Blank labels are an Error.

@@ -5,7 +5,9 @@
 #include <gif_lib.h>
 
 #include <array>
+#include <climits>
 #include <memory>
+#include <unordered_map>
 #endif
 
 namespace myofield::exports {
@@ -14,42 +16,61 @@ namespace myofield::exports {
 
 namespace {
 
-/// The first half of the palette; the overlay's colours share the other.
 constexpr int gifGreys = 128;
+constexpr int gifColours = 256;
 
 struct PalettedFrame {
-    std::array<GifColorType, 256> palette{};
+    std::vector<GifColorType> palette;
     std::vector<GifByteType> indices;
 };
 
-/// giflib's quantiser keeps five bits a channel, which would band the image: it gets only colour.
+/// The entry's index, and its squared distance.
+std::pair<int, int> nearestEntry(const std::vector<GifColorType>& palette, io::Rgb colour) {
+    std::pair best{0, INT_MAX};
+    for (int i = 0; i < std::ssize(palette); ++i) {
+        const int red = palette[i].Red - colour.red;
+        const int green = palette[i].Green - colour.green;
+        const int blue = palette[i].Blue - colour.blue;
+        const int distance = red * red + green * green + blue * blue;
+        if (distance < best.second) best = {i, distance};
+    }
+    return best;
+}
+
+/// Greys for the image, then the overlay's commonest colours that are not too alike. giflib's own
+/// quantiser keeps five bits a channel, and blotches the tints.
 PalettedFrame withPalette(const Image<io::Rgb>& picture) {
-    PalettedFrame frame{.indices = std::vector<GifByteType>(picture.size())};
+    constexpr int tooAlike = 8 * 8;
+    struct Shade {
+        io::Rgb colour;
+        int pixels = 0;
+        int entry = 0;
+    };
+    std::unordered_map<int, Shade> shades;
+    const auto keyOf = [](io::Rgb c) { return c.red << 16 | c.green << 8 | c.blue; };
+    for (const io::Rgb colour : picture) {
+        ++shades.try_emplace(keyOf(colour), Shade{colour}).first->second.pixels;
+    }
+    std::vector<Shade*> commonest;
+    commonest.reserve(shades.size());
+    for (auto& [key, shade] : shades) commonest.push_back(&shade);
+    std::ranges::sort(commonest, std::greater(), &Shade::pixels);
+
+    PalettedFrame frame{std::vector<GifColorType>(gifGreys),
+                        std::vector<GifByteType>(picture.size())};
     for (int i = 0; i < gifGreys; ++i) {
         const auto grey = static_cast<GifByteType>(i * 255 / (gifGreys - 1));
         frame.palette[i] = {grey, grey, grey};
     }
-    std::vector<std::size_t> coloured;
-    std::array<std::vector<GifByteType>, 3> channels;
-    for (std::size_t i = 0; i < picture.size(); ++i) {
-        const auto [red, green, blue] = picture[i];
-        frame.indices[i] = red / 2;
-        if (red == green && green == blue) continue;
-        coloured.push_back(i);
-        channels[0].push_back(red);
-        channels[1].push_back(green);
-        channels[2].push_back(blue);
+    for (const Shade* shade : commonest) {
+        if (frame.palette.size() == gifColours) break;
+        if (nearestEntry(frame.palette, shade->colour).second <= tooAlike) continue;
+        frame.palette.push_back({shade->colour.red, shade->colour.green, shade->colour.blue});
     }
-    if (coloured.empty()) return frame;
-    int colours = 256 - gifGreys;
-    std::vector<GifByteType> chosen(coloured.size());
-    if (GifQuantizeBuffer(chosen.size(), 1, &colours, channels[0].data(), channels[1].data(),
-                          channels[2].data(), chosen.data(), &frame.palette[gifGreys]) != GIF_OK) {
-        fail("cannot choose the colours of the GIF");
-    }
-    for (std::size_t i = 0; i < chosen.size(); ++i) {
-        frame.indices[coloured[i]] = gifGreys + chosen[i];
-    }
+    frame.palette.resize(gifColours);
+    for (Shade* shade : commonest) shade->entry = nearestEntry(frame.palette, shade->colour).first;
+    std::ranges::transform(picture, frame.indices.begin(),
+                           [&](io::Rgb colour) { return shades.at(keyOf(colour)).entry; });
     return frame;
 }
 
@@ -73,7 +94,7 @@ public:
         EGifGCBToExtension(&timing, block.data());
         check(EGifPutExtension(gif_.get(), GRAPHICS_EXT_FUNC_CODE, block.size(), block.data()));
         PalettedFrame frame = withPalette(picture);
-        const ColorMapObject palette{256, 8, false, frame.palette.data()};
+        const ColorMapObject palette{gifColours, 8, false, frame.palette.data()};
         check(
             EGifPutImageDesc(gif_.get(), 0, 0, picture.columns(), picture.rows(), false, &palette));
         check(EGifPutLine(gif_.get(), frame.indices.data(), static_cast<int>(picture.size())));

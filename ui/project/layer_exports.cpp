@@ -2,70 +2,66 @@
 
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
-#include "core/io/csv.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/io/overlay.hpp"
 #include "ui/document/reading.hpp"
 
 namespace myofield::ui {
 namespace {
 
-const LabelVolume& nonBlank(const Document& document, Layer layer) {
-    if (countInside(document.volume(layer)) == 0) {
-        fail("there is nothing to export yet: press ", layer == Layer::Mask ? "Segment" : "Analyse",
-             " first");
-    }
-    return document.volume(layer);
-}
+using exports::Format;
 
-/// On the grid of the whole stack, so that it overlays the images in other programs.
-Export::Writer niftiWriter(const Document& document, Layer layer) {
-    const bool asWall = layer == Layer::Labels &&
-                        document.reading().settings.papillary == study::Papillary::Myocardium;
-    return [asWall, stack = document.stack(),
-            volume = nonBlank(document, layer)](const std::string& path) {
-        io::checkNiftiOutput(path);
-        io::writeNifti(path, asWall ? study::withPapillaryMuscles(*stack, volume) : volume,
-                       stack->geometry, io::phaseStepMs(*stack));
-    };
-}
-
-Export::Writer contourWriter(const Document& document, Layer layer) {
-    return [stack = document.stack(), volume = nonBlank(document, layer),
-            layer](const std::string& path) {
-        const auto frames =
-            layer == Layer::Mask ? io::maskContours(volume) : io::heartContours(volume);
-        io::writeFile(path, io::contoursCsv(frames, stack->geometry));
-    };
-}
-
-Export::Writer overlayWriter(const Session& session, Layer layer) {
-    const int slice = session.view.slice();
-    const int phase = session.view.phase();
-    return [=, stack = session.document.stack(), window = session.view.window(),
-            frame = Mask(nonBlank(session.document, layer).frame(slice, phase))](
-               const std::string& path) {
-        io::Overlay overlay = io::Overlay::of(*stack, slice, phase);
-        overlay.range = {window.level - window.width / 2, window.level + window.width / 2};
-        const Image<float> field = toField(frame);
-        if (layer == Layer::Mask) {
-            overlay.field = field;
-        } else {
-            overlay.labels = frame;
+Export::Writer formatWriter(const Session& session, Layer layer, const Format& format) {
+    exports::Request request = exportRequest(session, layer);
+    // Pictures show what is on the screen.
+    if ((format.choices & Format::Slice) != 0) {
+        const DisplayWindow window = session.view.window();
+        request.slice = session.view.slice();
+        request.phase = session.view.phase();
+        request.range = {window.level - window.width / 2, window.level + window.width / 2};
+    } else if ((format.choices & Format::OnePhase) != 0 && request.labels.phases() > 1) {
+        const int shown = session.view.phase();
+        const int usual = exports::chosenPhase(request);
+        if (shown != usual) {
+            const int answer =
+                session.prompts.choose(QString("%1 holds one phase. Which?").arg(format.type),
+                                       {QString("The phase on show"),
+                                        layer == Layer::Mask ? "The largest" : "End-diastole"});
+            if (answer == 0) request.phase = shown;
         }
-        io::writeOverlay(path, io::renderOverlay(overlay));
+    }
+    return [&format, request = std::move(request),
+            choice = session.jobs.backendChoice()](const std::string& path) mutable {
+        if ((format.choices & Format::Strain) != 0) request.backend = Backend::select(choice);
+        exports::write(format, request, path);
     };
 }
 
 }  // namespace
 
+exports::Request exportRequest(const Session& session, Layer layer) {
+    const Document& document = session.document;
+    const bool mask = layer == Layer::Mask;
+    if (countInside(document.volume(layer)) == 0) {
+        fail("there is nothing to export yet: press ", mask ? "Segment" : "Analyse", " first");
+    }
+    const auto& motionTable = motion::parameters();
+    return {.stack = document.stack(),
+            .labels = document.volume(layer),
+            .settings = document.reading().settings,
+            .content = mask ? exports::Content::Mask : exports::Content::Heart,
+            .motion = motionTable.toOptions(document.parameters("motion", motionTable.defaults()))};
+}
+
 std::vector<Export> layerExports(Session& session, Layer layer) {
-    return {{layer == Layer::Mask ? "Mask (NIfTI)" : "Labels (NIfTI)", ".nii.gz",
-             [&session, layer] { return niftiWriter(session.document, layer); }},
-            {"Contours (CSV)", ".csv",
-             [&session, layer] { return contourWriter(session.document, layer); }},
-            {"Overlay (PNG)", ".png", [&session, layer] { return overlayWriter(session, layer); }}};
+    std::vector<Export> entries;
+    entries.reserve(exports::formats().size());
+    for (const Format& format : exports::formats()) {
+        QString title = QString("%1 (%2)").arg(format.holds, format.type);
+        if (layer == Layer::Mask) title.replace("Labels", "Mask");
+        entries.push_back({title, format.suffix, [&session, layer, &format] {
+                               return formatWriter(session, layer, format);
+                           }});
+    }
+    return entries;
 }
 
 }  // namespace myofield::ui

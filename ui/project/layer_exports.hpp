@@ -1,10 +1,14 @@
 #pragma once
 
+#include "core/exports/exports.hpp"
 #include "ui/session/session.hpp"
 
 namespace myofield::ui {
 
-/// A layer as NIfTI, as contours, and as a picture of the frame on show.
+/// A copy of the layer and its settings, for a worker. Throws an Error if it is blank.
+exports::Request exportRequest(const Session& session, Layer layer);
+
+/// An entry for each of exports::formats().
 std::vector<Export> layerExports(Session& session, Layer layer);
 
 }  // namespace myofield::ui

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/base/foreign_labels.hpp"
+#include "core/base/stack.hpp"
+
+// Another program's labels, brought onto a stack to be corrected and measured.
+namespace myofield::exports {
+
+/// For the report, which otherwise presents labels as Myofield's own.
+inline constexpr const char* importNotice = "labels were imported from a file";
+
+/// A NIfTI file or a DICOM SEG, with at least one label. Every Error names the file.
+ForeignLabels readForeignLabels(const std::string& path);
+
+/// From a file's values to ours. Background drops a value.
+using LabelMapping = std::map<int, Label>;
+
+/// By the names of the segments, or else by number. It leaves out what it does not recognise.
+LabelMapping guessMapping(const ForeignLabels& file);
+
+/// Whether the file leaves open which phases of the stack its own are.
+bool needsPhases(const ForeignLabels& file, const Stack& stack);
+
+struct ImportOptions {
+    /// A value that it leaves out is dropped with a warning. If it is empty, it is guessed, and a
+    /// value that is not recognised is an Error.
+    LabelMapping mapping;
+    /// The stack's phase for each of the file's, if needsPhases(). A single one is 0 by default.
+    std::vector<int> phases;
+    /// Takes the voxels in their order, whatever the file says of position and patient.
+    bool asStored = false;
+};
+
+struct Imported {
+    LabelVolume labels;       ///< on the stack's grid
+    std::vector<int> phases;  ///< those that the file speaks for, ascending
+    std::vector<std::string> warnings;
+};
+
+/// Places each voxel by its position in the patient. The file's axes may be flipped, swapped or
+/// cropped, but its voxels must be the stack's: nothing is resampled. Where labels overlap, the LV
+/// cavity lies over the myocardium, and that over the RV.
+Imported placeLabels(const ForeignLabels& file, const Stack& stack, const ImportOptions& options);
+
+/// `present`, which may be empty, with the imported phases in place of its own.
+LabelVolume withImported(LabelVolume present, const Imported& imported);
+
+}  // namespace myofield::exports
