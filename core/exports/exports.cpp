@@ -8,6 +8,7 @@
 #include "core/io/csv.hpp"
 #include "core/io/input.hpp"
 #include "core/io/nifti.hpp"
+#include "core/io/nifti_geometry.hpp"
 #include "core/io/output.hpp"
 
 namespace myofield::exports {
@@ -24,7 +25,12 @@ File makeNifti(const Request& request, const std::string& path) {
     LabelVolume labels = finalLabels(request);
     if (request.phase) labels = labels.copyOfPhase(chosenPhase(request));
     const Stack& stack = *request.stack;
-    return {io::encodeNifti(path, labels, stack.geometry, io::phaseStepMs(stack))};
+    File file{io::encodeNifti(path, labels, stack.geometry, io::phaseStepMs(stack))};
+    if (!stack.geometry.nifti && !io::slicePositionsComment(stack.geometry).empty()) {
+        file.warnings.emplace_back(
+            "the slices are uneven, and other programs will space them evenly: a SEG is exact");
+    }
+    return file;
 }
 
 /// The borders as they were drawn, so without the papillary muscles.

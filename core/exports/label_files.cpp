@@ -92,7 +92,10 @@ ForeignLabels readForeignLabels(const std::string& path) {
 LabelMapping guessMapping(const ForeignLabels& file) {
     LabelMapping mapping;
     for (const auto& [value, name] : file.names) {
-        if (const std::optional<Label> label = labelCalled(name)) mapping[value] = *label;
+        // Some programs give every segment the same code, which follows its name in brackets.
+        std::optional<Label> label = labelCalled(name.substr(0, name.find('(')));
+        if (!label) label = labelCalled(name);
+        if (label) mapping[value] = *label;
     }
     if (!mapping.empty()) return mapping;
     for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {

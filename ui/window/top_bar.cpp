@@ -5,6 +5,7 @@
 #include <QUndoStack>
 
 #include "core/io/output.hpp"
+#include "ui/exports/label_import.hpp"
 #include "ui/panels/backend_chooser.hpp"
 #include "ui/project/saving.hpp"
 #include "ui/session/workspace.hpp"
@@ -38,12 +39,15 @@ void enableWithStudy(Session& session, QWidget* widget) {
                      [widget] { widget->setEnabled(true); });
 }
 
-void addOpenMenu(QBoxLayout& layout, Opener& opener) {
+void addOpenMenu(QBoxLayout& layout, Session& session, Opener& opener) {
     QMenu* menu = addMenuButton(layout, "Open", "open");
     menu->addAction("Folder…", Qt::CTRL | Qt::Key_O, menu, [&] { opener.chooseFolder(); });
     menu->addAction("File or project…", Qt::CTRL | Qt::SHIFT | Qt::Key_O, menu,
                     [&] { opener.chooseFile(); });
     menu->addAction("Sample", menu, [&] { opener.openSample(); });
+    menu->addAction("Import labels…", Qt::CTRL | Qt::Key_I, menu, [&session, menu] {
+        session.attempt([&] { importLabels(session, *menu->parentWidget()->window()); });
+    });
     menu->addSeparator();
     menu->parentWidget()->addActions(menu->actions());
     const auto fixed = menu->actions().size();
@@ -153,7 +157,7 @@ QWidget* makeTopBar(Session& session, Opener& opener, StudyPage& page, TimingsPa
     bar->setProperty("role", "bar");
     QHBoxLayout* layout = row(bar, 2);
     layout->setContentsMargins(8, 5, 8, 5);
-    addOpenMenu(*layout, opener);
+    addOpenMenu(*layout, session, opener);
     addSaveButton(*layout, session);
     addExportMenu(*layout, session, page);
     layout->addStretch();

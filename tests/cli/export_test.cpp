@@ -1,0 +1,231 @@
+#include <QDir>
+#include <QTemporaryDir>
+
+#include <map>
+#include <random>
+
+#include "core/base/contours.hpp"
+#include "core/base/keyholes.hpp"
+#include "core/base/outlines.hpp"
+#include "core/base/text.hpp"
+#include "core/exports/label_import.hpp"
+#include "core/io/input.hpp"
+#include "core/io/nifti.hpp"
+#include "core/project/project.hpp"
+#include "core/study/phantom.hpp"
+#include "core/surface/patient_surface.hpp"
+#include "tests/support/test_support.hpp"
+
+using namespace myofield;
+using test::CliRun;
+using test::runCli;
+
+namespace {
+
+/// Whether each edge is walked once each way, as on a closed surface that faces one way.
+bool isClosed(const surface::Mesh& mesh) {
+    std::map<std::pair<int, int>, int> walks;
+    for (const auto& triangle : mesh.triangles) {
+        for (int i = 0; i < 3; ++i) ++walks[{triangle[i], triangle[(i + 1) % 3]}];
+    }
+    return std::ranges::all_of(walks, [&](const auto& walk) {
+        return walk.second == 1 && walks.contains({walk.first.second, walk.first.first});
+    });
+}
+
+LabelVolume noise(Extent extent, int labels) {
+    std::mt19937 random(7);
+    LabelVolume volume(extent);
+    for (std::uint8_t& value : volume) value = random() % labels;
+    return volume;
+}
+
+}  // namespace
+
+#define VERIFY_REFUSED(run, status, cause)                                 \
+    do {                                                                   \
+        const CliRun refusal = (run);                                      \
+        QVERIFY2(refusal.refused(status, cause), qPrintable(refusal.err)); \
+    } while (false)
+
+/// What other programs make of the files is checked by tests/peers/exports.py.
+class ExportTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir folder_;
+    study::Phantom phantom_ = study::makePhantom({.size = 64, .slices = 6, .phases = 4});
+
+    QString at(const QString& name) const { return folder_.filePath(name); }
+    std::string file(const QString& name) const { return at(name).toStdString(); }
+
+    CliRun exportAs(const QString& format, const QString& name, const QStringList& more = {}) {
+        return runCli(
+            QStringList{"export", at("work/study.myofield"), "--format", format, "-o", at(name)} +
+            more);
+    }
+    CliRun import(const LabelVolume& labels, const Geometry& geometry, const QString& into,
+                  const QStringList& more = {}) {
+        io::writeNifti(file("theirs.nii"), labels, geometry);
+        return runCli(
+            QStringList{"import", at("cine.nii"), at("theirs.nii"), "--no-strain", "-o", at(into)} +
+            more);
+    }
+    LabelVolume labelsIn(const QString& name) const {
+        return io::readNiftiLabels(file(name + "/labels.nii.gz"));
+    }
+    const Geometry& grid() const { return phantom_.stack->geometry; }
+
+private Q_SLOTS:
+    void initTestCase() {
+        io::writeNifti(file("cine.nii"), phantom_.stack->pixels, grid(), 200);
+        const CliRun run = import(phantom_.labels, grid(), "work", {"--json"});
+        QVERIFY2(run.status == 0, qPrintable(run.err));
+        VERIFY_NEAR(run.json()["lv"].toObject()["ef_percent"].toDouble(),
+                    study::measure(*phantom_.stack, phantom_.labels).lv.efPercent.value_or(0),
+                    1e-3);
+    }
+
+    void keyholesLeaveHolesOpen() {
+        const Mask mask(noise({41, 37}, 3).frame(0));
+        Mask filled(41, 37);
+        for (const Contour& contour : withKeyholes(smoothOutlines(mask))) {
+            fillPolygon(contour, 1, filled);
+        }
+        QVERIFY(std::ranges::equal(mask, filled, [](int a, int b) { return (a != 0) == b; }));
+    }
+
+    void surfacesAreClosedWhateverTheLabels() {
+        for (const double thickness : {1, 4}) {
+            const surface::Mesh mesh = surface::patientSurface(
+                noise({12, 11, 5}, 4), 0, LvMyocardium, Geometry::regular({1, 1, thickness}, 5));
+            QVERIFY(mesh.volume() > 0 && isClosed(mesh));
+        }
+    }
+
+    void surfacesFollowGapsAndDescendingSlices() {
+        Geometry geometry = Geometry::regular({1, 2, 5}, 4);
+        geometry.origins = {{9, 0, 0}, {9, 0, -5}, {9, 0, -15}, {9, 0, -20}};
+        const surface::Mesh mesh =
+            surface::patientSurface(LabelVolume({40, 20, 4}, LvCavity), 0, LvCavity, geometry);
+        VERIFY_NEAR(mesh.volume(), 40 * 40 * 25, 400);
+        VERIFY_NEAR(std::ranges::min(mesh.vertices, {}, &Vector3::z).z, -22.5, 0.5);
+        VERIFY_NEAR(std::ranges::min(mesh.vertices, {}, &Vector3::x).x, 8.5, 0.3);
+    }
+
+    void namedPhasesAndMeasures() {
+        const study::Measures measures = study::measure(*phantom_.stack, phantom_.labels);
+        QCOMPARE(exportAs("nifti", "es.nii.gz", {"--phase", "es"}).status, 0);
+        QVERIFY(io::readNiftiLabels(file("es.nii.gz")) ==
+                phantom_.labels.copyOfPhase(measures.esPhase));
+        QCOMPARE(exportAs("csv", "m.csv").status, 0);
+        std::map<std::string, double> values;
+        for (const std::string& line : split(io::readFile(file("m.csv")), '\n')) {
+            const std::vector<std::string> cells = split(line, ',');
+            if (cells.size() == 6) values[cells[0]] = parseNumber(cells[1]).value_or(NAN);
+        }
+        VERIFY_NEAR(values["lv_edv_ml"], measures.lv.edvMl, 0.01);
+        VERIFY_NEAR(values["lv_mass_g"], measures.massG, 0.01);
+        VERIFY_BETWEEN(values["gcs_percent"], -30, -5);
+    }
+
+    void aProjectWithOnlyAMaskExportsThat() {
+        project::Project masked = project::readProject(file("work/study.myofield"));
+        std::swap(masked.mask, masked.labels);
+        project::writeProject(file("mask.myofield"), masked);
+        const QStringList words{"export", at("mask.myofield"), "--format", "nifti",
+                                "-o",     at("m.nii")};
+        QCOMPARE(runCli(words).status, 0);
+        QCOMPARE(std::ranges::max(io::readNiftiLabels(file("m.nii"))), 1);
+        VERIFY_REFUSED(runCli(words + QStringList{"--layer", "labels"}), 1, "holds no labels");
+    }
+
+    void exportRefusals() {
+        VERIFY_REFUSED(exportAs("obj", "bad"), 2, "choose from nifti, seg");
+        VERIFY_REFUSED(exportAs("gif", "bad", {"--phase", "1"}), 2, "does not apply");
+        VERIFY_REFUSED(exportAs("stl", "bad", {"--phase", "4"}), 1, "there is no phase 4");
+        VERIFY_REFUSED(exportAs("nifti", "bad"), 1, ".nii.gz");
+        VERIFY_REFUSED(exportAs("nifti", "cine.nii"), 1, "never changed");
+        VERIFY_REFUSED(exportAs("stl", "bad", {"--images", at("work/labels.nii.gz")}), 1,
+                       "does not hold the images");
+        const QByteArray path = qgetenv("PATH");
+        qputenv("PATH", folder_.path().toUtf8());
+        const CliRun withoutFfmpeg = exportAs("mp4", "bad");
+        qputenv("PATH", path);
+        VERIFY_REFUSED(withoutFfmpeg, 1, "needs the program ffmpeg");
+        QVERIFY(!QFile::exists(at("bad")));
+    }
+
+    void movedImagesAreNamed() {
+        // Hidden folders are not searched.
+        QVERIFY(QDir().mkpath(at("a/b/.away")));
+        project::Project moved = project::readProject(file("work/study.myofield"));
+        moved.images.input = file("a/b/cine.nii");
+        project::writeProject(file("a/b/moved.myofield"), moved);
+        QVERIFY(QFile::copy(at("cine.nii"), at("a/b/.away/cine.nii")));
+        const QStringList words{"export",   at("a/b/moved.myofield"), "--format", "stl", "-o",
+                                at("h.stl")};
+        VERIFY_REFUSED(runCli(words), 1, "--images");
+        QCOMPARE(runCli(words + QStringList{"--images", at("a/b/.away/cine.nii")}).status, 0);
+    }
+
+    void phasesAreImportedOneByOne() {
+        QCOMPARE(import(phantom_.labels.copyOfPhase(0), grid(), "two", {"--lock"}).status, 0);
+        const CliRun run =
+            import(phantom_.labels.copyOfPhase(2), grid(), "two", {"--phase", "2", "--json"});
+        QCOMPARE(run.json()["es_phase"].toInt(), 2);
+        QVERIFY(labelsIn("two").copyOfPhase(0) == phantom_.labels.copyOfPhase(0));
+        QVERIFY(labelsIn("two").copyOfPhase(2) == phantom_.labels.copyOfPhase(2));
+        VERIFY_REFUSED(import(phantom_.labels, grid(), "two"), 1, "corrected frames");
+    }
+
+    void otherNumbersNeedAMapping() {
+        LabelVolume labels = phantom_.labels;
+        for (std::uint8_t& value : labels) value = (4 - value) % 4;
+        QVERIFY(import(labels, grid(), "mapped").err.contains("may be swapped"));
+        labels[0] = 9;
+        VERIFY_REFUSED(import(labels, grid(), "mapped"), 1, "label 9 is not known");
+        const CliRun run = import(labels, grid(), "mapped", {"--map", "1=lv,2=myocardium,3=rv"});
+        QVERIFY(run.err.contains("label 9 was left out") && !run.err.contains("swapped"));
+        QVERIFY(labelsIn("mapped") == phantom_.labels);
+        VERIFY_REFUSED(import(labels, grid(), "mapped", {"--map", "1=atrium"}), 2, "atrium");
+    }
+
+    void unevenSlicesTakeAnEvenAffine() {
+        Stack gapped = *phantom_.stack;
+        Geometry& geometry = gapped.geometry;
+        for (int slice = 3; slice < 6; ++slice) {
+            geometry.origins[slice] = geometry.origins[slice] + grid().sliceStep();
+        }
+        Geometry even = geometry;
+        for (int i = 0; i < 6; ++i) even.origins[i] = even.origins[0] + i * geometry.sliceStep();
+        for (const Geometry& theirs : {geometry, even}) {
+            io::writeNifti(file("theirs.nii"), phantom_.labels, theirs);
+            const ForeignLabels labels = exports::readForeignLabels(file("theirs.nii"));
+            QVERIFY(exports::placeLabels(labels, gapped, {}).labels == phantom_.labels);
+        }
+    }
+
+    void mismatchesAreRefused() {
+        Geometry other = grid();
+        for (PatientPoint& origin : other.origins) {
+            origin = origin + 0.5 * other.spacing.x * other.xDirection;
+        }
+        VERIFY_REFUSED(import(phantom_.labels, other, "none"), 1, "between the voxels");
+        QCOMPARE(import(phantom_.labels, other, "stored", {"--as-stored"}).status, 0);
+        QVERIFY(labelsIn("stored") == phantom_.labels);
+        other = grid();
+        other.spacing.x *= 2;
+        VERIFY_REFUSED(import(LabelVolume({9, 9, 6, 4}, 3), other, "none"), 1, "have a side of");
+        VERIFY_REFUSED(import(LabelVolume({9, 9, 6, 2}, 3), grid(), "none"), 1, "has 2 phases");
+        VERIFY_REFUSED(import(LabelVolume({9, 9, 6, 4}), grid(), "none"), 1, "nothing is labelled");
+        VERIFY_REFUSED(runCli({"import", at("cine.nii"), at("cine.nii"), "-o", at("none")}), 1,
+                       "an image rather than labels");
+        VERIFY_REFUSED(
+            runCli({"import", at("cine.nii"), at("work/labels.nii.gz"), "-o", at("work")}), 1,
+            "never changed");
+        QVERIFY(!QFile::exists(at("none")));
+    }
+};
+
+QTEST_GUILESS_MAIN(ExportTest)
+#include "export_test.moc"

@@ -1,0 +1,121 @@
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDialog>
+#include <QMenu>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QToolButton>
+#include <QUndoStack>
+
+#include "core/exports/label_import.hpp"
+#include "core/io/input.hpp"
+#include "core/io/nifti.hpp"
+#include "core/study/phantom.hpp"
+#include "tests/ui/window_driver.hpp"
+#include "ui/document/reading.hpp"
+#include "ui/window/main_window.hpp"
+
+using namespace myofield;
+using test::WindowDriver;
+
+namespace {
+
+/// Null if the file was refused before the dialog.
+QDialog* startImport(WindowDriver& driver, const QString& path) {
+    driver.answers = QStringList{path};
+    for (QAction* action : driver.find<QToolButton>("Open")->menu()->actions()) {
+        if (action->text() == "Import labels…") action->trigger();
+    }
+    driver.waitForJobs();
+    return driver.window().findChild<QDialog*>("Import labels");
+}
+
+void confirm(WindowDriver& driver, QDialog& dialog) {
+    QTest::mouseClick(dialog.findChild<QPushButton*>("Import"), Qt::LeftButton);
+    driver.waitForJobs();
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+}
+
+}  // namespace
+
+class ImportTest : public QObject {
+    Q_OBJECT
+
+    study::Phantom phantom_ = study::makePhantom({.size = 64, .slices = 6, .phases = 4});
+
+private Q_SLOTS:
+    void importsAsOneStepAndExportsAgain() {
+        WindowDriver driver;
+        driver.open(*phantom_.stack);
+        LabelVolume swapped = phantom_.labels;
+        for (std::uint8_t& value : swapped) value = (4 - value) % 4;
+        const QString path = driver.scratchPath("theirs.nii.gz");
+        io::writeNifti(path.toStdString(), swapped, phantom_.stack->geometry);
+
+        QDialog* dialog = startImport(driver, path);
+        QVERIFY(dialog != nullptr);
+        QVERIFY(dialog->findChild<QSpinBox*>() == nullptr);
+        dialog->findChild<QComboBox*>("Label 1")->setCurrentText("LV cavity");
+        dialog->findChild<QComboBox*>("Label 3")->setCurrentText("RV cavity");
+        confirm(driver, *dialog);
+        ui::Document& document = driver.document();
+        QVERIFY(document.volume(ui::Layer::Labels) == phantom_.labels);
+        QVERIFY(document.reading().corrected.empty());
+        QCOMPARE(document.undoStack().count(), 1);
+
+        driver.session().view.showFrame(2, document.edPhase());
+        const QString table = driver.exportAs("Measures (CSV)", "measures.csv");
+        QVERIFY(io::readFile(table.toStdString()).find("lv_ef_percent") != std::string::npos);
+        const QString movie = driver.exportAs("Movie (GIF)", "beat.gif");
+        QVERIFY(io::readFile(movie.toStdString()).starts_with("GIF89a"));
+        const QString surfaces = driver.exportAs("Surfaces (STL)", "heart.stl");
+        QVERIFY(io::readFile(surfaces.toStdString()).starts_with("Myofield, phase 0"));
+#ifdef MYOFIELD_WITH_DICOM
+        const QString seg = driver.exportAs("Labels (DICOM SEG)", "seg.dcm");
+        const ForeignLabels file = exports::readForeignLabels(seg.toStdString());
+        QVERIFY(exports::placeLabels(file, *phantom_.stack, {}).labels == phantom_.labels);
+#endif
+
+        document.undoStack().undo();
+        QCOMPARE(std::ranges::max(document.volume(ui::Layer::Labels)), 0);
+        QCOMPARE(driver.failures, QStringList());
+    }
+
+    void onePhaseGoesToThePhaseOnShow() {
+        WindowDriver driver;
+        driver.open(*phantom_.stack);
+        const QString path = driver.scratchPath("es.nii");
+        io::writeNifti(path.toStdString(), phantom_.labels.copyOfPhase(2),
+                       phantom_.stack->geometry);
+        driver.session().view.showFrame(3, 2);
+        QDialog* dialog = startImport(driver, path);
+        QVERIFY(dialog != nullptr);
+        dialog->findChild<QCheckBox*>("Lock the frames, so that Analyse keeps them")->click();
+        if (const QString folder = qEnvironmentVariable("MYOFIELD_TEST_SCREENSHOTS");
+            !folder.isEmpty()) {
+            dialog->grab().save(folder + "/import.png");
+        }
+        confirm(driver, *dialog);
+        const ui::Document& document = driver.document();
+        QVERIFY(document.phaseOf(ui::Layer::Labels, 2) == phantom_.labels.copyOfPhase(2));
+        QVERIFY(document.phaseOf(ui::Layer::Labels, 0).empty());
+        QCOMPARE(document.reading().corrected.size(), 6U);
+    }
+
+    void aMismatchChangesNothing() {
+        WindowDriver driver;
+        driver.open(*phantom_.stack);
+        Geometry moved = phantom_.stack->geometry;
+        for (PatientPoint& origin : moved.origins) origin = origin + 500 * moved.xDirection;
+        const QString path = driver.scratchPath("other.nii");
+        io::writeNifti(path.toStdString(), phantom_.labels, moved);
+        QDialog* dialog = startImport(driver, path);
+        QVERIFY(dialog != nullptr);
+        confirm(driver, *dialog);
+        QVERIFY(driver.failures.join('\n').contains("reach outside the images"));
+        QCOMPARE(driver.document().undoStack().count(), 0);
+    }
+};
+
+QTEST_MAIN(ImportTest)
+#include "import_test.moc"
