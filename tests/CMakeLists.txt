@@ -94,3 +94,15 @@ if(WITH_GUI AND WITH_DICOM AND NOT SANITIZE)
       RESOURCE_LOCK install_manifest ENVIRONMENT OMP_WAIT_POLICY=passive)
   endforeach()
 endif()
+
+# Other programs read the exports. scripts/install-test-tools.sh makes this Python.
+if(WITH_DICOM)
+  foreach(cases Dicom Shapes Imports PublicStudies)
+    string(TOLOWER peers_exports_${cases} name)
+    add_test(NAME ${name} COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" -B \"$@\""
+      ${PROJECT_BINARY_DIR}/venv/bin/python ${CMAKE_CURRENT_SOURCE_DIR}/peers/exports.py ${cases})
+    set_tests_properties(${name} PROPERTIES LABELS peers TIMEOUT 900
+      SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "OK \\(skipped="
+      ENVIRONMENT "MYOFIELD_CLI=$<TARGET_FILE:myofield-cli>;OMP_WAIT_POLICY=passive")
+  endforeach()
+endif()
