@@ -37,18 +37,19 @@ public:
     SegmentFrames(DcmDataset& seg, std::size_t count) : type_(textOf(seg, DCM_SegmentationType)) {
         const auto whole = [&](const DcmTagKey& tag) { return ordinalOf(&seg, tag).value_or(0); };
         const Extent extent = checkedExtent(whole(DCM_Columns), whole(DCM_Rows));
-        frame_ = Image<std::uint16_t>(extent.columns, extent.rows);
-        if (numberOf(seg, DCM_NumberOfFrames).value_or(1) != static_cast<double>(count)) {
+        if (count == 0 ||
+            numberOf(seg, DCM_NumberOfFrames).value_or(1) != static_cast<double>(count)) {
             fail("it is damaged: it does not describe each of its frames");
         }
         if (whole(DCM_BitsAllocated) == 1) {
-            findBits(seg, count);
-            return;
+            findBits(seg, count * extent.size());
+        } else {
+            half_ = ordinalOf(&seg, DCM_MaximumFractionalValue).value_or(1) / 2.0;
+            // A label map's palette only colours it.
+            seg.putAndInsertString(DCM_PhotometricInterpretation, "MONOCHROME2");
+            samples_ = decodePixels(seg, checkedLayout(seg));
         }
-        half_ = ordinalOf(&seg, DCM_MaximumFractionalValue).value_or(1) / 2.0;
-        // A label map's palette only colours it.
-        seg.putAndInsertString(DCM_PhotometricInterpretation, "MONOCHROME2");
-        samples_ = decodePixels(seg, checkedLayout(seg));
+        frame_ = Image<std::uint16_t>(extent.columns, extent.rows);
     }
 
     bool isLabelMap() const { return type_ == "LABELMAP"; }
@@ -73,14 +74,14 @@ public:
     }
 
 private:
-    void findBits(DcmDataset& seg, std::size_t count) {
+    void findBits(DcmDataset& seg, std::size_t pixels) {
         if (DcmXfer(seg.getOriginalXfer()).isEncapsulated()) {
             fail("compressed frames of one bit a pixel are not supported: save it uncompressed");
         }
         unsigned long bytes = 0;
         seg.findAndGetUint8Array(DCM_PixelData, bits_, &bytes);
-        if (bits_ == nullptr || 8 * bytes < count * frame_.size()) {
-            fail("it is damaged: it has too little pixel data for its ", count, " frames");
+        if (bits_ == nullptr || 8 * bytes < pixels) {
+            fail("it is damaged: it has too little pixel data for its frames");
         }
     }
 

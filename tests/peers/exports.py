@@ -120,6 +120,14 @@ class Dicom(Checks):
         self.check_dicom([whole], LABELS, (np.argsort(order) + 1).tolist())
         assert_array_equal(self.imported("seg.dcm", images="study.zip"), LABELS)
 
+    def test_slice_with_a_phase_missing(self) -> None:
+        images = fixtures.small_series(OBLIQUE)
+        del images[7]
+        self.save(images)
+        self.small_project(OBLIQUE)
+        self.check_valid(self.export("seg", "seg.dcm"), "Segmentation", [])
+        assert_array_equal(self.imported("seg.dcm"), LABELS)
+
     def test_nifti_source(self) -> None:
         image = fixtures.NIFTI(LABELS.T * 50, fixtures.affine_of(OBLIQUE))
         image.to_filename(self.folder / "cine.nii")
@@ -259,6 +267,23 @@ class Imports(Case):
         volume = highdicom.Volume((4 - LABELS[2].T) % 4, lps, "PATIENT")
         seg = self.write_seg(volume.flip_spatial(1), self.images[10:])
         assert_array_equal(self.imported(seg, "--phase", 2)[2], LABELS[2])
+
+    def test_seg_whose_images_were_renamed(self) -> None:
+        self.small_project(OBLIQUE)
+        seg = pydicom.dcmread(self.export("seg", "seg.dcm"))
+        frames = seg.PerFrameFunctionalGroupsSequence
+        phases = [frame.FrameContentSequence[0].TemporalPositionIndex - 1 for frame in frames]
+        for frame in frames:
+            del frame.DerivationImageSequence, frame.FrameContentSequence
+        seg.save_as(self.folder / "untimed.dcm")
+        said = self.cli("import", "dicom", "untimed.dcm", "-o", "no", status=1)
+        self.assertIn("several phases", said)
+        for frame, phase in zip(frames, phases, strict=True):
+            timing = fixtures.dataset(NominalCardiacTriggerDelayTime=310.0 * phase)
+            frame.CardiacSynchronizationSequence = [timing]
+        seg.save_as(self.folder / "timed.dcm")
+        shutil.rmtree(self.folder / "work")
+        assert_array_equal(self.imported("timed.dcm"), LABELS)
 
     def test_seg_of_other_images(self) -> None:
         others = fixtures.small_series(OBLIQUE)[:5]
