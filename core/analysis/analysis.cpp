@@ -8,6 +8,7 @@
 #include "core/analysis/left_ventricle.hpp"
 #include "core/analysis/locate.hpp"
 #include "core/analysis/right_ventricle.hpp"
+#include "core/analysis/stage_times.hpp"
 #include "core/analysis/valve_plane.hpp"
 #include "core/analysis/weak_walls.hpp"
 #include "core/base/statistics.hpp"
@@ -17,6 +18,7 @@ namespace {
 
 struct Stage {
     const char* name;
+    const char* progress;  ///< shown from its start; null keeps what is shown
     std::function<void()> run;
 };
 
@@ -91,6 +93,12 @@ const ParameterTable<Options>& parameters() {
 
 Result analyze(const Request& request, const Options& options, const Backend& backend,
                RunControl& control, const Preview& preview) {
+    std::vector<StageTime> times;
+    return analyze(request, options, backend, control, preview, times);
+}
+
+Result analyze(const Request& request, const Options& options, const Backend& backend,
+               RunControl& control, const Preview& preview, std::vector<StageTime>& times) {
     const RunTimer timer(backend, control);
     validate(request);
     const int threads = backend.threads();
@@ -98,33 +106,37 @@ Result analyze(const Request& request, const Options& options, const Backend& ba
     Carrier carrier;
     Result result;
     const std::vector<Stage> stages{
-        {"Finding the heart",
+        {"find", "Finding the heart",
          [&] { result.lv = request.lv ? *request.lv : findLeft(*request.stack, threads); }},
-        {"Following the LV through the slices",
+        {"slices", "Following the LV through the slices",
          [&] { followLeftThroughSlices(heart, result.lv, options, threads); }},
-        {"Measuring motion",
+        {"motion", "Measuring motion",
          [&] {
              if (!options.motion || heart.phases() == 1) return;
              carrier = Carrier(heart, firstFrames(heart, heart.slices()), backend, control);
          }},
-        {"Following the LV through the phases",
-         [&] {
-             followLeftThroughPhases(heart, carrier, options, threads);
-             decideLeftExtent(heart, threads);
-         }},
-        {"Reconciling neighbours",
+        {"phases", "Following the LV through the phases",
+         [&] { followLeftThroughPhases(heart, carrier, options, threads); }},
+        {"extent", nullptr, [&] { decideLeftExtent(heart, threads); }},
+        {"neighbours", "Reconciling neighbours",
          [&] {
              if (options.neighbours) reconcileLeft(heart, carrier, threads);
+         }},
+        {"shape prior", nullptr,
+         [&] {
              if (options.shapePrior) supportWeakWalls(heart, backend, control);
          }},
-        {"Following the RV",
+        {"RV", "Following the RV",
          [&] {
              result.rv = request.rv ? request.rv : findRight(heart);
              if (result.rv) followRight(heart, *result.rv, carrier, options, threads);
+         }},
+        {"valves", nullptr,
+         [&] {
              decideRightExtent(heart);
              fadeAtValves(heart);
          }},
-        {"Settling the borders",
+        {"phase field", "Settling the borders",
          [&] {
              result.labels = LabelVolume(request.stack->pixels.extent());
              const std::vector<FrameIndex> frames = firstFrames(heart, heart.frames());
@@ -134,18 +146,21 @@ Result analyze(const Request& request, const Options& options, const Backend& ba
                  views.push_back(result.labels.frame(at.slice, at.phase));
              result.summary = labelFrames(heart, frames, views, backend, control);
          }},
-        {"Checking the result",
+        {"doubts", "Checking the result",
          [&] { result.doubts = doubtsAbout(result.labels, request, threads); }}};
 
     for (std::size_t i = 0; i < stages.size() && control.awaitTurn() != RunControl::Pace::Stop;
          ++i) {
-        if (preview) {
+        if (preview && stages[i].progress != nullptr) {
             const Stopwatch previewing;
             preview({result.labels.empty() ? sketchLabels(heart, threads) : result.labels,
-                     static_cast<double>(i) / static_cast<double>(stages.size()), stages[i].name});
+                     static_cast<double>(i) / static_cast<double>(stages.size()),
+                     stages[i].progress});
             control.addIdleSeconds(previewing.seconds());
         }
+        const Stopwatch running;
         stages[i].run();
+        times.push_back({stages[i].name, running.seconds()});
     }
     if (control.cancelled()) {
         result = {.summary = {.outcome = Outcome::Cancelled}};

@@ -1,6 +1,8 @@
 #include <sys/resource.h>
 
+#include "core/analysis/stage_times.hpp"
 #include "core/base/masks.hpp"
+#include "core/base/statistics.hpp"
 #include "core/report/report.hpp"
 #include "core/study/phantom.hpp"
 #include "tests/bench/bench.hpp"
@@ -15,31 +17,74 @@ double peakMemoryMb() {
     return static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
+/// Runs the phantom's whole study again and again, and keeps the time of every stage.
+class StudyRuns {
+public:
+    StudyRuns(const study::Phantom& phantom, Backend backend)
+        : clicks_{phantom.stack, analysis::Click{phantom.lvSeed, phantom.seedSlice},
+                  analysis::Click{phantom.rvSeed, phantom.seedSlice}},
+          backend_(std::move(backend)) {}
+
+    void once() {
+        RunControl control;
+        std::vector<analysis::StageTime>& times = runs_.emplace_back();
+        analysis::Result result = analysis::analyze(clicks_, {}, backend_, control, {}, times);
+        labelSeconds_.push_back(result.summary.seconds);
+        report = report::compile({clicks_.stack, std::move(result.labels)}, backend_, control);
+        reportSeconds_.push_back(report.measureSeconds + report.strainSeconds);
+        times.push_back({"measures", report.measureSeconds});
+        times.push_back({"strain", report.strainSeconds});
+    }
+
+    double labelSeconds() const { return median(labelSeconds_); }
+    double reportSeconds() const { return median(reportSeconds_); }
+    double firstSeconds() const { return labelSeconds_.front() + reportSeconds_.front(); }
+
+    Json stageMilliseconds() const {
+        Json stages = Json::object();
+        std::vector<double> seconds(runs_.size());
+        for (std::size_t stage = 0; stage < runs_.front().size(); ++stage) {
+            for (std::size_t i = 0; i < runs_.size(); ++i) seconds[i] = runs_[i][stage].seconds;
+            stages.set(runs_.front()[stage].stage, std::round(1e4 * median(seconds)) / 10);
+        }
+        return stages;
+    }
+
+    report::Report report;
+
+private:
+    analysis::Request clicks_;
+    Backend backend_;
+    std::vector<std::vector<analysis::StageTime>> runs_;
+    std::vector<double> labelSeconds_;
+    std::vector<double> reportSeconds_;
+};
+
 void timeStudy(const Run& run, int side) {
     const study::Phantom phantom = study::makePhantom({.size = side});
     const std::string size = toText(phantom.labels.extent());
-    const analysis::Request clicks{phantom.stack,
-                                   analysis::Click{phantom.lvSeed, phantom.seedSlice},
-                                   analysis::Click{phantom.rvSeed, phantom.seedSlice}};
-    RunControl control;
-    analysis::Result result;
-    const double labelSeconds =
-        run.time([&] { result = analysis::analyze(clicks, {}, run.backend(), control); });
-    run.record("labels", size, labelSeconds,
-               Json::object({{"lv_dice", dice(result.labels, phantom.labels, LvCavity)}}));
-    run.record("measures", size, run.time([&] { study::measure(*phantom.stack, result.labels); }));
-
-    report::Report report;
-    const double reportSeconds = run.time([&] {
-        report = report::compile({phantom.stack, result.labels}, run.backend(), control);
-    });
-    run.record("measures and strain", size, reportSeconds);
+    StudyRuns runs(phantom, run.backend());
+    const double seconds = run.time([&] { runs.once(); });
+    const LabelVolume& labels = runs.report.labels;
+    run.record("labels", size, runs.labelSeconds(),
+               Json::object({{"lv_dice", dice(labels, phantom.labels, LvCavity)}}));
+    run.record("measures", size, run.time([&] { study::measure(*phantom.stack, labels); }));
+    run.record("measures and strain", size, runs.reportSeconds());
     const double trueEf =
         100 * (1 - phantom.heart.lvVolumeMl(phantom.heart.esPhase()) / phantom.heart.lvVolumeMl(0));
     run.record(
-        "all", size, labelSeconds + reportSeconds,
-        Json::object({{"ef_error_points", report.measures.lv.efPercent.value_or(NAN) - trueEf},
-                      {"peak_memory_mb", peakMemoryMb()}}));
+        "all", size, seconds,
+        Json::object({{"ef_error_points", runs.report.measures.lv.efPercent.value_or(NAN) - trueEf},
+                      {"peak_memory_mb", peakMemoryMb()},
+                      {"stage_ms", runs.stageMilliseconds()}}));
+    run.record("all, first run", size, runs.firstSeconds());
+
+    if (run.backend().gpu() != nullptr || run.backend().threads() == 1) return;
+    StudyRuns alone(phantom, Backend::cpu(1));
+    const double aloneSeconds = run.time([&] { alone.once(); });
+    run.record("all, one thread", size, aloneSeconds,
+               Json::object({{"threads_gain", aloneSeconds / seconds},
+                             {"stage_ms", alone.stageMilliseconds()}}));
 }
 
 const Add studyBenchmark({
@@ -49,6 +94,7 @@ const Add studyBenchmark({
         [](const Run& run) {
             for (const int side : run.sizes({256})) timeStudy(run, side);
         },
+    .inSuite = true,
 });
 
 }  // namespace
