@@ -104,23 +104,26 @@ Result analyze(const Request& request, const Options& options, const Backend& ba
     const int threads = backend.threads();
     Heart heart(request);
     Carrier carrier;
+    const Stopwatch uploading;
+    wall::Searcher searcher(backend, request.stack->pixels);
+    times.push_back({"upload", uploading.seconds()});
     Result result;
     const std::vector<Stage> stages{
         {"find", "Finding the heart",
-         [&] { result.lv = request.lv ? *request.lv : findLeft(*request.stack, threads); }},
+         [&] { result.lv = request.lv ? *request.lv : findLeft(*request.stack, searcher); }},
         {"slices", "Following the LV through the slices",
-         [&] { followLeftThroughSlices(heart, result.lv, options, threads); }},
+         [&] { followLeftThroughSlices(heart, result.lv, options, searcher); }},
         {"motion", "Measuring motion",
          [&] {
              if (!options.motion || heart.phases() == 1) return;
              carrier = Carrier(heart, firstFrames(heart, heart.slices()), backend, control);
          }},
         {"phases", "Following the LV through the phases",
-         [&] { followLeftThroughPhases(heart, carrier, options, threads); }},
+         [&] { followLeftThroughPhases(heart, carrier, options, searcher); }},
         {"extent", nullptr, [&] { decideLeftExtent(heart, threads); }},
         {"neighbours", "Reconciling neighbours",
          [&] {
-             if (options.neighbours) reconcileLeft(heart, carrier, threads);
+             if (options.neighbours) reconcileLeft(heart, carrier, searcher);
          }},
         {"shape prior", nullptr,
          [&] {
@@ -129,7 +132,7 @@ Result analyze(const Request& request, const Options& options, const Backend& ba
         {"RV", "Following the RV",
          [&] {
              result.rv = request.rv ? request.rv : findRight(heart);
-             if (result.rv) followRight(heart, *result.rv, carrier, options, threads);
+             if (result.rv) followRight(heart, *result.rv, carrier, options, searcher);
          }},
         {"valves", nullptr,
          [&] {

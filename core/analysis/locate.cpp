@@ -7,7 +7,6 @@
 #include "core/base/smoothing.hpp"
 #include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
-#include "core/wall/wall_search.hpp"
 
 namespace myofield::analysis {
 namespace {
@@ -84,9 +83,7 @@ std::vector<Pool> brightPools(const Stack& stack, int slice) {
 }
 
 /// Moves the pool to the middle of the wall around it, and scores how much like an LV that is.
-void examine(const Stack& stack, Pool& pool) {
-    const wall::Slice image{stack.pixels.frame(pool.click.slice), stack.geometry.spacing};
-    const wall::Found found = findWalls(image, findWalls(image, pool.click.point).walls.centre());
+void examine(const wall::Slice& image, const wall::Found& found, Pool& pool) {
     const wall::Walls& walls = found.walls;
     const double size = std::min(walls.inner.radiusMm() / ventricleRadiusMm, 1.0F);
     const double oval = walls.outer.ovalness();
@@ -101,17 +98,25 @@ void examine(const Stack& stack, Pool& pool) {
 
 }  // namespace
 
-Click findLeft(const Stack& stack, int threads) {
+Click findLeft(const Stack& stack, wall::Searcher& searcher) {
     const int slices = stack.pixels.slices();
     const int count = std::min(slices, 5);
     const int stride = std::max(1, slices / 8);
     std::vector<std::vector<Pool>> bySlice(count);
-    parallelFor(count, threads, [&](int i) {
+    parallelFor(count, searcher.threads(), [&](int i) {
         bySlice[i] = brightPools(stack, slices / 2 + (i - count / 2) * stride);
     });
     std::vector<Pool> pools;
     for (const auto& own : bySlice) pools.insert(pools.end(), own.begin(), own.end());
-    parallelFor(static_cast<int>(pools.size()), threads, [&](int i) { examine(stack, pools[i]); });
+    std::vector<wall::SeedTask> seeds(pools.size());
+    for (std::size_t i = 0; i < pools.size(); ++i) {
+        const Click click = pools[i].click;
+        seeds[i] = {{stack.pixels.frame(click.slice), stack.geometry.spacing}, click.point};
+    }
+    std::vector<wall::Found> found = searcher.walls({}, seeds);
+    for (std::size_t i = 0; i < pools.size(); ++i) seeds[i].seed = found[i].walls.centre();
+    found = searcher.walls({}, seeds);
+    for (std::size_t i = 0; i < pools.size(); ++i) examine(seeds[i].slice, found[i], pools[i]);
 
     Pool best;
     for (const Pool& pool : pools) {

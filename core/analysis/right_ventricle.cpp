@@ -5,7 +5,6 @@
 
 #include "core/compute/parallel.hpp"
 #include "core/phasefield/forcing.hpp"
-#include "core/wall/crescent_search.hpp"
 
 namespace myofield::analysis {
 namespace {
@@ -29,13 +28,32 @@ constexpr float narrowestStart = 0.85F;  // of the area in the slice below
 constexpr float rightTimeShare = 0.5F;
 constexpr float rightCineSmoothing = 0.5F;
 
-void searchRight(Heart& heart, FrameIndex at, const Ring& expected, float growPull,
-                 float shrinkPull) {
-    FrameModel& model = heart[at];
-    if (model.corrected || !model.left) return;
-    const Image<float> belief = phasefield::beliefOf(hintsOn(heart.request(), at).right);
-    model.right = followCrescent(heart.image(at), *model.left,
-                                 {expected, growPull, shrinkPull, heart.rightSide, belief});
+struct RightSearch {
+    FrameIndex at;
+    std::optional<Ring> expected;  ///< without it there is no search
+    float growPull = 0;
+    float shrinkPull = 0;
+};
+
+/// Runs the searches in one batch and keeps what they find, except in corrected frames.
+void searchRight(Heart& heart, const std::vector<RightSearch>& searches, wall::Searcher& searcher) {
+    std::vector<Image<float>> beliefs(searches.size());
+    std::vector<wall::CrescentTask> tasks;
+    std::vector<FrameModel*> models;
+    tasks.reserve(searches.size());
+    models.reserve(searches.size());
+    for (const auto& [at, expected, growPull, shrinkPull] : searches) {
+        FrameModel& model = heart[at];
+        if (!expected || model.corrected || !model.left) continue;
+        Image<float>& belief = beliefs[tasks.size()];
+        belief = phasefield::beliefOf(hintsOn(heart.request(), at).right);
+        tasks.push_back({heart.image(at),
+                         *model.left,
+                         {*expected, growPull, shrinkPull, heart.rightSide, belief}});
+        models.push_back(&model);
+    }
+    const std::vector<std::optional<Ring>> found = searcher.crescents(tasks);
+    for (std::size_t i = 0; i < found.size(); ++i) models[i]->right = found[i];
 }
 
 /// The outline of one slice in another, moved as the septum moves.
@@ -53,7 +71,7 @@ Ring inSlice(const Heart& heart, FrameIndex from, int slice) {
     return ring;
 }
 
-void followRightOneWay(Heart& heart, int start, int step, float pull) {
+void followRightOneWay(Heart& heart, int start, int step, float pull, wall::Searcher& searcher) {
     const bool apical = step == heart.towardsApex;
     const auto narrowing = static_cast<float>(apical ? rightTaper * heart.spacing().z : 0);
     int last = start;
@@ -63,22 +81,25 @@ void followRightOneWay(Heart& heart, int start, int step, float pull) {
             if (!heart[{slice, 0}].corrected) heart[{slice, 0}].right.reset();
             continue;
         }
-        searchRight(heart, {slice, 0}, inSlice(heart, {last, 0}, slice).grown(-narrowing),
-                    pull * (apical ? apicalGrowPull : basalGrowPull),
-                    pull * (apical ? apicalShrinkPull : basalShrinkPull));
+        searchRight(heart,
+                    {{{slice, 0},
+                      inSlice(heart, {last, 0}, slice).grown(-narrowing),
+                      pull * (apical ? apicalGrowPull : basalGrowPull),
+                      pull * (apical ? apicalShrinkPull : basalShrinkPull)}},
+                    searcher);
         if (heart[{slice, 0}].right) last = slice;
     }
 }
 
 /// Searches a slice of the first phase from a point alone, and returns the area found.
-float searchRightAfresh(Heart& heart, int slice, ImagePoint point) {
+float searchRightAfresh(Heart& heart, int slice, ImagePoint point, wall::Searcher& searcher) {
     const FrameModel& model = heart[{slice, 0}];
     if (!model.left) return 0;
     // The point may lie in a horn, so the side is taken again from each outline found.
     Ring outline = Ring::circle(point, 8);
     for (int pass = 0; pass < 2; ++pass) {
         heart.rightSide = wall::rayThrough(model.left->centre(), outline.centre, heart.spacing());
-        searchRight(heart, {slice, 0}, outline, 0, 0);
+        searchRight(heart, {{{slice, 0}, outline}}, searcher);
         outline = model.right.value_or(outline);
     }
     return model.right ? crescentAreaMm2(outline, model.left->outer, heart.spacing()) : 0;
@@ -90,9 +111,9 @@ ImagePoint besideSeptum(const wall::Walls& left, int ray, Spacing spacing) {
 }
 
 /// The RV is clearest where it is wide, so a faint pool at the click is sought above it.
-int firstRightSlice(Heart& heart, Click click) {
+int firstRightSlice(Heart& heart, Click click, wall::Searcher& searcher) {
     int slice = click.slice;
-    while (searchRightAfresh(heart, slice, click.point) < clearPoolMm2 &&
+    while (searchRightAfresh(heart, slice, click.point, searcher) < clearPoolMm2 &&
            std::abs(slice - click.slice) * heart.spacing().z < clearestRightMm &&
            heart.hasSlice(slice - heart.towardsApex)) {
         slice -= heart.towardsApex;
@@ -100,39 +121,40 @@ int firstRightSlice(Heart& heart, Click click) {
     return slice;
 }
 
-void reconcileRight(Heart& heart, const Carrier& carrier, int threads) {
-    const Heart before = heart;
-    parallelFor(heart.frames(), threads, [&](int index) {
+void reconcileRight(Heart& heart, const Carrier& carrier, wall::Searcher& searcher) {
+    std::vector<RightSearch> searches(heart.frames());
+    std::vector<std::optional<Ring>> inTime(heart.frames());
+    parallelFor(heart.frames(), searcher.threads(), [&](int index) {
         const FrameIndex at = heart.frameAt(index);
-        if (!before[at].right || !before[at].left || before[at].corrected) return;
+        if (!heart[at].right || !heart[at].left || heart[at].corrected) return;
         std::optional<Ring> expected;
         float weights = 0;
         const auto add = [&](const Ring& ring, FrameIndex from, float weight) {
-            weight *= before[from].corrected ? 4 : 1;
+            weight *= heart[from].corrected ? 4 : 1;
             weights += weight;
             expected = between(expected.value_or(ring), ring, weight / weights);
         };
-        std::optional<Ring> inTime;
         for (const int step : {-1, 1}) {
             const FrameIndex from{at.slice, heart.wrapped(at.phase + step)};
-            if (from == at || !before[from].right ||
+            if (from == at || !heart[from].right ||
                 !(heart.cine() || (carrier.moves() && from.phase == 0)))
                 continue;
-            add(carrier.carry(*before[from].right, from, at.phase), from, rightTimeShare);
-            inTime = expected;
+            add(carrier.carry(*heart[from].right, from, at.phase), from, rightTimeShare);
         }
+        if (heart.cine()) inTime[index] = expected;
         for (const int step : {-1, 1}) {
             const FrameIndex from{at.slice + step, at.phase};
-            if (!heart.hasSlice(from.slice) || !before[from].right) continue;
-            add(inSlice(before, from, at.slice), from, heart.cine() ? 0.2F : 1 - rightTimeShare);
+            if (!heart.hasSlice(from.slice) || !heart[from].right) continue;
+            add(inSlice(heart, from, at.slice), from, heart.cine() ? 0.2F : 1 - rightTimeShare);
         }
-        if (!expected) return;
-        searchRight(heart, at, *expected, agreedGrowPull, agreedShrinkPull);
-        if (heart.cine() && inTime) {
-            heart[at].right =
-                between(heart[at].right.value_or(*inTime), *inTime, rightCineSmoothing);
-        }
+        searches[index] = {at, expected, agreedGrowPull, agreedShrinkPull};
     });
+    searchRight(heart, searches, searcher);
+    for (int index = 0; index < heart.frames(); ++index) {
+        std::optional<Ring>& right = heart[heart.frameAt(index)].right;
+        if (const std::optional<Ring>& carried = inTime[index])
+            right = between(right.value_or(*carried), *carried, rightCineSmoothing);
+    }
 }
 
 }  // namespace
@@ -156,37 +178,41 @@ std::optional<Click> findRight(const Heart& heart) {
 }
 
 void followRight(Heart& heart, Click click, const Carrier& carrier, const Options& options,
-                 int threads) {
+                 wall::Searcher& searcher) {
     const auto basalMm = [&](int slice) {
         return (click.slice - slice) * heart.towardsApex * heart.spacing().z;
     };
-    int start = firstRightSlice(heart, click);
+    int start = firstRightSlice(heart, click, searcher);
     if (const auto& left = heart[{click.slice, 0}].left; left && !heart[{start, 0}].right) {
         // Rays from deep in a large, noisy pool can fail to reach its wall; from the septum they
         // do.
         const float side = wall::rayThrough(left->centre(), click.point, heart.spacing());
         start = firstRightSlice(
-            heart, {besideSeptum(*left, static_cast<int>(side) % wall::rays, heart.spacing()),
-                    click.slice});
+            heart,
+            {besideSeptum(*left, static_cast<int>(side) % wall::rays, heart.spacing()),
+             click.slice},
+            searcher);
     }
     const float pull = options.neighbours ? 1 : 0;
-    followRightOneWay(heart, start, -heart.towardsApex, pull);
+    followRightOneWay(heart, start, -heart.towardsApex, pull, searcher);
     // It is followed to the apex from above the click, but not from a smaller pool: the atrium.
     for (int slice = start; heart.hasSlice(slice) && basalMm(slice) < clearestRightMm;
          slice -= heart.towardsApex) {
         const float least = narrowestStart * rightAreaMm2(heart, {start, 0});
         if (heart[{slice, 0}].inside && rightAreaMm2(heart, {slice, 0}) > least) start = slice;
     }
-    followRightOneWay(heart, start, heart.towardsApex, pull);
+    followRightOneWay(heart, start, heart.towardsApex, pull, searcher);
 
-    parallelFor(heart.frames() - heart.slices(), threads, [&](int index) {
+    std::vector<RightSearch> searches(heart.frames() - heart.slices());
+    parallelFor(static_cast<int>(searches.size()), searcher.threads(), [&](int index) {
         const FrameIndex at = heart.frameAt(index + heart.slices());
         const FrameIndex from{at.slice, 0};
         if (!heart[from].right) return;
-        searchRight(heart, at, carrier.carry(*heart[from].right, from, at.phase), phaseGrowPull,
-                    phaseShrinkPull);
+        searches[index] = {at, carrier.carry(*heart[from].right, from, at.phase), phaseGrowPull,
+                           phaseShrinkPull};
     });
-    if (options.neighbours) reconcileRight(heart, carrier, threads);
+    searchRight(heart, searches, searcher);
+    if (options.neighbours) reconcileRight(heart, carrier, searcher);
 }
 
 }  // namespace myofield::analysis

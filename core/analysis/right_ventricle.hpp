@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/carrying.hpp"
+#include "core/wall/searcher.hpp"
 
 namespace myofield::analysis {
 
@@ -9,6 +10,6 @@ std::optional<Click> findRight(const Heart& heart);
 
 /// Follows the right ventricle from the click through every slice and phase.
 void followRight(Heart& heart, Click click, const Carrier& carrier, const Options& options,
-                 int threads);
+                 wall::Searcher& searcher);
 
 }  // namespace myofield::analysis

@@ -48,14 +48,8 @@ Image<float> driveTo(const wall::Ring& ring, Region region, Spacing spacing) {
     const float bend =
         interfacePixels * pixel / strongestForcing / std::max(ring.radiusMm(), pixel);
     const float raisedMm = bend * (rampPixels + 2 * interfacePixels) * pixel;
-    Image<float> drive(region.columns, region.rows);
-    for (int y = 0; y < region.rows; ++y) {
-        for (int x = 0; x < region.columns; ++x) {
-            const ImagePoint point{static_cast<double>(region.x + x),
-                                   static_cast<double>(region.y + y)};
-            drive(x, y) = driveAt(ring.depthOf(point, spacing) + raisedMm, spacing);
-        }
-    }
+    Image<float> drive = depthMap(ring, region, spacing);
+    for (float& value : drive) value = driveAt(value + raisedMm, spacing);
     return drive;
 }
 

@@ -4,21 +4,15 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/base/contours.hpp"
 #include "core/base/statistics.hpp"
+#include "core/wall/steps/host_team.hpp"
+#include "core/wall/steps/ring_steps.hpp"
 
 namespace myofield::wall {
-namespace {
-
-constexpr double rayAngle = 2 * std::numbers::pi / rays;
-const PerRay rayCosines = perRay([](int ray) { return std::cos(ray * rayAngle); });
-const PerRay raySines = perRay([](int ray) { return std::sin(ray * rayAngle); });
-
-}  // namespace
 
 ImagePoint alongRay(ImagePoint centre, int ray, double radiusMm, Spacing spacing) {
-    return {centre.x + radiusMm * (rayCosines[ray] / spacing.x),
-            centre.y + radiusMm * (raySines[ray] / spacing.y)};
+    return {centre.x + radiusMm * (hostWaves.cosine(ray) / spacing.x),
+            centre.y + radiusMm * (hostWaves.sine(ray) / spacing.y)};
 }
 
 float sampleRay(const Slice& slice, ImagePoint centre, int ray, double radiusMm) {
@@ -27,27 +21,29 @@ float sampleRay(const Slice& slice, ImagePoint centre, int ray, double radiusMm)
 }
 
 float rayThrough(ImagePoint centre, ImagePoint point, Spacing spacing) {
-    const float ray = std::atan2(static_cast<float>((point.y - centre.y) * spacing.y),
-                                 static_cast<float>((point.x - centre.x) * spacing.x)) /
-                      static_cast<float>(rayAngle);
-    return ray < 0 ? ray + rays : ray;
+    return rayAlong(offsetMm(centre, point, spacing));
+}
+
+Image<float> depthMap(const Ring& ring, Region region, Spacing spacing) {
+    Image<float> depth(region.columns, region.rows);
+    const Offset first = offsetMm(ring.centre, {1.0 * region.x, 1.0 * region.y}, spacing);
+    const Offset pixel{static_cast<float>(spacing.x), static_cast<float>(spacing.y)};
+    vectorised([&] {
+        for (int y = 0; y < region.rows; ++y) {
+            float* row = depth.view().row(y);
+            HostTeam::each(region.columns, [&](int x) {
+                const Offset place{first.x + static_cast<float>(x) * pixel.x,
+                                   first.y + static_cast<float>(y) * pixel.y};
+                row[x] = depthIn(ring.radii, place, rayAlong(place));
+            });
+        }
+    });
+    return depth;
 }
 
 PerRay lowPass(const PerRay& values, int order) {
-    PerRay kept{};
-    for (int harmonic = 0; harmonic <= order; ++harmonic) {
-        float even = 0;
-        float odd = 0;
-        for (int ray = 0; ray < rays; ++ray) {
-            even += values[ray] * rayCosines[harmonic * ray % rays];
-            odd += values[ray] * raySines[harmonic * ray % rays];
-        }
-        const float scale = (harmonic == 0 ? 1.0F : 2.0F) / rays;
-        for (int ray = 0; ray < rays; ++ray) {
-            const int turn = harmonic * ray % rays;
-            kept[ray] += scale * (even * rayCosines[turn] + odd * raySines[turn]);
-        }
-    }
+    PerRay kept;
+    withHostTeam([&](HostTeam& team) { keepHarmonics(team, values, order, kept); });
     return kept;
 }
 
@@ -56,22 +52,20 @@ Ring Ring::circle(ImagePoint centre, float radiusMm) {
 }
 
 Ring Ring::of(const Contour& contour, ImagePoint centre, Spacing spacing) {
-    constexpr double slack = 1e-6;  // so that a ray through a corner meets one of its sides
     Ring ring{centre};
-    for (std::size_t i = 0; i < contour.size(); ++i) {
-        const ImagePoint next = contour[(i + 1) % contour.size()];
-        const double x = (contour[i].x - centre.x) * spacing.x;
-        const double y = (contour[i].y - centre.y) * spacing.y;
-        const double sideX = (next.x - contour[i].x) * spacing.x;
-        const double sideY = (next.y - contour[i].y) * spacing.y;
-        for (int ray = 0; ray < rays; ++ray) {
-            const double inverse = 1 / (rayCosines[ray] * sideY - raySines[ray] * sideX);
-            const double share = (x * raySines[ray] - y * rayCosines[ray]) * inverse;
-            const auto radius = static_cast<float>((x * sideY - y * sideX) * inverse);
-            const bool crosses = share >= -slack && share <= 1 + slack;
-            ring.radii[ray] = std::max(ring.radii[ray], crosses ? radius : 0);
+    if (contour.empty()) return ring;
+    vectorised([&] {
+        Offset from = offsetMm(centre, contour.back(), spacing);
+        for (const ImagePoint point : contour) {
+            const Offset to = offsetMm(centre, point, spacing);
+            HostTeam::each(rays, [&](int ray) {
+                const float radius =
+                    crossingOf(from, to, hostWaves.cosine(ray), hostWaves.sine(ray));
+                ring.radii[ray] = greater(radius, ring.radii[ray]);
+            });
+            from = to;
         }
-    }
+    });
     return ring;
 }
 
@@ -89,19 +83,15 @@ Contour Ring::contour(Spacing spacing) const {
 }
 
 ImagePoint Ring::centroid(Spacing spacing) const {
-    ImagePoint moment;
-    double weight = 0;
-    for (int ray = 0; ray < rays; ++ray) {
-        const double sector = radii[ray] * radii[ray];
-        const ImagePoint middle = alongRay(centre, ray, radii[ray] * 2 / 3, spacing);
-        moment = {moment.x + sector * middle.x, moment.y + sector * middle.y};
-        weight += sector;
-    }
-    return weight > 0 ? ImagePoint{moment.x / weight, moment.y / weight} : centre;
+    HostTeam team;
+    return shifted(centre, centroidOf(team, radii), spacing);
 }
 
 Ring Ring::about(ImagePoint point, Spacing spacing) const {
-    return point == centre ? *this : of(contour(spacing), point, spacing);
+    Ring ring{point, radii};
+    withHostTeam(
+        [&](HostTeam& team) { recentre(team, ring.radii, offsetMm(centre, point, spacing)); });
+    return ring;
 }
 
 Ring Ring::grown(float mm) const {
@@ -110,11 +100,7 @@ Ring Ring::grown(float mm) const {
 
 Ring between(const Ring& from, const Ring& to, float share) {
     return {between(from.centre, to.centre, share),
-            perRay([&](int ray) { return std::lerp(from.radii[ray], to.radii[ray], share); })};
-}
-
-Ring Ring::convex(Spacing spacing) const {
-    return of(convexHull(contour(spacing)), centre, spacing);
+            perRay([&](int ray) { return mixed(from.radii[ray], to.radii[ray], share); })};
 }
 
 float Ring::areaMm2() const {
@@ -132,13 +118,8 @@ float Ring::ovalness() const {
 }
 
 float Ring::depthOf(ImagePoint point, Spacing spacing) const {
-    const float ray = rayThrough(centre, point, spacing);
-    const int before = static_cast<int>(ray);
-    const float radius = std::lerp(radii[before % rays], radii[(before + 1) % rays],
-                                   ray - static_cast<float>(before));
-    const double x = (point.x - centre.x) * spacing.x;
-    const double y = (point.y - centre.y) * spacing.y;
-    return radius - static_cast<float>(std::sqrt(x * x + y * y));
+    const Offset place = offsetMm(centre, point, spacing);
+    return depthIn(radii, place, rayAlong(place));
 }
 
 }  // namespace myofield::wall

@@ -19,9 +19,9 @@ struct Slice {
     int blindFrom = 0;
     int blindCount = 0;
 
-    bool blind(int ray) const { return (ray - blindFrom + rays) % rays < blindCount; }
+    MYOFIELD_HD bool blind(int ray) const { return ((ray - blindFrom) & (rays - 1)) < blindCount; }
     /// The ray itself, or the opposite one if it is blind.
-    int seeing(int ray) const { return blind(ray) ? (ray + rays / 2) % rays : ray; }
+    MYOFIELD_HD int seeing(int ray) const { return blind(ray) ? ray ^ (rays / 2) : ray; }
 };
 
 /// An outline that every ray from its centre crosses once.
@@ -41,7 +41,6 @@ struct Ring {
     Ring about(ImagePoint point, Spacing spacing) const;
     /// With every radius longer by that much, or shorter, but at least half a millimetre.
     Ring grown(float mm) const;
-    Ring convex(Spacing spacing) const;
     float areaMm2() const;
     /// Of the circle with the same area.
     float radiusMm() const;
@@ -62,7 +61,11 @@ float sampleRay(const Slice& slice, ImagePoint centre, int ray, double radiusMm)
 /// The ray, with a fraction, that runs from `centre` through `point`.
 float rayThrough(ImagePoint centre, ImagePoint point, Spacing spacing);
 
-/// Keeps the Fourier harmonics up to `order`: 0 is the mean, and 2 about an ellipse.
+/// Ring::depthOf at each pixel of `region`, many times faster than one by one.
+Image<float> depthMap(const Ring& ring, Region region, Spacing spacing);
+
+/// Keeps the Fourier harmonics up to `order`, which is 10 at most: 0 is the mean, and 2 about an
+/// ellipse.
 PerRay lowPass(const PerRay& values, int order);
 
 /// A value for each ray, from a function of the ray.

@@ -12,11 +12,11 @@ struct Levels {
     float muscle = 0;
     float blood = 1;
 
-    float contrast() const { return blood - muscle; }
+    MYOFIELD_HD float contrast() const { return blood - muscle; }
     /// Whether there is no contrast beyond rounding, and so no wall.
     bool flat() const { return contrast() <= 1e-4F * std::abs(blood) + 1e-12F; }
     /// 0 for muscle and 1 for blood.
-    float scaled(float intensity) const { return (intensity - muscle) / contrast(); }
+    MYOFIELD_HD float scaled(float intensity) const { return (intensity - muscle) / contrast(); }
 };
 
 /// Both borders of the left ventricle's wall in one slice.
@@ -26,28 +26,16 @@ struct Walls {
     Levels levels;
     PerRay shading{};  ///< the muscle's scaled intensity on each side, which coils make uneven
 
-    ImagePoint centre() const { return inner.centre; }
+    MYOFIELD_HD ImagePoint centre() const { return inner.centre; }
     PerRay thickness() const;
     Walls about(ImagePoint point, Spacing spacing) const;
-    Walls movedTo(ImagePoint point) const;
 };
 
 /// The levels that these borders enclose.
 Levels measureLevels(const Slice& slice, const Walls& walls);
-/// A first guess at the levels, from a point in the blood.
-Levels guessLevels(const Slice& slice, ImagePoint seed, float reachMm);
 
 /// By how much the wall is darker than the blood on each ray, in scaled intensity.
 PerRay wallContrast(const Slice& slice, const Walls& walls);
-
-/// The radius near the ring's at which the intensity is half-way from muscle to the blood inside.
-float halfwayUpEdge(const Slice& slice, const Ring& ring, int ray, float muscle);
-
-struct BloodEdge {
-    Ring halfway;
-    float clean = 0;  ///< 1 where it is smooth, and 0 where trabeculae roughen it
-};
-BloodEdge bloodEdge(const Slice& slice, const Walls& walls);
 
 /// The inner border lies at the foot of the blood's edge, behind the trabeculae. Where the edge is
 /// so smooth that there are none, this moves it half-way up, which is where a blurred step lies.

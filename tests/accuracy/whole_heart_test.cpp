@@ -208,8 +208,8 @@ private Q_SLOTS:
             found.push_back(inLeftVentricle(patient, result.lv));
         }
         for (const Patient& patient : sunnybrookPatients()) {
-            found.push_back(inLeftVentricle(
-                patient, analysis::findLeft(*patient.stack, Backend::cpu().threads())));
+            wall::Searcher searcher(Backend::cpu());
+            found.push_back(inLeftVentricle(patient, analysis::findLeft(*patient.stack, searcher)));
         }
         scores.print("no clicks");
         printRow(concat("No clicks, ", found.size(), " studies"),

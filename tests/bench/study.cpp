@@ -40,12 +40,13 @@ public:
     double reportSeconds() const { return median(reportSeconds_); }
     double firstSeconds() const { return labelSeconds_.front() + reportSeconds_.front(); }
 
-    Json stageMilliseconds() const {
-        Json stages = Json::object();
+    std::string stageMilliseconds() const {
+        std::string stages;
         std::vector<double> seconds(runs_.size());
         for (std::size_t stage = 0; stage < runs_.front().size(); ++stage) {
             for (std::size_t i = 0; i < runs_.size(); ++i) seconds[i] = runs_[i][stage].seconds;
-            stages.set(runs_.front()[stage].stage, std::round(1e4 * median(seconds)) / 10);
+            stages += concat(stage > 0 ? ", " : "", runs_.front()[stage].stage, " ",
+                             fixed(1000 * median(seconds), 1));
         }
         return stages;
     }
@@ -68,7 +69,6 @@ void timeStudy(const Run& run, int side) {
     const LabelVolume& labels = runs.report.labels;
     run.record("labels", size, runs.labelSeconds(),
                Json::object({{"lv_dice", dice(labels, phantom.labels, LvCavity)}}));
-    run.record("measures", size, run.time([&] { study::measure(*phantom.stack, labels); }));
     run.record("measures and strain", size, runs.reportSeconds());
     const double trueEf =
         100 * (1 - phantom.heart.lvVolumeMl(phantom.heart.esPhase()) / phantom.heart.lvVolumeMl(0));
@@ -77,14 +77,17 @@ void timeStudy(const Run& run, int side) {
         Json::object({{"ef_error_points", runs.report.measures.lv.efPercent.value_or(NAN) - trueEf},
                       {"peak_memory_mb", peakMemoryMb()},
                       {"stage_ms", runs.stageMilliseconds()}}));
-    run.record("all, first run", size, runs.firstSeconds());
+    run.record("all, first run", size, runs.firstSeconds(), Json::object({{"runs", 1}}));
 
-    if (run.backend().gpu() != nullptr || run.backend().threads() == 1) return;
-    StudyRuns alone(phantom, Backend::cpu(1));
-    const double aloneSeconds = run.time([&] { alone.once(); });
-    run.record("all, one thread", size, aloneSeconds,
-               Json::object({{"threads_gain", aloneSeconds / seconds},
-                             {"stage_ms", alone.stageMilliseconds()}}));
+    if (run.backend().gpu() != nullptr) return;
+    run.record("measures", size, run.time([&] { study::measure(*phantom.stack, labels); }));
+    if (run.backend().threads() == 1) return;
+    const Run single = run.on(Backend::cpu(1));
+    StudyRuns alone(phantom, single.backend());
+    const double aloneSeconds = single.time([&] { alone.once(); });
+    single.record("all, one thread", size, aloneSeconds,
+                  Json::object({{"threads_gain", aloneSeconds / seconds},
+                                {"stage_ms", alone.stageMilliseconds()}}));
 }
 
 const Add studyBenchmark({

@@ -2,7 +2,7 @@
 #include "core/base/masks.hpp"
 #include "core/segment/segmentation.hpp"
 #include "core/study/phantom.hpp"
-#include "core/wall/closed_path.hpp"
+#include "core/wall/ring.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;
@@ -44,16 +44,6 @@ Mask solved(const SegmentationRequest& request, const Json& settings = Json::obj
 class ForcingTest : public QObject {
     Q_OBJECT
 private Q_SLOTS:
-    void aPathPassesOverALoneCheapCell() {
-        wall::PathCosts costs(20, 3);
-        for (int ray = 0; ray < wall::rays; ++ray) costs.onRay(ray)(ray < 32 ? 5 : 6, 1) = -1;
-        costs.onRay(10)(15, 1) = -3;
-        const auto path = cheapestClosedPath(costs, wall::quadraticPrices(0.2F, 2),
-                                             wall::quadraticPrices(0.2F, 1));
-        for (int ray = 0; ray < wall::rays; ++ray)
-            QVERIFY((path[ray] == PixelIndex{ray < 32 ? 5 : 6, 1}));
-    }
-
     void aRingKeepsItsPlaceAndArea() {
         const Spacing spacing{1, 2};
         const wall::Ring ring = wall::Ring::circle({30, 20}, 10).about({34, 21}, spacing);

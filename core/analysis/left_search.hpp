@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/analysis/heart.hpp"
+#include "core/wall/searcher.hpp"
+
+namespace myofield::analysis {
+
+/// A search for the LV's walls in one frame: from those that it has, or else the expected ones.
+struct LeftSearch {
+    FrameIndex at;
+    wall::Guide guide;                        ///< the frame's strokes become its belief
+    const wall::Walls* firstPhase = nullptr;  ///< of the same slice
+};
+
+/// Runs the searches in one batch and keeps what they find, except in corrected frames. With
+/// `alsoAfresh`, each has a rival that starts from the expected centre alone.
+void searchLeft(Heart& heart, std::span<const LeftSearch> searches, bool alsoAfresh,
+                wall::Searcher& searcher);
+
+/// Null beyond the stack or the ventricle. The phase wraps round.
+const wall::Walls* wallsAt(const Heart& heart, int slice, int phase);
+
+/// The walls of `last`, one slice nearer the apex, where they keep narrowing.
+wall::Walls narrowed(const Heart& heart, const wall::Walls& last, const wall::Walls* before);
+
+}  // namespace myofield::analysis
