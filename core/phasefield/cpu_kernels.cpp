@@ -33,6 +33,7 @@ class CpuMersonStepper final : public MersonStepper {
 public:
     CpuMersonStepper(const Problem& problem, const Evolution& evolution, int threads)
         : problem_(problem),
+          edges_(edgesOf(problem)),
           equation_(evolution),
           threads_(threads),
           u_(startWithZeroBorder<double>(problem)) {
@@ -42,7 +43,7 @@ public:
     double attempt(double tau) override {
         constexpr std::size_t leastToShare = 4096;
         const MersonStages stages{equation_,
-                                  problem_.edges.data(),
+                                  edges_.data(),
                                   problem_.forcing.data(),
                                   u_.data(),
                                   odd_.data(),
@@ -86,6 +87,7 @@ public:
 
 private:
     const Problem& problem_;
+    Image<float> edges_;
     AllenCahn<double> equation_;
     int threads_;
     Image<double> u_, odd_, even_, k1_, k3_, k4_, earlier_;
@@ -96,11 +98,12 @@ public:
     explicit CpuKernels(int threads) : threads_(threads) {}
 
     std::unique_ptr<Integrator> legendre(const std::vector<Problem>& problems,
-                                         const std::vector<Schedule>& schedules,
-                                         const Evolution& evolution) override {
+                                         std::vector<Schedule> schedules,
+                                         const Evolution& evolution, int threads) override {
         return std::make_unique<IndependentRuns<CpuLegendreRun>>(
-            problems.size(), threads_,
-            [&](int i) { return CpuLegendreRun(problems[i], schedules[i], evolution, threads_); });
+            problems.size(), threads, [&, threads, all = std::move(schedules)](int i) {
+                return CpuLegendreRun(problems[i], all[i], evolution, threads);
+            });
     }
 
     std::unique_ptr<MersonStepper> merson(const Problem& problem,

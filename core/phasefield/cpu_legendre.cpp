@@ -1,5 +1,6 @@
 #include "core/phasefield/cpu_legendre.hpp"
 
+#include <memory>
 #include <numeric>
 
 #include "core/base/flush_denormals.hpp"
@@ -9,9 +10,6 @@ namespace myofield::phasefield {
 namespace {
 
 constexpr int tileSide = 16;
-/// The tiles start at the first inner pixel, which lies this far into a padded row.
-constexpr int rowMargin = 8;
-constexpr int leftPadding = rowMargin - 1;
 /// With fewer, a thread waits at the barrier for longer than it works.
 constexpr int leastTilesPerThread = 12;
 
@@ -32,39 +30,47 @@ CpuLegendreRun::CpuLegendreRun(const Problem& problem, const Schedule& schedule,
       rows_(problem.start.rows()),
       tilesAcross_(tilesOver(columns_)),
       tilesDown_(tilesOver(rows_)),
+      hasEdges_(!problem.edges.empty()),
+      // Odd numbers of lines, so that rows and planes do not compete for the same cache sets.
+      stride_(std::ptrdiff_t{tileSide} * ((tilesAcross_ + 1) | 1)),
+      planeSize_(stride_ * (tilesDown_ * tileSide + 3)),
+      storage_((hasEdges_ ? Edges + 1 : Edges) * planeSize_ + tileSide),
       active_(tilesAcross_ * tilesDown_),
       changes_(active_.size()) {
-    field_ = Image<float>(tilesAcross_ * tileSide + 2 * rowMargin, tilesDown_ * tileSide + 2);
-    edges_ = forcing_ = inner_ = firstRate_ = field_;
-    for (int y = 0; y < rows_; ++y) {
-        std::copy_n(&problem.edges(0, y), columns_, &edges_(leftPadding, y));
-        std::copy_n(&problem.forcing(0, y), columns_, &forcing_(leftPadding, y));
-        if (y == 0 || y == rows_ - 1 || columns_ < 3) continue;
-        std::copy_n(&problem.start(1, y), columns_ - 2, &field_(rowMargin, y));
-        std::fill_n(&inner_(rowMargin, y), columns_ - 2, 1.0F);
+    void* aligned = storage_.data();
+    std::size_t room = storage_.size() * sizeof(float);
+    std::align(tileSide * sizeof(float), 0, aligned, room);
+    planes_ = static_cast<float*>(aligned) + stride_ + tileSide;
+    for (int y = 1; y < rows_ && columns_ > 2; ++y) {
+        const std::ptrdiff_t row = (y - 1) * stride_;
+        if (hasEdges_) std::copy_n(&problem.edges(1, y), columns_ - 1, plane(Edges) + row);
+        if (y == rows_ - 1) break;
+        std::copy_n(&problem.forcing(1, y), columns_ - 2, plane(Forcing) + row);
+        std::fill_n(plane(Inner) + row, columns_ - 2, 1.0F);
+        for (const Plane u : {Field, EvenStage, OddStage}) {
+            std::copy_n(&problem.start(1, y), columns_ - 2, plane(u) + row);
+        }
     }
-    stages_ = {field_, field_};
     std::iota(active_.begin(), active_.end(), 0);
 }
 
 std::ptrdiff_t CpuLegendreRun::tileStart(int tile) const {
-    const std::ptrdiff_t y = 1 + tile / tilesAcross_ * tileSide;
-    return y * field_.columns() + rowMargin + tile % tilesAcross_ * tileSide;
+    return (tile / tilesAcross_ * stride_ + tile % tilesAcross_) * tileSide;
 }
 
-template <CpuLegendreRun::Position position>
+template <bool hasEdges, CpuLegendreRun::Position position>
 void CpuLegendreRun::runStage(int tile, int stage, float kappa) {
     const std::ptrdiff_t start = tileStart(tile);
-    float* first = field_.data() + start;
-    float* latest = stages_[stage % 2].data() + start;  // also holds the stage before last
+    float* first = plane(Field) + start;
+    float* latest = plane(EvenStage + stage % 2) + start;  // also holds the stage before last
     const float* previous =
-        position == Position::First ? first : stages_[1 - stage % 2].data() + start;
+        position == Position::First ? first : plane(OddStage - stage % 2) + start;
     const float* older = stage < 2 ? first : latest;
-    float* firstRate = firstRate_.data() + start;
-    const float* edges = edges_.data() + start;
-    const float* forcing = forcing_.data() + start;
-    const float* inner = inner_.data() + start;
-    const std::ptrdiff_t stride = field_.columns();
+    float* firstRate = plane(FirstRate) + start;
+    const float* edges = hasEdges ? plane(Edges) + start : nullptr;
+    const float* forcing = plane(Forcing) + start;
+    const float* inner = plane(Inner) + start;
+    const std::ptrdiff_t stride = stride_;
     const AllenCahn<float> equation = equation_;
     const LegendreStage weights = stageTable[stage];
 
@@ -73,10 +79,11 @@ void CpuLegendreRun::runStage(int tile, int stage, float kappa) {
 #pragma omp simd
         for (int x = 0; x < tileSide; ++x) {
             const std::ptrdiff_t i = y * stride + x;
-            const float rate = inner[i] * equation.rateAt(previous, edges, forcing, i, stride);
+            const float rate =
+                inner[i] * equation.rateAt<hasEdges>(previous, edges, forcing, i, stride);
             if constexpr (position == Position::First) firstRate[i] = rate;
-            const float value =
-                weights.next(first[i], previous[i], older[i], firstRate[i], rate, kappa);
+            const float value = weights.next(first[i], previous[i] - first[i], older[i] - first[i],
+                                             firstRate[i], rate, kappa);
             if constexpr (position == Position::Last) {
                 const float change = std::abs(value - first[i]);
                 const float capped = change < divergentChange ? change : divergentChange;
@@ -92,9 +99,21 @@ void CpuLegendreRun::runStage(int tile, int stage, float kappa) {
     }
 }
 
+template <bool hasEdges>
+void CpuLegendreRun::runStageAt(int tile, int stage, const Round& round) {
+    vectorised([&] {
+        if (stage == 0) {
+            runStage<hasEdges, Position::First>(tile, stage, round.kappa());
+        } else if (stage + 1 < round.stages) {
+            runStage<hasEdges, Position::Middle>(tile, stage, round.kappa());
+        } else {
+            runStage<hasEdges, Position::Last>(tile, stage, round.kappa());
+        }
+    });
+}
+
 void CpuLegendreRun::runStages(const Round& round) {
     const int count = static_cast<int>(active_.size());
-    const float kappa = round.kappa();
 #pragma omp parallel num_threads(threads_) if (count >= 2 * leastTilesPerThread)
     {
         const FlushDenormals flushing;
@@ -102,15 +121,11 @@ void CpuLegendreRun::runStages(const Round& round) {
             const int stage = pass % round.stages;
 #pragma omp for schedule(static)
             for (int item = 0; item < count; ++item) {
-                vectorised([&] {
-                    if (stage == 0) {
-                        runStage<Position::First>(active_[item], stage, kappa);
-                    } else if (stage + 1 < round.stages) {
-                        runStage<Position::Middle>(active_[item], stage, kappa);
-                    } else {
-                        runStage<Position::Last>(active_[item], stage, kappa);
-                    }
-                });
+                if (hasEdges_) {
+                    runStageAt<true>(active_[item], stage, round);
+                } else {
+                    runStageAt<false>(active_[item], stage, round);
+                }
             }
         }
     }
@@ -130,8 +145,10 @@ std::optional<Outcome> CpuLegendreRun::finishRound(const Round& round) {
     }
     for (const int tile : active_) {
         for (int y = 0; y < tileSide && wanted[tile] == 0; ++y) {
-            const std::ptrdiff_t row = tileStart(tile) + y * field_.columns();
-            for (Image<float>& stage : stages_) std::copy_n(&field_[row], tileSide, &stage[row]);
+            const std::ptrdiff_t row = tileStart(tile) + y * stride_;
+            for (const Plane stage : {EvenStage, OddStage}) {
+                std::copy_n(plane(Field) + row, tileSide, plane(stage) + row);
+            }
         }
     }
     active_.clear();
@@ -140,10 +157,7 @@ std::optional<Outcome> CpuLegendreRun::finishRound(const Round& round) {
     }
 
     if (largest >= divergentChange) return Outcome::Diverged;
-    if (++roundsDone_ == schedule_.rounds || active_.empty() ||
-        !schedule_.restless(round, largest)) {
-        return Outcome::Converged;
-    }
+    if (!schedule_.goesOn(++roundsDone_, round, largest)) return Outcome::Converged;
     return std::nullopt;
 }
 
@@ -159,7 +173,9 @@ Advance CpuLegendreRun::advance(long rounds) {
 
 Image<float> CpuLegendreRun::field() const {
     Image<float> result(columns_, rows_);
-    for (int y = 0; y < rows_; ++y) std::copy_n(&field_(leftPadding, y), columns_, &result(0, y));
+    for (int y = 1; y + 1 < rows_ && columns_ > 2; ++y) {
+        std::copy_n(plane(Field) + (y - 1) * stride_, columns_ - 2, &result(1, y));
+    }
     return result;
 }
 

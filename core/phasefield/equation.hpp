@@ -36,22 +36,29 @@ struct AllenCahn {
     MYOFIELD_HD Real source(const Neighbourhood<Real>& u, Real forcing) const {
         const Real backX = u.centre - u.west;
         const Real backY = u.centre - u.north;
-        const Real well = (u.centre - u.centre * u.centre) * (u.centre - Real(0.5));
-        return well * overWidth2 +
-               forcing * root(backX * overStepX2 * backX + backY * overStepY2 * backY);
+        const Real well =
+            (u.centre - u.centre * u.centre) * (u.centre * overWidth2 - overWidth2 / 2);
+        return well + forcing * root(backX * overStepX2 * backX + backY * overStepY2 * backY);
     }
 
+    /// A neighbour shares each flux, so a compiler that sees both pixels computes it once.
     MYOFIELD_HD Real rate(const Neighbourhood<Real>& u, const Medium<Real>& m) const {
-        const Real alongX = m.edgeEast * (u.east - u.centre) - m.edge * (u.centre - u.west);
-        const Real alongY = m.edgeSouth * (u.south - u.centre) - m.edge * (u.centre - u.north);
-        return alongX * overStepX2 + alongY * overStepY2 + m.edge * source(u, m.forcing);
+        const Real inflow = (u.centre - u.west) * overStepX2 + (u.centre - u.north) * overStepY2;
+        return m.edgeEast * ((u.east - u.centre) * overStepX2) +
+               m.edgeSouth * ((u.south - u.centre) * overStepY2) +
+               m.edge * (source(u, m.forcing) - inflow);
     }
 
-    /// At element i of arrays whose rows lie `stride` apart.
+    /// At element i of arrays whose rows lie `stride` apart. Without edges, g is 1.
+    template <bool hasEdges = true>
     MYOFIELD_HD Real rateAt(const Real* u, const float* edges, const float* forcing,
                             std::ptrdiff_t i, std::ptrdiff_t stride) const {
-        return rate({u[i], u[i - 1], u[i + 1], u[i - stride], u[i + stride]},
-                    {edges[i], edges[i + 1], edges[i + stride], forcing[i]});
+        const Neighbourhood<Real> around{u[i], u[i - 1], u[i + 1], u[i - stride], u[i + stride]};
+        if constexpr (hasEdges) {
+            return rate(around, {edges[i], edges[i + 1], edges[i + stride], forcing[i]});
+        } else {
+            return rate(around, {1, 1, 1, forcing[i]});
+        }
     }
 
 private:
@@ -73,6 +80,12 @@ inline constexpr double restChange = 0.005;
 inline double restWindow(const Evolution& evolution) {
     const double step = std::min(evolution.stepX, evolution.stepY);
     return 16 * step * step;
+}
+
+/// g, written out even where the problem has none.
+inline Image<float> edgesOf(const Problem& problem) {
+    return problem.edges.empty() ? Image<float>(problem.start.columns(), problem.start.rows(), 1)
+                                 : problem.edges;
 }
 
 /// The start of a problem, with its border at zero.

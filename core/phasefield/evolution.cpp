@@ -21,11 +21,30 @@ bool allWithin(const Image<float>& image, float low, float high) {
     return strays == 0;
 }
 
+/// The largest g |F|.
+double fastestFront(const Problem& problem) {
+    const float* edges = problem.edges.empty() ? nullptr : problem.edges.data();
+    const float* forcing = problem.forcing.data();
+    const std::size_t count = problem.forcing.size();
+    float result = 0;
+    vectorised([&] {
+        float fastest = 0;
+#pragma omp simd reduction(max : fastest)
+        for (std::size_t i = 0; i < count; ++i) {
+            const float speed = (edges != nullptr ? edges[i] : 1) * std::abs(forcing[i]);
+            fastest = speed > fastest ? speed : fastest;
+        }
+        result = fastest;
+    });
+    return result;
+}
+
 void checkProblem(const Problem& problem) {
     const auto fits = [&](const Image<float>& image) {
         return image.columns() == problem.start.columns() && image.rows() == problem.start.rows();
     };
-    if (problem.start.empty() || !fits(problem.edges) || !fits(problem.forcing)) {
+    if (problem.start.empty() || !(problem.edges.empty() || fits(problem.edges)) ||
+        !fits(problem.forcing)) {
         fail("the phase field's start, edges and forcing must be images of one size");
     }
     constexpr float largest = std::numeric_limits<float>::max();
@@ -54,14 +73,29 @@ std::unique_ptr<Integrator> makeIntegrator(const std::vector<Problem>& problems,
     std::vector<Schedule> schedules(count);
     parallelFor(count, backend.threads(), [&](int i) {
         checkProblem(problems[i]);
-        if (evolution.form == Form::Default) schedules[i] = scheduleFor(problems[i], evolution);
+        if (evolution.form != Form::Default) return;
+        schedules[i] = scheduleFor(fastestFront(problems[i]), evolution);
     });
-    if (evolution.form == Form::Default) return kernels.legendre(problems, schedules, evolution);
+    if (evolution.form == Form::Default) {
+        return kernels.legendre(problems, std::move(schedules), evolution, backend.threads());
+    }
     if (evolution.form == Form::SemiImplicit) {
         return semiImplicitIntegrator(problems, evolution, backend);
     }
     return mersonIntegrator(problems, evolution, kernels,
                             backend.gpu() != nullptr ? 1 : backend.threads());
+}
+
+/// Heart-sized crops come to rest within their first batch, and so are loaded only once.
+long firstBatch(const std::vector<Problem>& problems, const Evolution& evolution,
+                const Backend& backend) {
+    constexpr std::size_t cropPixels = 1 << 14;
+    const bool crops = std::all_of(problems.begin(), problems.end(), [](const Problem& problem) {
+        return problem.start.size() <= cropPixels;
+    });
+    const bool slow = evolution.form == Form::SemiImplicit &&
+                      evolution.gmres.variant == solve::GmresVariant::Plain;
+    return !slow && (crops || backend.gpu() != nullptr) ? 128 : 16;
 }
 
 }  // namespace
@@ -75,14 +109,13 @@ Evolved evolve(const std::vector<Problem>& problems, const Evolution& evolution,
         const auto kernels = backend.kernels<Kernels>();
         const auto integrator = makeIntegrator(problems, evolution, backend, *kernels);
 
-        const bool quickSteps = backend.gpu() != nullptr && evolution.form != Form::SemiImplicit;
         RunPlan plan{.maxSteps = evolution.maxSteps,
-                     .firstBatch = quickSteps ? 128 : 16,
+                     .firstBatch = firstBatch(problems, evolution, backend),
                      .visibleStep = evolution.form == Form::Published ? 6 : 1,
                      .advance = [&](long steps) { return integrator->advance(steps); }};
         if (preview) plan.preview = [&](long steps) { preview(integrator->fields(), steps); };
         evolved.summary = runLoop(plan, control);
-        evolved.fields = integrator->fields();
+        evolved.fields = integrator->lastFields();
         integrator->report(evolved);
     }
     timer.stamp(evolved.summary);

@@ -16,10 +16,10 @@
 // at g (F - k).
 namespace myofield::phasefield {
 
-/// One slice, or a crop of one. The three images have the same size.
+/// One slice, or a crop of one. The images have the same size.
 struct Problem {
     Image<float> start;    ///< u, from 0 to 1
-    Image<float> edges;    ///< g, above 0 and at most 1
+    Image<float> edges;    ///< g, above 0 and at most 1; empty if it is 1 throughout
     Image<float> forcing;  ///< F: positive grows, negative shrinks
 };
 

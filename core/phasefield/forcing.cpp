@@ -103,7 +103,7 @@ Problem restingProblem(MaskView start, Image<float> drive, Spacing spacing, doub
     const float tightest = std::max(interfacePixels * pixelMm(spacing) / strongestForcing,
                                     static_cast<float>(radiusMm));
     for (float& value : drive) value /= tightest;
-    return {toField(start), Image<float>(start.columns, start.rows, 1), std::move(drive)};
+    return {toField(start), {}, std::move(drive)};
 }
 
 }  // namespace myofield::phasefield

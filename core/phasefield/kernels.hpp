@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/phasefield/evolution.hpp"
+#include "core/phasefield/legendre.hpp"
 #include "core/solve/run_loop.hpp"
 
 namespace myofield::phasefield {
@@ -15,6 +15,8 @@ public:
     /// Up to that many steps of each problem that has not ended.
     virtual Advance advance(long steps) = 0;
     virtual std::vector<Image<float>> fields() = 0;
+    /// The same, when nothing more will be asked.
+    virtual std::vector<Image<float>> lastFields() { return fields(); }
     /// Adds what only this form knows about the run.
     virtual void report(Evolved&) const {}
 };
@@ -31,9 +33,7 @@ public:
     virtual Image<float> field() = 0;
 };
 
-struct Schedule;
-
-/// It outlives what it makes.
+/// It outlives what it makes, as do the problems and their Evolution.
 class Kernels : public KernelSet {
 public:
     static constexpr std::string_view name = "phase-field";
@@ -41,8 +41,8 @@ public:
 
     /// The default form; a step of the Integrator is a Round of each problem's schedule.
     virtual std::unique_ptr<Integrator> legendre(const std::vector<Problem>& problems,
-                                                 const std::vector<Schedule>& schedules,
-                                                 const Evolution& evolution) = 0;
+                                                 std::vector<Schedule> schedules,
+                                                 const Evolution& evolution, int threads) = 0;
     virtual std::unique_ptr<MersonStepper> merson(const Problem& problem,
                                                   const Evolution& evolution) = 0;
 };

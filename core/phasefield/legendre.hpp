@@ -26,10 +26,11 @@ struct LegendreStage {
     float nu = 0;
     float a = 0;
 
-    MYOFIELD_HD float next(float first, float previous, float older, float firstRate, float rate,
+    /// A gain is a stage's difference from Y0.
+    MYOFIELD_HD float next(float first, float gain, float olderGain, float firstRate, float rate,
                            float kappa) const {
         return first +
-               (mu * (previous - first + kappa * (rate - a * firstRate)) + nu * (older - first));
+               (mu * gain + nu * olderGain + mu * kappa * rate - mu * kappa * a * firstRate);
     }
 };
 
@@ -76,12 +77,52 @@ struct Schedule {
         return {s, 2 * s <= maxStages ? 2 : 1, shortening * std::min(stable, longestTau)};
     }
 
-    /// Whether a round whose last step changed some pixel by `change` calls for another.
-    MYOFIELD_HD bool restless(const Round& done, float change) const {
-        return change >= restRate * done.tau;
+    /// Whether another round follows the `done`-th, whose last step changed a pixel by `change`.
+    MYOFIELD_HD bool goesOn(int done, const Round& last, float change) const {
+        return done < rounds && change >= stillChange && change >= restRate * last.tau;
+    }
+
+    void endAt(double endTime) {
+        double time = 0;
+        double gentle = 0;
+        for (int index = 0; index < gentleRounds && time < endTime; ++index) {
+            time += round(index).duration();
+            ++gentle;
+        }
+        const double duration = round(gentleRounds).duration();
+        const double more = std::max(0.0, std::ceil((endTime - time) / duration));
+        if (gentle + more >= rounds) return;  // the step limit comes first
+        rounds = static_cast<int>(gentle + more);
+        shortening = static_cast<float>(endTime / (time + more * duration));
     }
 };
 
-Schedule scheduleFor(const Problem& problem, const Evolution& evolution);
+/// `speed` is the largest g |F| of the problem.
+inline Schedule scheduleFor(double speed, const Evolution& evolution) {
+    constexpr double stabilityMargin = 0.95;
+    constexpr double widthsPerStep = 1.2;  // farther, and the front's profile is distorted
+    constexpr double reactionTimesPerStep = 4;
+
+    const AllenCahn<double> equation(evolution);
+    const double spectralRadius = 4 * (equation.overStepX2 + equation.overStepY2) +
+                                  equation.overWidth2 / 2 +
+                                  2 * speed * std::sqrt(equation.overStepX2 + equation.overStepY2);
+    const double width = std::min(evolution.width, 2 * std::min(evolution.stepX, evolution.stepY));
+    const double longestTau =
+        1 / std::max(speed / (widthsPerStep * width), equation.overWidth2 / reactionTimesPerStep);
+
+    Schedule schedule;
+    schedule.stableUnit = static_cast<float>(stabilityMargin / (2 * spectralRadius));
+    schedule.longestTau = static_cast<float>(longestTau);
+    int& s = schedule.stages;
+    while (s < maxStages && schedule.stableUnit * static_cast<float>(s * s + s - 2) < longestTau)
+        ++s;
+    if (evolution.endTime > 0) {
+        schedule.endAt(evolution.endTime);
+    } else {
+        schedule.restRate = static_cast<float>(restChange / restWindow(evolution));
+    }
+    return schedule;
+}
 
 }  // namespace myofield::phasefield

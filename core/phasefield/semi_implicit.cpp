@@ -12,38 +12,49 @@ StepPlan planSteps(const Problem& problem, const Evolution& evolution) {
     // The scheme is of first order: a front lags by about a tenth of this share. Where it comes to
     // rest does not depend on the step.
     const double share = evolution.endTime > 0 ? 0.1 : 1;
+    float largestEdge = 0;
     double rate = 1 / (evolution.width * evolution.width);
-    for (std::size_t i = 0; i < problem.edges.size(); ++i) {
-        const double forcing = problem.forcing[i];
-        rate = std::max(rate, problem.edges[i] * forcing * forcing);
+    const float* edges = problem.edges.empty() ? nullptr : problem.edges.data();
+    const float* forcing = problem.forcing.data();
+    const std::size_t count = problem.forcing.size();
+#pragma omp simd reduction(max : largestEdge, rate)
+    for (std::size_t i = 0; i < count; ++i) {
+        const float edge = edges != nullptr ? edges[i] : 1;
+        const double own = static_cast<double>(edge) * forcing[i] * forcing[i];
+        largestEdge = edge > largestEdge ? edge : largestEdge;
+        rate = own > rate ? own : rate;
     }
     const double tau = share / rate;
     const auto stepsIn = [&](double time) { return std::clamp(std::ceil(time / tau), 1.0, 1e15); };
     if (evolution.endTime > 0) {
         const double steps = stepsIn(evolution.endTime);
-        return {.tau = evolution.endTime / steps, .steps = static_cast<long>(steps)};
+        return {.tau = evolution.endTime / steps,
+                .steps = static_cast<long>(steps),
+                .largestEdge = largestEdge};
     }
     const double steps = stepsIn(restWindow(evolution));
     return {.tau = tau,
             .stepsPerLook = static_cast<long>(steps),
-            .restingChange = restChange * steps * tau / restWindow(evolution)};
+            .restingChange = restChange * steps * tau / restWindow(evolution),
+            .largestEdge = largestEdge};
 }
 
 class SemiImplicitIntegrator final : public Integrator {
 public:
     SemiImplicitIntegrator(const std::vector<Problem>& problems, const Evolution& evolution,
                            const Backend& backend)
-        : problems_(problems),
-          tolerance_(evolution.gmres.tolerance),
+        : tolerance_(evolution.gmres.tolerance),
           kernels_(backend.kernels<SemiImplicitKernels>()),
           progress_(problems.size()) {
-        std::vector<ImplicitProblem> prepared(problems.size());
+        ImplicitProblems prepared{problems, evolution, std::vector<StepPlan>(problems.size()),
+                                  std::vector<solve::RgCsr>(problems.size()), backend.threads()};
         parallelFor(static_cast<int>(problems.size()), backend.threads(), [&](int i) {
-            const StepPlan plan = planSteps(problems[i], evolution);
-            prepared[i] = {&problems[i], implicitMatrix(problems[i].edges, evolution, plan.tau),
-                           plan};
+            prepared.plans[i] = planSteps(problems[i], evolution);
+            if (evolution.gmres.variant != solve::GmresVariant::Plain) return;
+            prepared.matrices[i] =
+                implicitMatrix(edgesOf(problems[i]), evolution, prepared.plans[i].tau);
         });
-        batch_ = kernels_->batch(std::move(prepared), evolution);
+        batch_ = kernels_->batch(std::move(prepared));
     }
 
     Advance advance(long steps) override {
@@ -57,16 +68,7 @@ public:
         return done;
     }
 
-    std::vector<Image<float>> fields() override {
-        std::vector<Image<float>> all;
-        all.reserve(problems_.size());
-        for (int i = 0; i < std::ssize(problems_); ++i) {
-            const std::vector<double> u = batch_->field(i, progress_[i].steps);
-            all.emplace_back(problems_[i].start.columns(), problems_[i].start.rows());
-            std::copy(u.begin(), u.end(), all.back().begin());
-        }
-        return all;
-    }
+    std::vector<Image<float>> fields() override { return batch_->fields(progress_); }
 
     void report(Evolved& evolved) const override {
         for (const StepProgress& one : progress_) evolved.linearIterations += one.iterations;
@@ -92,7 +94,6 @@ private:
         return nullptr;
     }
 
-    const std::vector<Problem>& problems_;
     double tolerance_;
     std::unique_ptr<SemiImplicitKernels> kernels_;
     std::unique_ptr<ImplicitBatch> batch_;

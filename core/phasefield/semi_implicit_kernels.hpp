@@ -7,11 +7,13 @@
 
 namespace myofield::phasefield {
 
-/// A problem made ready for stepping. The matrix is the same in every step.
-struct ImplicitProblem {
-    const Problem* problem = nullptr;
-    solve::RgCsr matrix;
-    StepPlan plan;
+/// A batch made ready for stepping.
+struct ImplicitProblems {
+    const std::vector<Problem>& problems;
+    const Evolution& evolution;
+    std::vector<StepPlan> plans;
+    std::vector<solve::RgCsr> matrices;  ///< each is empty unless the variant is the plain one
+    int threads = 1;
 };
 
 /// The arrays of a batch of problems.
@@ -20,8 +22,7 @@ public:
     virtual ~ImplicitBatch() = default;
     /// Up to `steps` more steps of each problem that has not ended.
     virtual void advance(std::vector<StepProgress>& progress, long steps) = 0;
-    /// u of one problem, which has taken that many steps.
-    virtual std::vector<double> field(int index, long steps) = 0;
+    virtual std::vector<Image<float>> fields(const std::vector<StepProgress>& progress) = 0;
 };
 
 class SemiImplicitKernels : public KernelSet {
@@ -29,8 +30,7 @@ public:
     static constexpr std::string_view name = "semi-implicit";
     static std::unique_ptr<SemiImplicitKernels> cpu(int threads);
 
-    virtual std::unique_ptr<ImplicitBatch> batch(std::vector<ImplicitProblem> problems,
-                                                 const Evolution& evolution) = 0;
+    virtual std::unique_ptr<ImplicitBatch> batch(ImplicitProblems problems) = 0;
 };
 
 }  // namespace myofield::phasefield

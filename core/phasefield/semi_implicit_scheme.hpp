@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/phasefield/equation.hpp"
+#include "core/phasefield/implicit_stencil.hpp"
 #include "core/solve/sparse_kernels.hpp"
 
 // One linear system a step, with a row for every pixel:
@@ -15,6 +15,7 @@ struct StepPlan {
     long steps = 0;         ///< to the end time; 0 runs until the front rests
     long stepsPerLook = 0;  ///< between tests for rest
     double restingChange = 0;
+    double largestEdge = 1;
 };
 
 struct StepProgress {
@@ -29,16 +30,70 @@ struct StepProgress {
 /// One problem's arrays, wherever they lie.
 struct Scheme {
     /// u(k) is vector k % 3, so the last three steps are at hand.
-    enum Vector { History = 0, RightSide = 3, LastLook, Work, Count = Work + solve::gmresVectors };
+    enum Double { History = 0, RightSide = 3, LastLook, PlainBasis };
+    enum Single { Edges, InverseDiagonal, FusedBasis };
 
     AllenCahn<double> equation;
     solve::GmresOptions options;
     StepPlan plan;
-    ImageView<const float> edges;
+    int columns, rows;
     const float* forcing;
-    solve::Vectors vectors;
+    solve::Vectors<double> doubles;
+    solve::Vectors<float> singles;
 
-    MYOFIELD_HD double* field(long step) const { return vectors[static_cast<int>(step % 3)]; }
+    Scheme(int imageColumns, int imageRows, const float* forcingImage, const StepPlan& steps,
+           const Evolution& evolution)
+        : equation(evolution),
+          options(evolution.gmres),
+          plan(steps),
+          columns(imageColumns),
+          rows(imageRows),
+          forcing(forcingImage) {}
+
+    std::size_t doublesNeeded() const {
+        return room(PlainBasis + (plain() ? solve::plainVectors : 0));
+    }
+    std::size_t singlesNeeded() const {
+        return room(FusedBasis + (plain() ? 0 : solve::fusedVectors));
+    }
+    /// In zeroed memory of those sizes.
+    void place(double* forDoubles, float* forSingles) {
+        doubles = {forDoubles + room(0), stride()};
+        singles = {forSingles + room(0), stride()};
+    }
+
+    /// Fills in one pixel before the first step. `edges` is null if g is 1 throughout.
+    MYOFIELD_HD void setUp(int x, int y, const float* start, const float* edges) const {
+        const int i = y * columns + x;
+        const auto g = [&](int offset) { return edges != nullptr ? edges[i + offset] : 1; };
+        singles[Edges][i] = g(0);
+        if (x == 0 || y == 0 || x + 1 == columns || y + 1 == rows) return;
+        field(0)[i] = doubles[LastLook][i] = start[i];
+        singles[InverseDiagonal][i] =
+            1 / static_cast<float>(stencil<true>().diagonal(g(0), g(1), g(columns)));
+    }
+
+    MYOFIELD_HD double* field(long step) const { return doubles[static_cast<int>(step % 3)]; }
+
+    template <bool hasEdges>
+    MYOFIELD_HD ImplicitStencil<hasEdges> stencil() const {
+        const double alongX = plan.tau * equation.overStepX2;
+        const double alongY = plan.tau * equation.overStepY2;
+        const double others = 2 * plan.largestEdge * (alongX + alongY);
+        return {
+            columns * rows,          columns, alongX, alongY, others / (1 + others), singles[Edges],
+            singles[InverseDiagonal]};
+    }
+
+private:
+    bool plain() const { return options.variant == solve::GmresVariant::Plain; }
+    /// A spare row lies on either side of each vector, for the stencil to read.
+    std::size_t stride() const {
+        return solve::alignedLength(std::size_t{1} * columns * (rows + 1));
+    }
+    std::size_t room(int vectors) const {
+        return solve::alignedLength(columns) + vectors * stride();
+    }
 };
 
 /// Sets up one row of a step's system: its right side, and the first guess at its solution.
@@ -46,12 +101,14 @@ struct PrepareStep {
     MYOFIELD_HD PrepareStep(const Scheme& scheme, long step)
         : equation(scheme.equation),
           tau(scheme.plan.tau),
-          edges(scheme.edges),
+          columns(scheme.columns),
+          edges(scheme.singles[Scheme::Edges]),
+          inverseDiagonal(scheme.singles[Scheme::InverseDiagonal]),
           forcing(scheme.forcing),
           u(scheme.field(step)),
           previous(scheme.field(step + 2)),
           next(scheme.field(step + 1)),
-          b(scheme.vectors[Scheme::RightSide]) {
+          b(scheme.doubles[Scheme::RightSide]) {
         if (scheme.options.variant == solve::GmresVariant::Plain) return;
         // The warm start extends the parabola through the last three steps. A start with sharp
         // edges is no guide, so the first steps use fewer.
@@ -61,20 +118,18 @@ struct PrepareStep {
     }
 
     MYOFIELD_HD void operator()(int i) const {
-        const int x = i % edges.columns;
-        const int y = i / edges.columns;
-        double right = 0;
-        if (x > 0 && y > 0 && x + 1 < edges.columns && y + 1 < edges.rows) {
-            const Neighbourhood<double> around{u[i], u[i - 1], 0, u[i - edges.columns], 0};
-            right = u[i] + tau * edges.data[i] * equation.source(around, forcing[i]);
-        }
-        b[i] = right;
-        next[i] = weights[0] * u[i] + weights[1] * previous[i] + weights[2] * next[i];
+        const Neighbourhood<double> around{u[i], u[i - 1], 0, u[i - columns], 0};
+        const double right = u[i] + tau * edges[i] * equation.source(around, forcing[i]);
+        const double guess = weights[0] * u[i] + weights[1] * previous[i] + weights[2] * next[i];
+        b[i] = inverseDiagonal[i] > 0 ? right : 0;
+        next[i] = guess;
     }
 
     AllenCahn<double> equation;
     double tau;
-    ImageView<const float> edges;
+    int columns;
+    const float* edges;
+    const float* inverseDiagonal;
     const float* forcing;
     const double* u;
     const double* previous;
@@ -106,12 +161,12 @@ MYOFIELD_HD StepProgress takeSteps(Team& team, Basis& basis, const Scheme& schem
     for (long taken = 0; taken < steps && !progress.ended(); ++taken) {
         team.forEach(PrepareStep(scheme, progress.steps));
         double* next = scheme.field(progress.steps + 1);
-        progress.latest = gmres(basis, scheme.vectors[Scheme::RightSide], next, scheme.options);
+        progress.latest = gmres(basis, scheme.doubles[Scheme::RightSide], next, scheme.options);
         progress.iterations += progress.latest.iterations;
         if (!progress.latest.converged) break;
         progress.finished = ++progress.steps == plan.steps;
         if (plan.steps == 0 && progress.steps % plan.stepsPerLook == 0) {
-            const CountMoved moved{next, scheme.vectors[Scheme::LastLook], plan.restingChange};
+            const CountMoved moved{next, scheme.doubles[Scheme::LastLook], plan.restingChange};
             progress.finished = team.total(moved) == 0;
         }
     }

@@ -4,13 +4,15 @@
 namespace myofield::solve {
 namespace {
 
+using SparseTeam = CpuTeam<RgCsrView>;
+
 class CpuProduct final : public Product {
 public:
     CpuProduct(const RgCsr& matrix, const std::vector<double>& x, int threads)
-        : matrix_(matrix.view().matrix), x_(x), y_(x.size()), threads_(threads) {}
+        : matrix_(matrix.view()), x_(x), y_(x.size()), threads_(threads) {}
 
     void repeat(int times) override {
-        CpuTeam::run(matrix_, threads_, [&](CpuTeam& team) {
+        SparseTeam::run(matrix_, threads_, [&](SparseTeam& team) {
             for (int i = 0; i < times; ++i) team.multiply(x_.data(), y_.data());
         });
     }
@@ -29,13 +31,19 @@ public:
 
     GmresResult solve(const RgCsr& matrix, const std::vector<double>& b, std::vector<double>& x,
                       const GmresOptions& options) override {
-        std::vector<double> work(gmresVectors * x.size());
+        const bool plain = options.variant == GmresVariant::Plain;
+        std::vector<double> doubles(plain ? plainVectors * x.size() : 0);
+        std::vector<float> singles(plain ? 0 : fusedVectors * x.size());
         GmresResult result;
-        runWithBasis(matrix, {work.data(), x.size()}, options, threads_,
-                     [&](CpuTeam& team, auto& basis) {
-                         const GmresResult same = gmres(basis, b.data(), x.data(), options);
-                         if (team.leads()) result = same;
-                     });
+        SparseTeam::run(matrix.view(), threads_, [&](SparseTeam& team) {
+            const auto solveIn = [&](auto basis) {
+                return gmres(basis, b.data(), x.data(), options);
+            };
+            const GmresResult same =
+                plain ? solveIn(PlainBasis(team, {doubles.data(), x.size()}))
+                      : solveIn(FusedBasis(team, {singles.data(), x.size()}, options.degree));
+            if (team.leads()) result = same;
+        });
         return result;
     }
 

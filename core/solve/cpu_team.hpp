@@ -3,22 +3,24 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "core/base/flush_denormals.hpp"
 #include "core/base/vectorised.hpp"
-#include "core/solve/fused_basis.hpp"
-#include "core/solve/plain_basis.hpp"
+#include "core/solve/rgcsr.hpp"
+#include "core/solve/team.hpp"
 
 namespace myofield::solve {
 
 /// One OpenMP thread's part in a Team. Sums are formed chunk by chunk, so they do not depend on
 /// the number of threads. It is also the Algebra of the plain variant.
+template <class System>
 class CpuTeam {
 public:
     /// Calls `work(team)` on each of up to `threads` threads. It must not throw.
     template <class Work>
-    static void run(const RgCsrView& matrix, int threads, Work work) {
+    static void run(const System& matrix, int threads, Work work) {
         const int chunks = (matrix.rows + chunkRows - 1) / chunkRows;
         std::vector<double> partials(std::size_t{2} * chunks * maxSums);
 #pragma omp parallel num_threads(std::clamp(chunks / leastChunksPerThread, 1, threads))
@@ -29,57 +31,62 @@ public:
         }
     }
 
+    const System& system() const {
+        return matrix_;
+    }
     bool leads() const {
         return firstChunk_ == 0;
     }
 
     template <class Work>
     void forEach(Work work) {
-        forProducts<false>(nullptr, [=](int row, double) { work(row); });
+        forProducts<false, double>(nullptr, [=](int row, double) { work(row); });
     }
 
-    template <bool Multiply = true, class Work>
-    void forProducts(const double* x, Work work) {
+    template <bool Multiply = true, class Real, class Work>
+    void forProducts(const Real* x, Work work) {
         const int begin = firstChunk_ * chunkRows;
         const int end = std::min(endChunk_ * chunkRows, matrix_.rows);
         vectorised([&] {
-            visit<Multiply>(begin, end, x,
-                            [=](int row, int, double product) { work(row, product); });
+            visit<Multiply>(begin, end, x, [=](int row, int, Real product) { work(row, product); });
         });
-#pragma omp barrier
+        wait();
     }
 
     template <class Work>
     double total(Work work) {
-        return sumProducts<false>(nullptr, [=](int row, double) { return Sums<1>{{work(row)}}; })
+        return sumProducts<false, double>(nullptr,
+                                          [=](int row, double) { return Sums<1>{{work(row)}}; })
             .of[0];
     }
 
-    template <bool Multiply = true, class Work>
-    auto sumProducts(const double* x, Work work) {
-        using Result = decltype(work(0, 0.0));
+    template <bool Multiply = true, class Real, class Work>
+    auto sumProducts(const Real* x, Work work) {
+        using Result = decltype(work(0, Real()));
         // The halves alternate: a fast thread may start the next sum while others still read.
         half_ = 1 - half_;
         double* partials = partials_ + half_ * chunks_ * maxSums;
         vectorised([&] {
             for (int chunk = firstChunk_; chunk < endChunk_; ++chunk) {
-                double lanes[Result::count][groupRows] = {};
+                typename Result::Term lanes[Result::count][groupRows] = {};
                 const int end = std::min((chunk + 1) * chunkRows, matrix_.rows);
                 visit<Multiply>(chunk * chunkRows, end, x,
-                                [=, &lanes](int row, int lane, double product) {
+                                [=, &lanes](int row, int lane, Real product) {
                                     const Result terms = work(row, product);
                                     for (int k = 0; k < Result::count; ++k)
                                         lanes[k][lane] += terms.of[k];
                                 });
                 for (int k = 0; k < Result::count; ++k) {
                     double sum = 0;
-                    for (const double lane : lanes[k]) sum += lane;
+
+#pragma omp simd reduction(+ : sum)
+                    for (int lane = 0; lane < groupRows; ++lane) sum += lanes[k][lane];
                     partials[chunk * maxSums + k] = sum;
                 }
             }
         });
-#pragma omp barrier
-        Result result;
+        wait();
+        Sums<Result::count> result;
         for (int chunk = 0; chunk < chunks_; ++chunk) {
             for (int k = 0; k < Result::count; ++k) result.of[k] += partials[chunk * maxSums + k];
         }
@@ -106,31 +113,47 @@ private:
     static constexpr int chunkRows = 32 * groupRows;
     static constexpr int leastChunksPerThread = 2;
 
-    CpuTeam(const RgCsrView& matrix, int chunks, double* partials)
+    CpuTeam(const System& matrix, int chunks, double* partials)
         : matrix_(matrix),
           chunks_(chunks),
           firstChunk_(chunks * omp_get_thread_num() / omp_get_num_threads()),
           endChunk_(chunks * (omp_get_thread_num() + 1) / omp_get_num_threads()),
           partials_(partials) {}
 
-    /// A group at a time, with its rows as the vector lanes.
-    template <bool Multiply, class Work>
-    void visit(int begin, int end, const double* x, Work work) const {
-        for (int first = begin; first < end; first += groupRows) {
-            double products[groupRows] = {};
-            if constexpr (Multiply) {
-                const int* slots = matrix_.groupPtrs + first / groupRows;
-                for (int slot = slots[0]; slot < slots[1]; slot += groupRows) {
-                    addProducts(matrix_.values + slot, matrix_.columns + slot, x, products);
-                }
-            }
-            const int lanes = std::min(groupRows, end - first);
-#pragma GCC ivdep
-            for (int lane = 0; lane < lanes; ++lane) work(first + lane, lane, products[lane]);
-        }
+    /// Even a lone thread's barrier would make a system call.
+    void wait() const {
+        if (endChunk_ - firstChunk_ == chunks_) return;
+#pragma omp barrier
     }
 
-    static void addProducts(const double* values, const int* columns, const double* x,
+    /// A group at a time, with its rows as the vector lanes.
+    template <bool Multiply, class Real, class Work>
+    void visit(int begin, int end, const Real* x, Work work) const {
+        const System matrix = matrix_;
+        const auto group = [&](int first, int lanes) {
+            if constexpr (Multiply && std::is_same_v<System, RgCsrView>) {
+                double products[groupRows] = {};
+                const int* slots = matrix.groupPtrs + first / groupRows;
+                for (int slot = slots[0]; slot < slots[1]; slot += groupRows) {
+                    addProducts(matrix.values + slot, matrix.columns + slot, x, products);
+                }
+#pragma GCC ivdep
+                for (int lane = 0; lane < lanes; ++lane) {
+                    work(first + lane, lane, static_cast<Real>(products[lane]));
+                }
+            } else {
+#pragma GCC ivdep
+                for (int lane = 0; lane < lanes; ++lane) {
+                    work(first + lane, lane, Multiply ? matrix.rowTimes(first + lane, x) : 0);
+                }
+            }
+        };
+        for (; begin + groupRows <= end; begin += groupRows) group(begin, groupRows);
+        if (begin < end) group(begin, end - begin);
+    }
+
+    template <class Real>
+    static void addProducts(const double* values, const int* columns, const Real* x,
                             double* __restrict products) {
         // In a stencil's matrix most columns run in sequence, and need no gather.
         const int first = columns[0];
@@ -146,27 +169,12 @@ private:
         }
     }
 
-    RgCsrView matrix_;
+    System matrix_;
     int chunks_;
     int firstChunk_;
     int endChunk_;
     double* partials_;
     int half_ = 0;
 };
-
-/// Calls `work(team, basis)` on each thread of a team, with the basis that the options ask for.
-template <class Work>
-void runWithBasis(const RgCsr& matrix, Vectors vectors, const GmresOptions& options, int threads,
-                  Work work) {
-    CpuTeam::run(matrix.view().matrix, threads, [&](CpuTeam& team) {
-        if (options.variant == GmresVariant::Plain) {
-            PlainBasis basis(team, vectors);
-            work(team, basis);
-        } else {
-            FusedBasis basis(team, matrix.view(), vectors, options.degree);
-            work(team, basis);
-        }
-    });
-}
 
 }  // namespace myofield::solve

@@ -1,39 +1,65 @@
 #pragma once
 
 #include "core/solve/gmres.hpp"
-#include "core/solve/rgcsr.hpp"
 #include "core/solve/team.hpp"
 
 namespace myofield::solve {
 
-/// The tuned Krylov basis, for a Team. It is preconditioned on the right by a Chebyshev polynomial
-/// in the Jacobi iteration, which needs no inner products, and orthogonalised by classical
-/// Gram-Schmidt, whose inner products all ride on the matrix-vector product. The short restart
-/// keeps that stable.
+inline constexpr int fusedRestart = 4;
+inline constexpr int fusedVectors = 2 * fusedRestart + 1;
+
+/// Accelerates the Jacobi iteration for A z = v, from z(0) = 0:
+///
+///     z(k+1) = z(k-1) + omega (z(k) + (v - A z(k)) / diag(A) - z(k-1))
+struct Chebyshev {
+    float quarterSquare;
+    float omega = 2;
+
+    MYOFIELD_HD explicit Chebyshev(double jacobiRadius)
+        : quarterSquare(static_cast<float>(jacobiRadius * jacobiRadius / 4)) {}
+    /// Before each step but the first, which is Jacobi's own.
+    MYOFIELD_HD void advance() { omega = 1 / (1 - quarterSquare * omega); }
+    MYOFIELD_HD float next(float older, float current, float residual, float inverse) const {
+        return omega * (current + residual * inverse) + (1 - omega) * older;
+    }
+};
+
+/// Makes column j of H from the parts of w = A z[j] - v[j] along the basis, and from |w|^2. What is
+/// left of w follows by Pythagoras. A z[j] itself is so nearly v[j] that it would cancel there.
+MYOFIELD_HD void completeColumn(int j, double square, double* h) {
+    constexpr double rounding = 1e-5;
+    double left = square;
+    for (int i = 0; i <= j; ++i) left -= h[i] * h[i];
+    h[j] += 1;
+    h[j + 1] = left > rounding * square ? std::sqrt(left) : 0;
+}
+
+/// The tuned Krylov basis, for a Team. It is preconditioned on the right by a Chebyshev polynomial,
+/// which needs no inner products, and orthogonalised by classical Gram-Schmidt, whose inner
+/// products all ride on the matrix-vector product. The short restart keeps that stable, even in
+/// single precision: only x and its residual, which decide when to stop, are double.
 template <class Team>
 class FusedBasis {
 public:
-    static constexpr int restart = 4;
-    static constexpr int vectorCount = 2 * restart + 2;
+    static constexpr int restart = fusedRestart;
 
-    MYOFIELD_HD FusedBasis(Team& team, const SystemView& system, Vectors work, int degree)
+    MYOFIELD_HD FusedBasis(Team& team, Vectors<float> work, int degree)
         : team_(team),
-          inverseDiagonal_(system.inverseDiagonal),
-          radius_(system.jacobiRadius),
-          degree_(system.jacobiRadius < 1 ? degree : 1),
+          degree_(team.system().jacobiRadius < 1 ? degree : 1),
           v_(work),
-          z_(work.from(restart + 1)) {}
+          z_(work.from(restart)) {}
 
     /// v[0] and z[0] stay unnormalised, which saves a pass; `firstScale_` makes up for it.
     MYOFIELD_HD ResidualNorms start(const double* b, const double* x) {
-        double* v = v_[0];
-        double* z = firstIterate(0);
-        const double* inverse = inverseDiagonal_;
+        float* v = v_[0];
+        float* z = firstIterate(0);
+        const float* inverse = team_.system().inverseDiagonal;
         const Sums<2> squares = team_.sumProducts(x, [=](int row, double product) {
-            const double residual = b[row] - product;
-            v[row] = residual;
-            z[row] = residual * inverse[row];
-            return Sums<2>{{residual * residual, b[row] * b[row]}};
+            const double right = b[row];
+            const double residual = right - product;
+            z[row] = static_cast<float>(residual) * inverse[row];
+            v[row] = static_cast<float>(residual);
+            return Sums<2>{{residual * residual, right * right}};
         });
         const double norm = std::sqrt(squares.of[0]);
         firstScale_ = 1 / norm;
@@ -51,90 +77,90 @@ public:
         project<J>(h);
     }
 
+    template <int Count = 1>
     MYOFIELD_HD void correct(double* x, const double* y, int count) {
-        for (int j = 0; j < count; j += 2) {
-            const double* z = z_[j];
-            const double* next = z_[j + 1 < count ? j + 1 : j];
-            const double weight = y[j] * scaleOf(j);
-            const double nextWeight = j + 1 < count ? y[j + 1] : 0;
-            team_.forEach([=](int row) { x[row] += weight * z[row] + nextWeight * next[row]; });
+        if constexpr (Count < restart) {
+            if (count > Count) return correct<Count + 1>(x, y, count);
         }
+        Sums<Count, float> weights;
+        for (int j = 0; j < Count; ++j) weights.of[j] = static_cast<float>(y[j] * scaleOf(j));
+        const Vectors<float> z = z_;
+        team_.forEach([=](int row) {
+            float sum = 0;
+            for (int j = 0; j < Count; ++j) sum += weights.of[j] * z[j][row];
+            x[row] += sum;
+        });
     }
 
 private:
     MYOFIELD_HD double scaleOf(int j) const { return j == 0 ? firstScale_ : 1; }
 
     /// The iterates alternate between z[j] and a spare vector, and must end in z[j].
-    MYOFIELD_HD double* firstIterate(int j) const { return z_[degree_ % 2 == 1 ? j : restart]; }
+    MYOFIELD_HD float* firstIterate(int j) const { return z_[degree_ % 2 == 1 ? j : restart]; }
 
-    /// z(k+1) = z(k-1) + omega (z(k) + (v - A z(k)) / diag(A) - z(k-1)), from z(0) = 0
     MYOFIELD_HD void precondition(int j) {
-        const double* v = v_[j];
-        const double* inverse = inverseDiagonal_;
-        double* current = firstIterate(j);
-        double* older = current == z_[j] ? z_[restart] : z_[j];
-        double omega = 2;
+        const float* v = v_[j];
+        const float* inverse = team_.system().inverseDiagonal;
+        float* current = firstIterate(j);
+        float* older = current == z_[j] ? z_[restart] : z_[j];
+        Chebyshev polynomial(team_.system().jacobiRadius);
         for (int k = 1; k < degree_; ++k) {
-            omega = 1 / (1 - radius_ * radius_ * omega / 4);
-            const double* before = k > 1 ? older : current;
-            const double kept = k > 1 ? 1 - omega : 0;
-            team_.forProducts(current, [=](int row, double product) {
-                const double jacobi = current[row] + (v[row] - product) * inverse[row];
-                older[row] = omega * jacobi + kept * before[row];
+            polynomial.advance();
+            const float* before = k > 1 ? older : current;
+            const float kept = k > 1 ? 1 : 0;
+            team_.forProducts(current, [=](int row, float product) {
+                older[row] = polynomial.next(kept * before[row], current[row], v[row] - product,
+                                             inverse[row]);
             });
-            double* const newest = older;
+            float* const newest = older;
             older = current;
             current = newest;
         }
     }
 
-    /// v[J + 1] = A z[J], with its parts along the basis; what is left follows by Pythagoras.
     template <int J>
     MYOFIELD_HD void project(double* h) {
-        const Vectors v = v_;
-        const double scale = scaleOf(J);
-        const Sums<J + 2> dots = team_.sumProducts(z_[J], [=](int row, double product) {
-            const double w = scale * product;
-            Sums<J + 2> terms;
+        const Vectors<float> v = v_;
+        const auto scale = static_cast<float>(scaleOf(J));
+        const Sums<J + 2> dots = team_.sumProducts(z_[J], [=](int row, float product) {
+            const float w = scale * (product - v[J][row]);
+            Sums<J + 2, float> terms;
             for (int i = 0; i <= J; ++i) terms.of[i] = w * v[i][row];
             terms.of[J + 1] = w * w;
-            v[J + 1][row] = w;
+            if (J + 1 < restart) v[J + 1][row] = w;
             return terms;
         });
-        double left = dots.of[J + 1];
         for (int i = 0; i <= J; ++i) {
             h[i] = dots.of[i] * scaleOf(i);
-            parts_.of[i] = h[i] * scaleOf(i);
-            left -= h[i] * h[i];
+            parts_.of[i] = static_cast<float>(h[i] * scaleOf(i));
         }
-        newestNorm_ = h[J + 1] = left > 0 ? std::sqrt(left) : 0;
+        completeColumn(J, dots.of[J + 1], h);
+        newestNorm_ = static_cast<float>(h[J + 1]);
     }
 
     /// Put off until v[J] is needed, since the last one never is.
     template <int J>
     MYOFIELD_HD void orthonormalise() {
-        const Vectors v = v_;
-        const Sums<restart> parts = parts_;
-        const double scale = 1 / newestNorm_;
-        const double* inverse = inverseDiagonal_;
-        double* z = firstIterate(J);
+        const Vectors<float> v = v_;
+        const Sums<restart, float> parts = parts_;
+        const float scale = 1 / newestNorm_;
+        const float* inverse = team_.system().inverseDiagonal;
+        float* z = firstIterate(J);
         team_.forEach([=](int row) {
-            double w = v[J][row];
+            float w = v[J][row];
             for (int i = 0; i < J; ++i) w -= parts.of[i] * v[i][row];
-            v[J][row] = scale * w;
             z[row] = scale * w * inverse[row];
+            v[J][row] = scale * w;
         });
     }
 
     Team& team_;
-    const double* inverseDiagonal_;
-    double radius_;
     int degree_;
-    Vectors v_;
-    Vectors z_;
+    Vectors<float> v_;
+    Vectors<float> z_;
     double firstScale_ = 1;
-    double newestNorm_ = 1;
-    Sums<restart> parts_;
+    float newestNorm_ = 1;
+    Sums<restart, float> parts_;
 };
 
 }  // namespace myofield::solve

@@ -27,15 +27,19 @@ struct ResidualNorms {
 };
 
 /// Vectors of one length, side by side in memory.
+template <class Real>
 struct Vectors {
-    double* data = nullptr;
+    Real* data = nullptr;
     std::size_t stride = 0;
 
-    /// Each vector starts on a boundary of 256 bytes if the first does.
-    static constexpr std::size_t strideFor(std::size_t rows) { return (rows + 31) / 32 * 32; }
-    MYOFIELD_HD double* operator[](int index) const { return data + index * stride; }
+    MYOFIELD_HD Real* operator[](int index) const { return data + index * stride; }
     MYOFIELD_HD Vectors from(int index) const { return {(*this)[index], stride}; }
 };
+
+/// Keeps each vector on a cache line's boundary, and apart from the next in the cache's sets.
+constexpr std::size_t alignedLength(std::size_t length) {
+    return ((length + 31) / 32 | 1U) * 32;
+}
 
 /// The small problem min |beta e1 - H y| of GMRES, kept triangular by Givens rotations.
 template <int Size>

@@ -4,15 +4,16 @@
 
 namespace myofield::solve {
 
+inline constexpr int plainVectors = 11;
+
 /// The Krylov basis as published: modified Gram-Schmidt with no preconditioner, from the Algebra's
 /// multiply, dot, norm, axpy and scale.
 template <class Algebra>
 class PlainBasis {
 public:
-    static constexpr int restart = 10;
-    static constexpr int vectorCount = restart + 1;
+    static constexpr int restart = plainVectors - 1;
 
-    PlainBasis(Algebra& algebra, Vectors work) : algebra_(algebra), v_(work) {}
+    PlainBasis(Algebra& algebra, Vectors<double> work) : algebra_(algebra), v_(work) {}
 
     ResidualNorms start(const double* b, const double* x) {
         algebra_.multiply(x, v_[0]);
@@ -39,7 +40,7 @@ public:
 
 private:
     Algebra& algebra_;
-    Vectors v_;
+    Vectors<double> v_;
     double factor_ = 1;  ///< normalises the newest vector, if it comes to be used
 };
 

@@ -35,7 +35,7 @@ RgCsr::RgCsr(int rows, const std::function<void(int, std::vector<MatrixEntry>&)>
             diagonal += column == row ? value : 0;
             others += column == row ? 0 : std::abs(value);
         }
-        if (diagonal != 0) inverseDiagonal[row] = 1 / diagonal;
+        if (diagonal != 0) inverseDiagonal[row] = static_cast<float>(1 / diagonal);
         jacobiRadius = std::max(jacobiRadius, diagonal != 0 ? others / std::abs(diagonal) : 1);
         if ((row + 1) % groupRows == 0 || row + 1 == rows) {
             groupPtrs.push_back(static_cast<int>(values.size()));

@@ -11,15 +11,19 @@ namespace myofield::solve {
 
 inline constexpr int groupRows = 32;
 
+/// A System for a Team.
 struct RgCsrView {
     int rows = 0;
     const double* values = nullptr;  ///< zero in unused places
     const int* columns = nullptr;    ///< valid in unused places too
     const int* rowSizes = nullptr;
     const int* groupPtrs = nullptr;  ///< one more than there are groups
+    const float* inverseDiagonal = nullptr;
+    double jacobiRadius = 0;  ///< Gershgorin's bound
 
     /// (A x)[row]
-    MYOFIELD_HD double rowTimes(int row, const double* x) const {
+    template <class Real>
+    MYOFIELD_HD Real rowTimes(int row, const Real* x) const {
         // Entries are fetched several at a time, so that the waits for them overlap.
         constexpr int batch = 5;
         const int size = rowSizes[row];
@@ -34,15 +38,8 @@ struct RgCsrView {
             }
             for (int k = 0; k < batch; ++k) sum += value[k] * x[column[k]];
         }
-        return sum;
+        return static_cast<Real>(sum);
     }
-};
-
-/// A matrix with what its preconditioner needs.
-struct SystemView {
-    RgCsrView matrix;
-    const double* inverseDiagonal = nullptr;
-    double jacobiRadius = 0;  ///< Gershgorin's bound on the eigenvalues of I - A / diag(A)
 };
 
 struct MatrixEntry {
@@ -57,17 +54,16 @@ struct RgCsr {
     RgCsr(int rows, const std::function<void(int row, std::vector<MatrixEntry>&)>& entriesOf);
 
     int rows() const { return static_cast<int>(rowSizes.size()); }
-    SystemView view() const {
-        return {{rows(), values.data(), columns.data(), rowSizes.data(), groupPtrs.data()},
-                inverseDiagonal.data(),
-                jacobiRadius};
+    RgCsrView view() const {
+        return {rows(),           values.data(),          columns.data(), rowSizes.data(),
+                groupPtrs.data(), inverseDiagonal.data(), jacobiRadius};
     }
 
     std::vector<double> values;
     std::vector<int> columns;
     std::vector<int> rowSizes;
     std::vector<int> groupPtrs;
-    std::vector<double> inverseDiagonal;  ///< 1 where the diagonal is zero
+    std::vector<float> inverseDiagonal;  ///< 1 where the diagonal is zero
     double jacobiRadius = 0;
 };
 

@@ -6,13 +6,9 @@
 #include "core/compute/gpu_device.hpp"
 #include "core/solve/fused_basis.hpp"
 #include "core/solve/plain_basis.hpp"
+#include "core/solve/rgcsr.hpp"
 
 namespace myofield::solve {
-
-/// The vectors that either variant of GMRES works in.
-inline constexpr int gmresVectors = 11;
-static_assert(gmresVectors >= PlainBasis<int>::vectorCount &&
-              gmresVectors >= FusedBasis<int>::vectorCount);
 
 /// A x, set up to be repeated where the matrix lies.
 class Product {

@@ -7,7 +7,8 @@ namespace myofield::gpu {
 
 std::unique_ptr<phasefield::Integrator> makeLegendreIntegrator(
     const std::vector<phasefield::Problem>& problems,
-    const std::vector<phasefield::Schedule>& schedules, const phasefield::Evolution& evolution);
+    const std::vector<phasefield::Schedule>& schedules, const phasefield::Evolution& evolution,
+    int threads);
 
 std::unique_ptr<phasefield::MersonStepper> makeMersonStepper(const phasefield::Problem& problem,
                                                              const phasefield::Evolution& evolution,

@@ -11,9 +11,9 @@ using namespace phasefield;
 class PhaseFieldKernels final : public Kernels {
 public:
     std::unique_ptr<Integrator> legendre(const std::vector<Problem>& problems,
-                                         const std::vector<Schedule>& schedules,
-                                         const Evolution& evolution) override {
-        return makeLegendreIntegrator(problems, schedules, evolution);
+                                         std::vector<Schedule> schedules,
+                                         const Evolution& evolution, int threads) override {
+        return makeLegendreIntegrator(problems, schedules, evolution, threads);
     }
 
     std::unique_ptr<MersonStepper> merson(const Problem& problem,

@@ -30,7 +30,7 @@ public:
           equation_(evolution),
           columns_(problem.start.columns()),
           rows_(problem.start.rows()),
-          edges_(problem.edges),
+          edges_(edgesOf(problem)),
           forcing_(problem.forcing),
           u_(startWithZeroBorder<double>(problem)) {
         for (auto* array : {&odd_, &even_, &k1_, &k3_, &k4_, &earlier_, &errors_}) {

@@ -1,4 +1,6 @@
 #include "core/phasefield/semi_implicit_kernels.hpp"
+#include "gpu/phasefield/crop_basis.cuh"
+#include "gpu/phasefield/resident_problems.cuh"
 #include "gpu/runtime/kernel_registry.cuh"
 #include "gpu/solve/blas_algebra.cuh"
 #include "gpu/solve/team_launch.cuh"
@@ -6,23 +8,46 @@
 namespace myofield::gpu {
 namespace {
 
+using phasefield::ImplicitStencil;
 using phasefield::Scheme;
 using phasefield::StepProgress;
 
 /// Many whole steps of one problem, without a word to the host.
+template <bool hasEdges>
 struct StepJob {
-    solve::SystemView system;
+    ImplicitStencil<hasEdges> system;
     Scheme scheme;
     long steps;
-    StepProgress before;
-    StepProgress result;
+    StepProgress result;  ///< at first, the progress so far
 
-    __device__ StepProgress run(BlockTeam& team) const {
-        solve::FusedBasis<BlockTeam> basis(team, system, scheme.vectors.from(Scheme::Work),
-                                           scheme.options.degree);
-        return takeSteps(team, basis, scheme, before, steps);
+    template <class Team>
+    __device__ StepProgress run(Team& team) const {
+        solve::FusedBasis basis(team, scheme.singles.from(Scheme::FusedBasis),
+                                scheme.options.degree);
+        return takeSteps(team, basis, scheme, result, steps);
     }
 };
+
+/// A block for each crop.
+__global__ void __launch_bounds__(teamThreads, 1) implicitCropKernel(StepJob<false>* jobs) {
+    __shared__ CropBasis::CropSeams seams;
+    const StepJob<false>& job = copyToShared(jobs[blockIdx.x]);
+    const Scheme& scheme = job.scheme;
+    const Seat alone;
+    CropBasis::Team team(job.system, alone);
+    CropBasis::Vectors vectors;
+    CropBasis basis(team, scheme.columns, scheme.rows, scheme.singles[Scheme::FusedBasis],
+                    scheme.options.degree, seams, vectors);
+    const StepProgress result = takeSteps(team, basis, scheme, job.result, job.steps);
+    if (team.leads()) jobs[blockIdx.x].result = result;
+}
+
+void runCrops(std::vector<StepJob<false>>& jobs) {
+    const DeviceBuffer<StepJob<false>> onDevice(jobs);
+    implicitCropKernel<<<jobs.size(), teamThreads>>>(onDevice.data());
+    checkLaunch("solving linear systems");
+    onDevice.download(jobs);
+}
 
 template <class Work>
 struct StoreEach {
@@ -49,86 +74,117 @@ struct HostLoop {
     }
 };
 
-struct ResidentProblem {
-    ResidentProblem(const phasefield::ImplicitProblem& source,
-                    const phasefield::Evolution& evolution)
-        : matrix(source.matrix),
-          edges(source.problem->edges.view().values()),
-          forcing(source.problem->forcing.view().values()),
-          vectors(Scheme::Count * solve::Vectors::strideFor(matrix.rows())),
-          scheme{phasefield::AllenCahn<double>(evolution),
-                 evolution.gmres,
-                 source.plan,
-                 {edges.data(), source.problem->edges.columns(), source.problem->edges.rows()},
-                 forcing.data(),
-                 {vectors.data(), vectors.size() / Scheme::Count}} {
-        const Image<double> start = phasefield::startWithZeroBorder<double>(*source.problem);
-        vectors.zero();
-        vectors.upload(start.view().values());
-        check(cudaMemcpyAsync(scheme.vectors[Scheme::LastLook], scheme.field(0),
-                              start.size() * sizeof(double), cudaMemcpyDeviceToDevice),
-              "copying data");
-    }
-
-    StepProgress stepPlainly(const StepProgress& before, long steps) const {
-        BlasAlgebra algebra(matrix);
-        HostLoop loop{algebra, matrix.rows(), scheme.vectors[Scheme::RightSide]};
-        solve::PlainBasis basis(algebra, scheme.vectors.from(Scheme::Work));
-        return takeSteps(loop, basis, scheme, before, steps);
-    }
-
-    DeviceMatrix matrix;
-    DeviceBuffer<float> edges;
-    DeviceBuffer<float> forcing;
-    DeviceBuffer<double> vectors;
+/// A problem's vectors, with the images that they start from and end in.
+struct PlacedScheme {
     Scheme scheme;
+    ResidentProblems::Images images;
+    long steps = 0;
 };
+
+/// The blocks along x count the problems.
+template <bool starting>
+__global__ void exchangeFieldsKernel(const PlacedScheme* problems) {
+    const auto& [scheme, images, steps] = problems[blockIdx.x];
+    const int count = scheme.columns * scheme.rows;
+    for (int i = blockIdx.y * blockDim.x + threadIdx.x; i < count; i += gridDim.y * blockDim.x) {
+        if constexpr (starting) {
+            scheme.setUp(i % scheme.columns, i / scheme.columns, images.field.data, images.edges);
+        } else {
+            images.field.data[i] = static_cast<float>(scheme.field(steps)[i]);
+        }
+    }
+}
 
 class GpuImplicitBatch final : public phasefield::ImplicitBatch {
 public:
-    GpuImplicitBatch(const std::vector<phasefield::ImplicitProblem>& problems,
-                     const phasefield::Evolution& evolution) {
-        problems_.reserve(problems.size());
-        for (const phasefield::ImplicitProblem& problem : problems) {
-            problems_.emplace_back(problem, evolution);
+    explicit GpuImplicitBatch(const phasefield::ImplicitProblems& batch)
+        : resident_(batch.problems, batch.threads) {
+        std::size_t doubles = 0;
+        std::size_t singles = 0;
+        problems_.reserve(batch.plans.size());
+        for (std::size_t i = 0; i < batch.plans.size(); ++i) {
+            const ResidentProblems::Images& images = resident_[i];
+            const Scheme scheme(images.field.columns, images.field.rows, images.forcing,
+                                batch.plans[i], batch.evolution);
+            problems_.push_back({scheme, images});
+            doubles += scheme.doublesNeeded();
+            singles += scheme.singlesNeeded();
+            if (batch.matrices[i].rows() > 0) matrices_.emplace_back(batch.matrices[i]);
         }
+        doubles_ = DeviceBuffer<double>(doubles);
+        singles_ = DeviceBuffer<float>(singles);
+        doubles_.zero();
+        singles_.zero();
+        doubles = singles = 0;
+        for (PlacedScheme& problem : problems_) {
+            problem.scheme.place(doubles_.data() + doubles, singles_.data() + singles);
+            doubles += problem.scheme.doublesNeeded();
+            singles += problem.scheme.singlesNeeded();
+        }
+        exchangeFields<true>();
     }
 
     void advance(std::vector<StepProgress>& progress, long steps) override {
-        std::vector<StepJob> jobs;
-        std::vector<std::size_t> owners;
-        for (std::size_t i = 0; i < problems_.size(); ++i) {
-            const ResidentProblem& problem = problems_[i];
-            if (progress[i].ended()) continue;
-            if (problem.scheme.options.variant == solve::GmresVariant::Plain) {
-                progress[i] = problem.stepPlainly(progress[i], steps);
-            } else {
-                jobs.push_back({problem.matrix.view(), problem.scheme, steps, progress[i]});
-                owners.push_back(i);
-            }
+        if (matrices_.empty()) {
+            stepTogether<false>(progress, steps, runCrops);
+            stepTogether<true>(progress, steps, runTeams<StepJob<true>>);
+            return;
         }
-        if (!jobs.empty()) runTeams(jobs);
-        for (std::size_t job = 0; job < jobs.size(); ++job)
-            progress[owners[job]] = jobs[job].result;
+        for (std::size_t i = 0; i < problems_.size(); ++i) {
+            const Scheme& scheme = problems_[i].scheme;
+            BlasAlgebra algebra(matrices_[i]);
+            HostLoop loop{algebra, matrices_[i].rows(), scheme.doubles[Scheme::RightSide]};
+            solve::PlainBasis basis(algebra, scheme.doubles.from(Scheme::PlainBasis));
+            progress[i] = takeSteps(loop, basis, scheme, progress[i], steps);
+        }
     }
 
-    std::vector<double> field(int index, long steps) override {
-        const ResidentProblem& problem = problems_[index];
-        std::vector<double> u(problem.matrix.rows());
-        problem.vectors.download(u, problem.scheme.field(steps) - problem.vectors.data());
-        return u;
+    std::vector<Image<float>> fields(const std::vector<StepProgress>& progress) override {
+        for (std::size_t i = 0; i < problems_.size(); ++i) problems_[i].steps = progress[i].steps;
+        exchangeFields<false>();
+        return resident_.fields();
     }
 
 private:
-    std::vector<ResidentProblem> problems_;
+    template <bool starting>
+    void exchangeFields() const {
+        const DeviceBuffer<PlacedScheme> problems(problems_);
+        const dim3 blocks(problems.size(), blocksFor(1024, problems.size()));
+        exchangeFieldsKernel<starting><<<blocks, 256>>>(problems.data());
+        checkLaunch("copying the phase field");
+    }
+
+    /// Either the crops, or all other problems.
+    template <bool general, class Run>
+    void stepTogether(std::vector<StepProgress>& progress, long steps, Run run) const {
+        std::vector<StepJob<general>> jobs;
+        std::vector<std::size_t> owners;
+        for (std::size_t i = 0; i < problems_.size(); ++i) {
+            const Scheme& scheme = problems_[i].scheme;
+            const bool crop = problems_[i].images.edges == nullptr &&
+                              CropLayout(scheme.columns, scheme.rows).fits();
+            if (progress[i].ended() || crop == general) continue;
+            jobs.push_back({scheme.stencil<general>(), scheme, steps, progress[i]});
+            owners.push_back(i);
+        }
+        if (!jobs.empty()) run(jobs);
+        for (std::size_t job = 0; job < jobs.size(); ++job) {
+            progress[owners[job]] = jobs[job].result;
+        }
+    }
+
+    ResidentProblems resident_;
+    std::vector<PlacedScheme> problems_;
+    std::vector<DeviceMatrix> matrices_;  ///< of the plain variant
+    DeviceBuffer<double> doubles_;
+    DeviceBuffer<float> singles_;
 };
 
 class GpuSemiImplicitKernels final : public phasefield::SemiImplicitKernels {
 public:
     std::unique_ptr<phasefield::ImplicitBatch> batch(
-        std::vector<phasefield::ImplicitProblem> problems,
-        const phasefield::Evolution& evolution) override {
-        return std::make_unique<GpuImplicitBatch>(problems, evolution);
+        phasefield::ImplicitProblems problems) override {
+        return std::make_unique<GpuImplicitBatch>(problems);
     }
 };
 

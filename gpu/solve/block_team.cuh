@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/solve/rgcsr.hpp"
 #include "core/solve/team.hpp"
 #include "gpu/runtime/reduce.cuh"
 
@@ -19,17 +18,18 @@ struct Seat {
 
 /// A solve::Team of blocks within one cooperative launch. Teams wait only for their own blocks, so
 /// each job goes at its own pace.
+template <class System>
 class BlockTeam {
 public:
-    __device__ BlockTeam(const solve::RgCsrView& matrix, const Seat& seat)
-        : matrix_(matrix), seat_(seat) {
-        // A run of whole groups for each block, so that a row's neighbours share its cache.
-        const int groups = (matrix.rows + solve::groupRows - 1) / solve::groupRows;
-        const int share = (groups + seat.size - 1) / seat.size * solve::groupRows;
+    __device__ BlockTeam(const System& matrix, const Seat& seat) : matrix_(matrix), seat_(seat) {
+        // A run of whole warps for each block, so that a row's neighbours share its cache.
+        const int runs = (matrix.rows + 32 - 1) / 32;
+        const int share = (runs + seat.size - 1) / seat.size * 32;
         firstRow_ = seat.rank * share + static_cast<int>(threadIdx.x);
         endRow_ = min((seat.rank + 1) * share, matrix.rows);
     }
 
+    __device__ const System& system() const { return matrix_; }
     __device__ bool leads() const { return seat_.rank == 0 && threadIdx.x == 0; }
 
     template <class Work>
@@ -38,9 +38,10 @@ public:
         wait();
     }
 
-    template <class Work>
-    __device__ void forProducts(const double* x, Work work) {
-        forEach([&](int row) { work(row, matrix_.rowTimes(row, x)); });
+    template <class Real, class Work>
+    __device__ void forProducts(const Real* x, Work work) {
+        const System matrix = matrix_;
+        forEach([&](int row) { work(row, matrix.rowTimes(row, x)); });
     }
 
     template <class Work>
@@ -50,14 +51,48 @@ public:
         return combine(own).of[0];
     }
 
-    template <class Work>
-    __device__ auto sumProducts(const double* x, Work work) {
-        decltype(work(0, 0.0)) own;
+    template <class Real, class Work>
+    __device__ auto sumProducts(const Real* x, Work work) {
+        const System matrix = matrix_;
+        decltype(work(0, Real())) own;
         for (int row = firstRow_; row < endRow_; row += teamThreads) {
-            const auto terms = work(row, matrix_.rowTimes(row, x));
+            const auto terms = work(row, matrix.rowTimes(row, x));
             for (int k = 0; k < own.count; ++k) own.of[k] += terms.of[k];
         }
         return combine(own);
+    }
+
+    /// The sums of every thread's terms. Warp k looks after sum k, and every block adds the same
+    /// parts in the same order.
+    template <int Count, class Real>
+    __device__ solve::Sums<Count> combine(const solve::Sums<Count, Real>& terms) {
+        const int warp = static_cast<int>(threadIdx.x / 32);
+        const int lane = static_cast<int>(threadIdx.x % 32);
+        Scratch& shared = scratch();
+        for (int k = 0; k < Count; ++k) {
+            const Real ofWarp = warpReduce(terms.of[k]);
+            if (lane == 0) shared.ofWarps[k][warp] = ofWarp;
+        }
+        __syncthreads();
+        double sum = warp < Count ? warpReduce(lane < warps ? shared.ofWarps[warp][lane] : 0) : 0;
+        if (seat_.size > 1) {
+            // The halves alternate: a fast block may start the next sum while others still read.
+            half_ = 1 - half_;
+            double* partials =
+                seat_.partials + (half_ * solve::maxSums + warp % Count) * seat_.size;
+            if (warp < Count && lane == 0) partials[seat_.rank] = sum;
+            wait();
+            if (warp < Count) {
+                sum = 0;
+                for (int rank = lane; rank < seat_.size; rank += 32) sum += partials[rank];
+                sum = warpReduce(sum);
+            }
+        }
+        if (warp < Count && lane == 0) shared.ofTeam[warp] = sum;
+        __syncthreads();
+        solve::Sums<Count> sums;
+        for (int k = 0; k < Count; ++k) sums.of[k] = shared.ofTeam[k];
+        return sums;
     }
 
 private:
@@ -89,37 +124,7 @@ private:
         __syncthreads();
     }
 
-    /// Warp k looks after sum k. Every block adds the same parts in the same order.
-    template <int Count>
-    __device__ solve::Sums<Count> combine(solve::Sums<Count> sums) {
-        const int warp = static_cast<int>(threadIdx.x / 32);
-        const int lane = static_cast<int>(threadIdx.x % 32);
-        Scratch& shared = scratch();
-        for (int k = 0; k < Count; ++k) {
-            const double ofWarp = warpReduce(sums.of[k]);
-            if (lane == 0) shared.ofWarps[k][warp] = ofWarp;
-        }
-        __syncthreads();
-        // The halves alternate: a fast block may start the next sum while others still read.
-        half_ = 1 - half_;
-        double* partials = seat_.partials + (half_ * solve::maxSums + warp % Count) * seat_.size;
-        if (warp < Count) {
-            const double ofBlock = warpReduce(lane < warps ? shared.ofWarps[warp][lane] : 0.0);
-            if (lane == 0) partials[seat_.rank] = ofBlock;
-        }
-        wait();
-        if (warp < Count) {
-            double sum = 0;
-            for (int rank = lane; rank < seat_.size; rank += 32) sum += partials[rank];
-            sum = warpReduce(sum);
-            if (lane == 0) shared.ofTeam[warp] = sum;
-        }
-        __syncthreads();
-        for (int k = 0; k < Count; ++k) sums.of[k] = shared.ofTeam[k];
-        return sums;
-    }
-
-    const solve::RgCsrView& matrix_;
+    const System& matrix_;
     const Seat& seat_;
     int firstRow_;
     int endRow_;

@@ -16,9 +16,9 @@ public:
           jacobiRadius_(matrix.jacobiRadius) {}
 
     int rows() const { return static_cast<int>(rowSizes_.size()); }
-    solve::SystemView view() const {
-        return {{rows(), values_.data(), columns_.data(), rowSizes_.data(), groupPtrs_.data()},
-                inverseDiagonal_.data(),
+    solve::RgCsrView view() const {
+        return {rows(),           values_.data(),    columns_.data(),
+                rowSizes_.data(), groupPtrs_.data(), inverseDiagonal_.data(),
                 jacobiRadius_};
     }
 
@@ -30,7 +30,7 @@ private:
     DeviceBuffer<int> columns_;
     DeviceBuffer<int> rowSizes_;
     DeviceBuffer<int> groupPtrs_;
-    DeviceBuffer<double> inverseDiagonal_;
+    DeviceBuffer<float> inverseDiagonal_;
     double jacobiRadius_;
 };
 

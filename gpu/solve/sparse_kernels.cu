@@ -119,15 +119,15 @@ private:
 };
 
 struct SolveJob {
-    solve::SystemView system;
+    solve::RgCsrView system;
     const double* b;
     double* x;
-    solve::Vectors work;
+    solve::Vectors<float> work;
     solve::GmresOptions options;
     solve::GmresResult result;
 
-    __device__ solve::GmresResult run(BlockTeam& team) const {
-        solve::FusedBasis<BlockTeam> basis(team, system, work, options.degree);
+    __device__ solve::GmresResult run(BlockTeam<solve::RgCsrView>& team) const {
+        solve::FusedBasis basis(team, work, options.degree);
         return gmres(basis, b, x, options);
     }
 };
@@ -139,14 +139,15 @@ public:
         const DeviceMatrix onDevice(matrix);
         const DeviceBuffer<double> right(b);
         const DeviceBuffer<double> solution(x);
-        const std::size_t stride = solve::Vectors::strideFor(x.size());
-        const DeviceBuffer<double> work(solve::gmresVectors * stride);
+        const std::size_t stride = solve::alignedLength(x.size());
+        const DeviceBuffer<float> work(solve::fusedVectors * stride);
         std::vector<SolveJob> jobs{
             {onDevice.view(), right.data(), solution.data(), {work.data(), stride}, options}};
         SolveJob& job = jobs.front();
         if (options.variant == solve::GmresVariant::Plain) {
             BlasAlgebra algebra(onDevice);
-            solve::PlainBasis basis(algebra, job.work);
+            const DeviceBuffer<double> doubles(solve::plainVectors * stride);
+            solve::PlainBasis basis(algebra, {doubles.data(), stride});
             job.result = gmres(basis, job.b, job.x, options);
         } else {
             runTeams(jobs);
@@ -170,7 +171,7 @@ const Provide<GpuSparseKernels> providedSparse;
 }  // namespace
 
 void DeviceMatrix::multiply(const double* x, double* y) const {
-    multiplyKernel<<<blocksFor(rows(), 256), 256>>>(view().matrix, x, y);
+    multiplyKernel<<<blocksFor(rows(), 256), 256>>>(view(), x, y);
     checkLaunch("multiplying by a matrix");
 }
 

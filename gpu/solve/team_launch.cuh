@@ -15,20 +15,22 @@ struct Wave {
     const Seat* seats;  ///< one for each block
 };
 
+/// In shared memory a value costs no registers, and outlasts the cache flush of each barrier. The
+/// whole block calls it, once for each type.
+template <class T>
+__device__ const T& copyToShared(const T& value) {
+    __shared__ alignas(T) char bytes[sizeof(T)];
+    if (threadIdx.x == 0) new (bytes) T(value);
+    __syncthreads();
+    return *reinterpret_cast<const T*>(bytes);
+}
+
 /// A Job has a `system`, a `result`, and `run(team)`, which gives the result.
 template <class Job>
 __global__ void __launch_bounds__(teamThreads, 2) teamKernel(Wave<Job> wave) {
-    // In shared memory these cost no registers, and outlast the cache flush of each barrier.
-    __shared__ alignas(Job) char jobBytes[sizeof(Job)];
-    __shared__ alignas(Seat) char seatBytes[sizeof(Seat)];
-    if (threadIdx.x == 0) {
-        new (seatBytes) Seat(wave.seats[blockIdx.x]);
-        new (jobBytes) Job(wave.jobs[wave.seats[blockIdx.x].job]);
-    }
-    __syncthreads();
-    const Job& job = *reinterpret_cast<const Job*>(jobBytes);
-    const Seat& seat = *reinterpret_cast<const Seat*>(seatBytes);
-    BlockTeam team(job.system.matrix, seat);
+    const Seat& seat = copyToShared(wave.seats[blockIdx.x]);
+    const Job& job = copyToShared(wave.jobs[seat.job]);
+    BlockTeam team(job.system, seat);
     const auto result = job.run(team);
     if (team.leads()) wave.jobs[seat.job].result = result;
 }
@@ -42,8 +44,7 @@ void runTeams(std::vector<Job>& jobs) {
     constexpr std::size_t counterSpacing = 32;  // a cache line each
     const int capacity = residentBlocks(kernel, teamThreads);
     const auto teamSize = [&](const Job& job) {
-        return std::min(capacity,
-                        static_cast<int>(blocksFor(job.system.matrix.rows, rowsPerBlock)));
+        return std::min(capacity, static_cast<int>(blocksFor(job.system.rows, rowsPerBlock)));
     };
     std::size_t blocks = 0;
     for (const Job& job : jobs) blocks += teamSize(job);

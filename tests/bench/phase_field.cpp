@@ -44,9 +44,25 @@ void compareForms(const Run& run, const std::vector<phasefield::Problem>& proble
     run.record("default", size, fast.seconds, extra);
 }
 
+void timeAlone(const Run& run, const std::string& variant,
+               const std::vector<phasefield::Problem>& problems,
+               const phasefield::Evolution& evolution, const std::string& size) {
+    Summary last;
+    const double seconds = run.time([&] { last = evolveOn(run, problems, evolution).summary; });
+    run.record(variant, size, seconds,
+               Json::object({{"steps", last.steps}, {"transfer_seconds", last.transferSeconds}}));
+}
+
+/// On the CPU the published form takes a minute on the largest grid, so only the first has it.
 void timeDiscProblem(const Run& run) {
-    for (const int side : run.sizes({256, 512, 1024})) {
+    const std::vector<int> sides = run.sizes({256, 512, 1024});
+    for (const int side : sides) {
         const std::vector problems{phasefield::discProblem(side)};
+        if (run.backend().gpu() == nullptr && side != sides.front()) {
+            timeAlone(run, "default", problems, discEvolution(side, Form::Default),
+                      concat(side, "x", side));
+            continue;
+        }
         const auto midway = [&](Form form) {
             return evolveOn(run, problems, discEvolution(side, form, phasefield::discMidTravel));
         };
@@ -56,16 +72,37 @@ void timeDiscProblem(const Run& run) {
     }
 }
 
+constexpr int studyFrames = 240;
+
+std::vector<phasefield::Problem> studyCrops(int side) {
+    std::vector<phasefield::Problem> problems;
+    problems.reserve(studyFrames);
+    for (int frame = 0; frame < studyFrames; ++frame) {
+        problems.push_back(conformance::cavityProblem(side, side, 10 + frame % 20));
+    }
+    return problems;
+}
+
 void timeCropBatch(const Run& run) {
-    constexpr int frames = 240;
     for (const int side : run.sizes({80})) {
-        std::vector<phasefield::Problem> problems;
-        problems.reserve(frames);
-        for (int frame = 0; frame < frames; ++frame) {
-            problems.push_back(conformance::cavityProblem(side, side, 10 + frame % 20));
-        }
-        compareForms(run, problems, {.width = 1}, concat(side, "x", side, "x", frames),
+        compareForms(run, studyCrops(side), {.width = 1}, concat(side, "x", side, "x", studyFrames),
                      Json::object());
+    }
+}
+
+void timeLargestCases(const Run& run) {
+    constexpr int cropSide = 80;
+    for (const int side : run.sizes({cropSide, 1024})) {
+        if (side == cropSide) {
+            const std::vector<phasefield::Problem> crops = studyCrops(side);
+            const std::string size = concat(side, "x", side, "x", studyFrames);
+            timeAlone(run, "default", crops, {.width = 1}, size);
+            timeAlone(run, "semi-implicit", crops, {.form = Form::SemiImplicit, .width = 1}, size);
+        } else {
+            timeAlone(run, "semi-implicit", {phasefield::discProblem(side)},
+                      discEvolution(side, Form::SemiImplicit, phasefield::discMidTravel),
+                      concat(side, "x", side));
+        }
     }
 }
 
@@ -73,6 +110,9 @@ const Add discBenchmark({"phase-field", "The disc problem, in the published and 
                          timeDiscProblem, true});
 const Add cropBenchmark({"slice-batch", "The phase field on a study's 240 heart-sized crops",
                          timeCropBatch});
+const Add largestCasesBenchmark(
+    {"phase-field-study", "The fast forms on a study's 240 crops, and GMRES on the largest grid",
+     timeLargestCases, true});
 
 }  // namespace
 }  // namespace myofield::bench

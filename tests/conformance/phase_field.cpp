@@ -1,6 +1,7 @@
 #include "core/base/masks.hpp"
 #include "core/base/smoothing.hpp"
 #include "core/phasefield/disc_problem.hpp"
+#include "core/phasefield/equation.hpp"
 #include "tests/conformance/conformance.hpp"
 #include "tests/conformance/phase_field_fixtures.hpp"
 
@@ -19,8 +20,8 @@ Problem randomProblem(const Extent& size) {
 
 /// The equation written out once more, by the midpoint rule in tiny steps.
 Image<double> naiveEvolution(const Problem& problem, const Evolution& setting) {
+    const Image<float> g = edgesOf(problem);
     const auto advanced = [&](Image<double> from, const Image<double>& u, double tau) {
-        const Image<float>& g = problem.edges;
         const auto backX = [&](int x, int y) { return (u(x, y) - u(x - 1, y)) / setting.stepX; };
         const auto backY = [&](int x, int y) { return (u(x, y) - u(x, y - 1)) / setting.stepY; };
         for (int y = 1; y < u.rows() - 1; ++y) {
@@ -56,9 +57,12 @@ double meanError(const Image<float>& field, const Image<double>& exact) {
 void expectNaiveResult(Form form, double endTime, double tolerance, const Backend& backend) {
     const Evolution setting{form, 1.25, 0.8, 1.5, endTime, 1e-7};
     for (const Extent& size : awkwardSizes) {
-        const Problem problem = randomProblem(size);
-        expectAllNear(evolveAlone(problem, setting, backend).fields.front(),
-                      naiveEvolution(problem, setting), tolerance, "the field of " + toText(size));
+        const Problem edged = randomProblem(size);
+        for (const Problem& problem : {edged, Problem{edged.start, {}, edged.forcing}}) {
+            expectAllNear(evolveAlone(problem, setting, backend).fields.front(),
+                          naiveEvolution(problem, setting), tolerance,
+                          "the field of " + toText(size));
+        }
     }
 }
 
@@ -111,8 +115,9 @@ void checkRest(const Backend& backend) {
 }
 
 void checkBatch(const Backend& backend) {
-    const std::vector problems{cavityProblem(37, 53, 8), randomProblem({1, 1}),
-                               cavityProblem(70, 66, 24), randomProblem({2, 9})};
+    const std::vector problems{cavityProblem(37, 53, 8),   randomProblem({1, 1}),
+                               cavityProblem(70, 66, 24),  randomProblem({2, 9}),
+                               cavityProblem(131, 70, 12), cavityProblem(2, 1, 1)};
     const Evolution setting{.width = 1};
     RunControl watched;
     watched.setWatchInterval(1e-6);
@@ -146,7 +151,7 @@ void checkEndings(const Backend& backend) {
 void checkExhaustedMemory(const Backend& backend) {
     const Problem problem = cavityProblem(64, 64, 8);
     if (GpuDevice* device = backend.gpu()) {
-        device->limitMemory(40'000);
+        device->limitMemory(20'000);
         const std::string said =
             failureOf({"", [&](const Backend& on) { evolveAlone(problem, {}, on); }}, backend);
         device->limitMemory(0);

@@ -30,7 +30,7 @@ phasefield::Evolved evolveAlone(const phasefield::Problem& problem,
 
 phasefield::Problem cavityProblem(int columns, int rows, double radius) {
     return {radialImage(columns, rows, [](double r) { return r < 5 ? 1 : 0; }),
-            Image<float>(columns, rows, 1),
+            {},
             radialImage(columns, rows, [&](double r) { return 0.7 * std::tanh(radius - r); })};
 }
 
@@ -48,8 +48,8 @@ void expectShrinkingCircle(phasefield::Form form, const Backend& backend) {
     const auto restingProfile = [](double r) {
         return 1 / (1 + std::exp((r - radius) / (std::numbers::sqrt2 * width)));
     };
-    const phasefield::Problem circle{radialImage(side, side, restingProfile),
-                                     Image<float>(side, side, 1), Image<float>(side, side, 0)};
+    const phasefield::Problem circle{
+        radialImage(side, side, restingProfile), {}, Image<float>(side, side, 0)};
     const auto evolved =
         evolveAlone(circle, {.form = form, .width = width, .endTime = time}, backend);
     expect(evolved.summary.outcome == Outcome::Converged, "the run did not reach its end");

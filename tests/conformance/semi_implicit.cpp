@@ -117,16 +117,18 @@ phasefield::Evolution implicitEvolution(GmresVariant variant, double endTime = 0
 }
 
 /// The result of one step must satisfy the scheme, written out here afresh.
+template <bool hasEdges>
 void checkImplicitStep(const Backend& backend) {
     constexpr double tau = 0.09;
     for (const Extent& extent : awkwardSizes) {
         const int columns = extent.columns;
         const int rows = extent.rows;
-        phasefield::Problem problem{randomImage(columns, rows, 1),
-                                    randomImage(columns, rows, 2, 0.1F, 1),
-                                    randomImage(columns, rows, 3, -1, 1)};
+        phasefield::Problem problem{
+            randomImage(columns, rows, 1),
+            hasEdges ? randomImage(columns, rows, 2, 0.1F, 1) : Image<float>(),
+            randomImage(columns, rows, 3, -1, 1)};
         const Image<float> old = phasefield::startWithZeroBorder<float>(problem);
-        const Image<float>& g = problem.edges;
+        const Image<float> g = edgesOf(problem);
         for (const GmresVariant variant : gmresVariants) {
             phasefield::Evolution evolution = implicitEvolution(variant, tau);
             evolution.stepY = 2;
@@ -173,7 +175,7 @@ void checkVariantsAgree(const Backend& backend) {
 
 void checkImplicitBatch(const Backend& backend) {
     std::vector problems{cavityProblem(25, 29, 7), cavityProblem(3, 3, 1),
-                         cavityProblem(41, 37, 8)};
+                         cavityProblem(101, 90, 8), cavityProblem(41, 37, 8)};
     for (float& forcing : problems.back().forcing) forcing *= 2;  // so that it takes more steps
     const phasefield::Evolution evolution = implicitEvolution(GmresVariant::Tuned, 1);
     RunControl control;
@@ -202,7 +204,8 @@ const Add semiImplicitChecks[] = {
     Add({"gmres/product-matches-a-naive-loop", checkSparseProduct}),
     Add({"gmres/finds-a-known-solution", checkKnownSolution}),
     Add({"gmres/reports-stagnation", checkStagnation}),
-    Add({"semi-implicit/a-step-satisfies-the-scheme", checkImplicitStep}),
+    Add({"semi-implicit/a-step-satisfies-the-scheme", checkImplicitStep<true>}),
+    Add({"semi-implicit/a-step-without-edges", checkImplicitStep<false>}),
     Add({"semi-implicit/shrinking-circle",
          [](const Backend& backend) {
              expectShrinkingCircle(phasefield::Form::SemiImplicit, backend);
