@@ -21,8 +21,22 @@ MYOFIELD_HD float shareOf(float gene) {
 }
 
 MYOFIELD_HD float clampTo(float value, float most) {
+#ifdef __CUDA_ARCH__
+    return fminf(fmaxf(value, 0), most);
+#else
     const float positive = value > 0 ? value : 0;
     return positive < most ? positive : most;
+#endif
+}
+
+MYOFIELD_HD float quotient(float above, float below) {
+#ifdef __CUDA_ARCH__
+    float reciprocal;  // one instruction, good to an ulp
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(below));
+    return above * reciprocal;
+#else
+    return above / below;
+#endif
 }
 
 /// The points X of the models' grid that the energy sums over, in radii.
@@ -50,6 +64,19 @@ struct Target {
     bool whole = false;
 };
 
+/// A point among four pixels.
+struct Spot {
+    int index;  ///< of the upper left one
+    float across, down;
+};
+
+MYOFIELD_HD float interpolate(float upperLeft, float upperRight, float lowerLeft, float lowerRight,
+                              float across, float down) {
+    const float upper = upperLeft + across * (upperRight - upperLeft);
+    const float lower = lowerLeft + across * (lowerRight - lowerLeft);
+    return upper + down * (lower - upper);
+}
+
 /// A of one candidate, from the models' grid to the target's pixels.
 struct Placement {
     float xx, xy, yx, yy, x0, y0;
@@ -73,20 +100,18 @@ struct Placement {
         scale = form == Form::Published ? fmaxf(scaleX, scaleY) : expf(genes[LogSize]);
     }
 
-    /// phi_g(A X). Unlike sampleLinear it has no branch and a 32-bit index, so that it vectorises;
-    /// the image needs two pixels each way.
-    MYOFIELD_HD float sample(ImageView<const float> distance, float x, float y) const {
-        const float u = clampTo(x0 + xx * x + xy * y, static_cast<float>(distance.columns - 1));
-        const float v = clampTo(y0 + yx * x + yy * y, static_cast<float>(distance.rows - 1));
-        const int column = static_cast<int>(clampTo(u, static_cast<float>(distance.columns - 2)));
-        const int row = static_cast<int>(clampTo(v, static_cast<float>(distance.rows - 2)));
-        const int above = row * distance.columns + column;
-        const int below = above + distance.columns;
-        const float* pixels = distance.data;
-        const float across = u - static_cast<float>(column);
-        const float upper = pixels[above] + across * (pixels[above + 1] - pixels[above]);
-        const float lower = pixels[below] + across * (pixels[below + 1] - pixels[below]);
-        return upper + (v - static_cast<float>(row)) * (lower - upper);
+    /// Where A X lies. Unlike sampleLinear it has no branch and a 32-bit index, so that it
+    /// vectorises; the image needs two pixels each way.
+    MYOFIELD_HD Spot locate(ImageView<const float> distance, float x, float y) const {
+        constexpr float justInside = 0.999999F;
+        const float u =
+            clampTo(x0 + xx * x + xy * y, justInside * static_cast<float>(distance.columns - 1));
+        const float v =
+            clampTo(y0 + yx * x + yy * y, justInside * static_cast<float>(distance.rows - 1));
+        const int column = static_cast<int>(u);
+        const int row = static_cast<int>(v);
+        return {row * distance.columns + column, u - static_cast<float>(column),
+                v - static_cast<float>(row)};
     }
 };
 
@@ -162,9 +187,11 @@ struct RobustEnergy {
         const float beyond = residual > 0 ? residual : 0;
         const float inShape = clampTo(0.5F + model * (1 / band), 1);
         const float inTarget = clampTo(0.5F + scaled * (1 / band), 1);
-        return {weight * beyond / (beyond + leakTolerance),
-                weight * tolerance * tolerance / (tolerance * tolerance + residual * residual),
-                weight, inShape < inTarget ? inShape : inTarget, inShape};
+        const float leak = beyond + leakTolerance;
+        const float spread = tolerance * tolerance + residual * residual;
+        const float overBoth = quotient(weight, leak * spread);
+        return {overBoth * spread * beyond, overBoth * leak * (tolerance * tolerance), weight,
+                inShape < inTarget ? inShape : inTarget, inShape};
     }
 
     /// `squares` is the sum of the squared weights, which is least for the mean shape.

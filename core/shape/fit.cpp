@@ -5,38 +5,15 @@
 
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
+#include "core/compute/parallel.hpp"
 #include "core/shape/kernels.hpp"
+#include "core/shape/scaled_target.hpp"
 #include "core/solve/run_loop.hpp"
 
 namespace myofield::shape {
 namespace {
 
 constexpr float evenShare = 0.5F;
-
-double startRadiusMm(const Problem& problem) {
-    return std::sqrt(problem.start.radiusXMm * problem.start.radiusYMm);
-}
-
-void validateProblem(const Problem& problem) {
-    const auto finite = [](double value) { return std::isfinite(value); };
-    if (std::min(problem.distance.columns(), problem.distance.rows()) < 2 ||
-        !std::all_of(problem.distance.begin(), problem.distance.end(), finite)) {
-        fail("a shape's target must be at least 2 x 2 finite distances");
-    }
-    const Pose& start = problem.start;
-    const Bounds& bounds = problem.bounds;
-    const bool positive =
-        start.radiusXMm > 0 && start.radiusYMm > 0 &&
-        std::min({problem.pixel.x, problem.pixel.y, problem.spacing.x, problem.spacing.y}) > 0;
-    if (!positive ||
-        !finite(start.centre.x + start.centre.y + start.angle + startRadiusMm(problem))) {
-        fail("a shape's starting pose must be finite, with positive radii");
-    }
-    if (!(bounds.shift >= 0 && bounds.turn >= 0 && bounds.size >= 1 && bounds.stretch >= 1) ||
-        !finite(bounds.shift + bounds.size + bounds.stretch)) {
-        fail("a shape's bounds must be finite and include its starting pose");
-    }
-}
 
 /// The published form takes every pixel, and the default about four across its band.
 int sampleStride(const ModelSet& models, Form form) {
@@ -69,42 +46,8 @@ std::vector<float> sampleRows(const ModelSet& models, Form form) {
     return rows;
 }
 
-Image<float> distanceInRadii(const Problem& problem) {
-    const auto perMm = static_cast<float>(1 / startRadiusMm(problem));
-    Image<float> distance = problem.distance;
-    for (float& value : distance) value *= perMm;
-    return distance;
-}
-
-Target targetOf(const Problem& problem, const Image<float>& distance, double sampleStep) {
-    const Pose& start = problem.start;
-    const Bounds& bounds = problem.bounds;
-    const auto single = [](double value) { return static_cast<float>(value); };
-    const double radius = startRadiusMm(problem);
-    const auto inside =
-        std::count_if(distance.begin(), distance.end(), [](float d) { return d > 0; });
-    const double areaMm2 =
-        std::max(1.0, static_cast<double>(inside)) * problem.pixel.x * problem.pixel.y;
-    // A search that may turn all the way must not meet a bound on the far side.
-    const double turn = bounds.turn < std::numbers::pi ? bounds.turn : 4 * std::numbers::pi;
-    return {.distance = distance,
-            .centreX =
-                single((start.centre.x - problem.origin.x) * problem.spacing.x / problem.pixel.x),
-            .centreY =
-                single((start.centre.y - problem.origin.y) * problem.spacing.y / problem.pixel.y),
-            .pixelsX = single(radius / problem.pixel.x),
-            .pixelsY = single(radius / problem.pixel.y),
-            .angle = single(start.angle),
-            .logStretch = single(std::log(start.radiusXMm / start.radiusYMm) / 2),
-            .perSample = single(std::pow(sampleStep * radius, 2) / areaMm2),
-            .limits = {single(std::log(bounds.size)), single(std::log(bounds.stretch) / 2),
-                       single(turn), single(bounds.shift), single(bounds.shift)},
-            .whole = problem.whole};
-}
-
 /// The starting candidate, and a cloud of others around it. The searches share out the angles.
-void addFirstPopulation(const Target& target, int start, Batch& batch) {
-    const Strategy& strategy = batch.strategy;
+void fillFirstPopulation(const Target& target, const Strategy& strategy, int start, float* genes) {
     const float turns = 2 * std::min(target.limits[Turn], std::numbers::pi_v<float>);
     const float share = static_cast<float>(start) / static_cast<float>(strategy.starts);
     const std::array<float, PoseGenes> centre{0, 0, turns * (share - std::round(share)), 0, 0};
@@ -120,7 +63,7 @@ void addFirstPopulation(const Target& target, int start, Batch& batch) {
                 gene < PoseGenes
                     ? centre[gene] + offset * std::min(reach[gene], target.limits[gene])
                     : evenShare * (1 + offset);
-            batch.populations.push_back(withinBounds(value, gene, target));
+            *genes++ = withinBounds(value, gene, target);
         }
     }
 }
@@ -192,28 +135,32 @@ Fitted fit(const std::vector<Problem>& problems, const ModelSet& models, const O
            const Backend& backend, RunControl& control, const FitPreview& preview) {
     const RunTimer timer(backend, control);
     withFitParameters<Options>({}).validate(options);
-    std::for_each(problems.begin(), problems.end(), validateProblem);
 
     const std::vector<float> rows = sampleRows(models, options.form);
     const double sampleStep = sampleStride(models, options.form) * models.pixel();
     std::vector<Image<float>> distances(problems.size());
     Batch batch{.strategy = strategyOf(options, models.size()),
                 .samples = {static_cast<int>(rows.size()) / (2 + models.size()), models.size(),
-                            rows.data()}};
-    for (std::size_t p = 0; p < problems.size(); ++p) {
-        distances[p] = distanceInRadii(problems[p]);
-        batch.targets.push_back(targetOf(problems[p], distances[p], sampleStep));
+                            rows.data()},
+                .targets = std::vector<Target>(problems.size()),
+                .threads = backend.threads()};
+    const std::size_t floats = batch.strategy.populationFloats();
+    batch.populations.resize(batch.searches() * floats);
+    parallelFor(static_cast<int>(problems.size()), backend.threads(), [&](int p) {
+        batch.targets[p] = scaledTarget(problems[p], sampleStep, distances[p]);
         for (int start = 0; start < options.starts; ++start) {
-            addFirstPopulation(batch.targets[p], start, batch);
+            fillFirstPopulation(batch.targets[p], batch.strategy, start,
+                                &batch.populations[(p * options.starts + start) * floats]);
         }
-    }
+    });
     const std::unique_ptr<Kernels> kernels = backend.kernels<Kernels>();
     kernels->load(batch);
     Standings standings = kernels->advance(0);
 
-    constexpr long longestBatch = 32;  // so that few launches follow the end of the last search
+    constexpr long longestBatch = 64;  // the searches that are left then share out the GPU afresh
     long taken = 0;
-    RunPlan plan{.maxSteps = options.maxSteps, .firstBatch = 4};
+    RunPlan plan{.maxSteps = options.maxSteps,
+                 .firstBatch = backend.gpu() != nullptr ? longestBatch : 4};
     plan.advance = [&](long steps) {
         standings = kernels->advance(static_cast<int>(std::min(steps, longestBatch)));
         const long before = taken;

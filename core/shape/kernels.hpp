@@ -10,19 +10,29 @@
 
 namespace myofield::shape {
 
+struct Standings {
+    std::vector<Search> searches;
+    std::vector<float> best;  ///< the genes of each search's best candidate
+};
+
 /// The searches of a batch of problems. Search i belongs to target i / strategy.starts.
 struct Batch {
     Strategy strategy;
     Samples samples;
     std::vector<Target> targets;
     std::vector<float> populations;  ///< each search's first
+    int threads = 1;                 ///< for work on the host
 
     int searches() const { return static_cast<int>(targets.size()) * strategy.starts; }
-};
 
-struct Standings {
-    std::vector<Search> searches;
-    std::vector<float> best;  ///< the genes of each search's best candidate
+    Standings firstStandings() const {
+        Standings standings{std::vector<Search>(searches())};
+        for (auto genes = populations.begin(); genes != populations.end();
+             genes += strategy.populationFloats()) {
+            standings.best.insert(standings.best.end(), genes, genes + strategy.genes);
+        }
+        return standings;
+    }
 };
 
 class Kernels : public KernelSet {

@@ -1,187 +1,125 @@
-#include "core/shape/kernels.hpp"
-#include "core/shape/library.hpp"
 #include "gpu/runtime/kernel_registry.cuh"
+#include "gpu/runtime/launch.cuh"
 #include "gpu/runtime/memory.cuh"
-#include "gpu/runtime/reduce.cuh"
+#include "gpu/runtime/staging.hpp"
+#include "gpu/shape/search_kernel.cuh"
+#include "gpu/solve/joined.hpp"
 
-// A step is two launches over all the searches of a batch: one evaluates every candidate, and one
-// ranks and breeds. The host reads nothing back until a batch of steps is done.
 namespace myofield::shape {
 namespace {
 
-constexpr int breedingThreads = 512;
+using gpu::DeviceBuffer;
 
-struct DeviceBatch {
-    Strategy strategy;
+/// From rows of all samples to the values of each sample in turn.
+struct Transpose {
+    const float* rows;
+    float* values;
     Samples samples;
-    const Target* targets;
-    Search* searches;
-    float* populations;  ///< two halves, which a search's steps take in turn
-    std::size_t half;
-    float* energies;
-    float* best;
+    int width;
 
-    __device__ float* population(unsigned search, int step) const {
-        return populations + step % 2 * half + std::size_t{search} * strategy.populationFloats();
+    __device__ void operator()(int i) const {
+        const int row = i % width;
+        values[i] = row < 2 + samples.models ? rows[row * samples.count + i / width] : 0;
     }
 };
-
-__device__ Sums added(const Sums& a, const Sums& b) {
-    return {a.misfit + b.misfit, a.match + b.match, a.band + b.band, a.overlap + b.overlap,
-            a.area + b.area};
-}
-
-/// All five sums behind one barrier. Only the first thread gets the result.
-__device__ Sums totalOfBlock(Sums own) {
-    __shared__ Sums ofWarps[32];
-    own = {gpu::warpReduce(own.misfit), gpu::warpReduce(own.match), gpu::warpReduce(own.band),
-           gpu::warpReduce(own.overlap), gpu::warpReduce(own.area)};
-    if (threadIdx.x % 32 == 0) ofWarps[threadIdx.x / 32] = own;
-    __syncthreads();
-    if (threadIdx.x == 0) {
-        for (unsigned warp = 1; warp < blockDim.x / 32; ++warp) own = added(own, ofWarps[warp]);
-    }
-    return own;
-}
-
-/// A block for each candidate: x counts the searches and y their candidates.
-template <class Energy>
-__global__ void __launch_bounds__(1024) evaluateCandidates(const DeviceBatch batch) {
-    __shared__ float shares[Library::mostShapes];
-    const Search& search = batch.searches[blockIdx.x];
-    if (search.ended) return;
-    const Samples& samples = batch.samples;
-    const Target target = batch.targets[blockIdx.x / batch.strategy.starts];
-    const float* genes =
-        batch.population(blockIdx.x, search.steps) + blockIdx.y * batch.strategy.genes;
-    for (int model = threadIdx.x; model < samples.models; model += blockDim.x) {
-        shares[model] = shareOf(genes[PoseGenes + model]);
-    }
-    const Placement placement(target, genes, batch.strategy.form);
-    __syncthreads();
-    float total = 0;
-    float squares = 0;
-    for (int model = 0; model < samples.models; ++model) {
-        total += shares[model];
-        squares += shares[model] * shares[model];
-    }
-    const float perShare = 1 / total;
-
-    const Energy energy(target, search.steps);
-    Sums sums{};
-    for (int i = threadIdx.x; i < samples.count; i += blockDim.x) {
-        const float sampled = placement.sample(target.distance, samples.x()[i], samples.y()[i]);
-        float blended = 0;
-#pragma unroll 12
-        for (int model = 0; model < samples.models; ++model) {
-            blended += shares[model] * __ldg(samples.distances(model) + i);
-        }
-        const Sums own = energy.at(blended * perShare, sampled, placement.scale);
-        sums = added(sums, own);
-    }
-    sums = totalOfBlock(sums);
-    if (threadIdx.x == 0) {
-        batch.energies[blockIdx.x * batch.strategy.candidates + blockIdx.y] =
-            energy.total(sums, placement, squares * perShare * perShare);
-    }
-}
-
-/// A block for each search, and a thread for each gene of the next population.
-__global__ void __launch_bounds__(breedingThreads) breedPopulations(const DeviceBatch batch) {
-    __shared__ float energies[mostCandidates];
-    __shared__ int order[mostCandidates];
-    Search search = batch.searches[blockIdx.x];
-    if (search.ended) return;
-    const Strategy& strategy = batch.strategy;
-    const int count = strategy.candidates;
-
-    for (int c = threadIdx.x; c < count; c += breedingThreads) {
-        energies[c] = batch.energies[blockIdx.x * count + c];
-    }
-    __syncthreads();
-    for (int c = threadIdx.x; c < count; c += breedingThreads)
-        order[rankOf(energies, count, c)] = c;
-    __syncthreads();
-
-    const Generation last{strategy, search, batch.population(blockIdx.x, search.steps), energies,
-                          order};
-    judge(search, energies[0], energies[order[0]], strategy);
-    if (threadIdx.x == 0) batch.searches[blockIdx.x] = search;
-    float* next = batch.population(blockIdx.x, search.steps);
-    const Target& target = batch.targets[blockIdx.x / strategy.starts];
-    for (int i = threadIdx.x; i < strategy.populationFloats(); i += breedingThreads) {
-        next[i] = breed(last, target, blockIdx.x % strategy.starts, i / strategy.genes,
-                        i % strategy.genes);
-        if (i < strategy.genes) batch.best[blockIdx.x * strategy.genes + i] = next[i];
-    }
-}
 
 class GpuShapeKernels : public Kernels {
 public:
     void load(const Batch& batch) override {
         const Strategy& strategy = batch.strategy;
-        const Samples& samples = batch.samples;
-        const std::size_t searches = batch.searches();
-        loadTargets(batch.targets);
-        samples_ = gpu::DeviceBuffer<float>(std::span(
-            samples.values, static_cast<std::size_t>(2 + samples.models) * samples.count));
-        searches_ =
-            gpu::DeviceBuffer<Search>(std::span<const Search>(std::vector<Search>(searches)));
-        populations_ = gpu::DeviceBuffer<float>(2 * batch.populations.size());
-        populations_.upload(batch.populations);
-        energies_ = gpu::DeviceBuffer<float>(searches * strategy.candidates);
-        std::vector<float> best(searches * strategy.genes);
-        for (std::size_t s = 0; s < searches; ++s) {
-            std::copy_n(&batch.populations[s * strategy.populationFloats()], strategy.genes,
-                        &best[s * strategy.genes]);
-        }
-        best_ = gpu::DeviceBuffer<float>(std::span<const float>(best));
-        batch_ = {.strategy = strategy,
-                  .samples = {samples.count, samples.models, samples_.data()},
-                  .targets = targets_.data(),
-                  .searches = searches_.data(),
-                  .populations = populations_.data(),
-                  .half = batch.populations.size(),
-                  .energies = energies_.data(),
-                  .best = best_.data()};
+        loadTargets(batch);
+        const int quads = std::max(leastQuads, (2 + batch.samples.models + 3) / 4);
+        loadSamples(batch.samples, quads);
+        populations_ = DeviceBuffer<float>(batch.populations.size());
+        gpu::uploadStaged(populations_.data(), batch.populations.data(), populations_.bytes(),
+                          batch.threads);
+        standings_ = batch.firstStandings();
+        searches_ = DeviceBuffer<Search>(standings_.searches);
+        best_ = DeviceBuffer<float>(standings_.best.size());
+        launch_ = {.strategy = strategy,
+                   .samples = batch.samples.count,
+                   .quads = quads,
+                   .sampleValues = reinterpret_cast<const float4*>(samples_.data()),
+                   .targets = targets_.data(),
+                   .searches = searches_.data(),
+                   .populations = populations_.data(),
+                   .best = best_.data()};
     }
 
     Standings advance(int steps) override {
-        const bool published = batch_.strategy.form == Form::Published;
-        const auto evaluate =
-            published ? evaluateCandidates<PublishedEnergy> : evaluateCandidates<RobustEnergy>;
-        const int threads = published ? 1024 : 256;
-        const dim3 grid(searches_.size(), batch_.strategy.candidates);
-        for (int step = 0; step < steps && grid.x > 0; ++step) {
-            evaluate<<<grid, threads>>>(batch_);
-            breedPopulations<<<grid.x, breedingThreads>>>(batch_);
-            gpu::checkLaunch("fitting shapes");
+        std::vector<int> running;
+        for (int i = 0; i < std::ssize(standings_.searches); ++i) {
+            if (!standings_.searches[i].ended) running.push_back(i);
         }
-        return {searches_.download(), best_.download()};
+        if (steps == 0 || running.empty()) return standings_;
+
+        constexpr std::size_t mostSharedBytes = 47 << 10;
+        const int count = static_cast<int>(running.size());
+        const std::size_t bytes = Workspace(launch_.strategy, nullptr).bytes;
+        const std::size_t sharedBytes = bytes <= mostSharedBytes ? bytes : 0;
+        const int size = teamSize(count, sharedBytes);
+        const DeviceBuffer<int> onDevice(running);
+        const DeviceBuffer<char> workspaces((bytes - sharedBytes) * count * size);
+        DeviceBuffer<Tally> tallies(size > 1 ? 2 * sumCount * launch_.strategy.candidates * count
+                                             : 0);
+        tallies.zero();
+        launch_.running = onDevice.data();
+        launch_.steps = steps;
+        launch_.teamSize = size;
+        launch_.teamTallies = tallies.data();
+        launch_.workspaces = workspaces.data();
+        launchSearches(launch_, count, sharedBytes);
+        searches_.download(standings_.searches);
+        best_.download(standings_.best);
+        return standings_;
     }
 
 private:
-    void loadTargets(std::vector<Target> targets) {
-        std::size_t pixels = 0;
-        for (const Target& target : targets) pixels += target.distance.size();
-        distances_ = gpu::DeviceBuffer<float>(pixels);
-        std::size_t first = 0;
-        for (Target& target : targets) {
-            distances_.upload(target.distance.values(), first);
-            target.distance.data = distances_.data() + first;
-            first += target.distance.size();
-        }
-        targets_ = gpu::DeviceBuffer<Target>(std::span<const Target>(targets));
+    /// As many blocks as have samples to work on. Two on one multiprocessor only pay while the
+    /// samples, and not the breeding that each repeats, take most of a step.
+    int teamSize(int searches, std::size_t sharedBytes) const {
+        constexpr int largestTeam = 128;
+        constexpr int smallTeam = 4;
+        const int useful = static_cast<int>(
+            gpu::blocksFor(launch_.samples, runSamples * Workspace::sharesOf(launch_.strategy)));
+        const int alone = gpu::deviceProperties().multiProcessorCount / searches;
+        const int packed = searchCapacity(launch_.strategy.form, sharedBytes) / searches;
+        return std::clamp(std::max(alone, std::min(packed, smallTeam)), 1,
+                          std::clamp(useful, 1, largestTeam));
     }
 
-    gpu::DeviceBuffer<float> distances_;
-    gpu::DeviceBuffer<Target> targets_;
-    gpu::DeviceBuffer<float> samples_;
-    gpu::DeviceBuffer<Search> searches_;
-    gpu::DeviceBuffer<float> populations_;
-    gpu::DeviceBuffer<float> energies_;
-    gpu::DeviceBuffer<float> best_;
-    DeviceBatch batch_{};
+    void loadTargets(const Batch& batch) {
+        std::vector<Target> targets = batch.targets;
+        std::vector<ImageView<const float>> distances;
+        distances.reserve(targets.size());
+        std::size_t pixels = 0;
+        for (const Target& target : targets)
+            pixels += distances.emplace_back(target.distance).size();
+        distances_ = DeviceBuffer<float>(pixels);
+        gpu::uploadJoined(distances_.data(), distances, batch.threads);
+        const float* next = distances_.data();
+        for (Target& target : targets) {
+            target.distance.data = std::exchange(next, next + target.distance.size());
+        }
+        targets_ = DeviceBuffer<Target>(targets);
+    }
+
+    void loadSamples(const Samples& samples, int quads) {
+        const DeviceBuffer<float> rows(std::span(
+            samples.values, static_cast<std::size_t>(2 + samples.models) * samples.count));
+        samples_ = DeviceBuffer<float>(std::size_t{4} * quads * samples.count);
+        gpu::forEach(samples_.size(), "fitting shapes",
+                     Transpose{rows.data(), samples_.data(), samples, 4 * quads});
+    }
+
+    DeviceBuffer<float> distances_;
+    DeviceBuffer<Target> targets_;
+    DeviceBuffer<float> samples_;
+    DeviceBuffer<Search> searches_;
+    DeviceBuffer<float> populations_;
+    DeviceBuffer<float> best_;
+    Standings standings_;
+    SearchLaunch launch_{};
 };
 
 const gpu::Provide<GpuShapeKernels> provided;

@@ -1,4 +1,5 @@
 #include "core/base/statistics.hpp"
+#include "core/compute/parallel.hpp"
 #include "core/shape/target.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/conformance/shape_scene.hpp"
@@ -98,31 +99,64 @@ const Add shapeModelsBench(
          }
      }});
 
-const Add shapeBatchBench(
-    {"shape-batch", "The search alone, for one target and for twenty in a batch",
+/// The targets of that many scenes, each with 30% hidden.
+std::vector<shape::Problem> shapeTargets(int side, int count, int threads) {
+    const shape::ModelSet& models = shape::ModelSet::generated(shape::Structure::LvCavity);
+    std::vector<shape::Problem> problems(count);
+    parallelFor(count, threads, [&](int i) {
+        const ShapeScene scene =
+            conformance::shapeScene(models, i + 1, {side, 0.3, static_cast<Occluder>((i + 1) % 3)});
+        problems[i] = shape::readSeeds(scene.request.stack->pixels.frame(0), {},
+                                       hintsFor(scene.request, 0), models.build(), 1)
+                          .at(0)
+                          .own;
+    });
+    return problems;
+}
+
+void timeShapeSearch(const Run& run, int side, int count,
+                     std::initializer_list<Optimizer> optimizers) {
+    const shape::ModelSet& models = shape::ModelSet::generated(shape::Structure::LvCavity);
+    const std::vector<shape::Problem> problems = shapeTargets(side, count, run.backend().threads());
+    for (const Optimizer optimizer : optimizers) {
+        RunControl control;
+        shape::Fitted fitted;
+        const double seconds = run.time(
+            [&] { fitted = shape::fit(problems, models, {optimizer}, run.backend(), control); });
+        long evaluations = 0;
+        double energy = 0;
+        for (const shape::Fit& fit : fitted.fits) {
+            evaluations += fit.evaluations;
+            energy += fit.energy;
+        }
+        run.record(optimizer == Optimizer::Pattern ? "pattern" : "genetic",
+                   concat(side, "x", side, "x", count), seconds,
+                   Json::object({{"evaluations", evaluations},
+                                 {"steps", fitted.summary.steps},
+                                 {"mean_energy", energy / count},
+                                 {"transfer_seconds", fitted.summary.transferSeconds}}));
+    }
+}
+
+const Add shapeBatchBench({"shape-batch",
+                           "The search alone, for one target and for twenty in a batch",
+                           [](const Run& run) {
+                               for (const int side : run.sizes({512})) {
+                                   for (const int count : {1, shapeRuns})
+                                       timeShapeSearch(run, side, count, {Optimizer::Pattern});
+                               }
+                           }});
+
+const Add shapeStudyBench(
+    {"shape-study",
+     "Both optimisers on a study's 240 heart-sized targets, and on one of the paper's size",
      [](const Run& run) {
-         const shape::ModelSet& models = shape::ModelSet::generated(shape::Structure::LvCavity);
-         for (const int side : run.sizes({512})) {
-             std::vector<shape::Problem> all;
-             for (const ShapeScene& scene : shapeScenes(shape::Structure::LvCavity, side, 0.3)) {
-                 all.push_back(shape::readSeeds(scene.request.stack->pixels.frame(0), {},
-                                                hintsFor(scene.request, 0), models.build(), 1)
-                                   .at(0)
-                                   .own);
-             }
-             for (const int count : {1, shapeRuns}) {
-                 const std::vector<shape::Problem> problems(all.begin(), all.begin() + count);
-                 RunControl control;
-                 shape::Fitted fitted;
-                 const double seconds = run.time(
-                     [&] { fitted = shape::fit(problems, models, {}, run.backend(), control); });
-                 long evaluations = 0;
-                 for (const shape::Fit& fit : fitted.fits) evaluations += fit.evaluations;
-                 run.record("pattern", concat(side, "x", side, "x", count), seconds,
-                            Json::object({{"evaluations", evaluations}}));
-             }
+         for (const int side : run.sizes({128, 512})) {
+             timeShapeSearch(run, side, side == 512 ? 1 : 240,
+                             {Optimizer::Pattern, Optimizer::Genetic});
          }
-     }});
+     },
+     true});
 
 }  // namespace
 }  // namespace myofield::bench

@@ -62,10 +62,11 @@ double naiveShapeEnergy(const shape::Batch& batch, const shape::Target& target,
 
 const Add shapeEnergyCheck(
     {"shape/energies-follow-their-formulas", [](const Backend& backend) {
-         constexpr int models = 3;
-         constexpr int candidates = 9;
-         const Image<float> rows = randomImage(301, 2 + models, 1, -0.4F, 0.4F);
-         for (const Form form : {Form::Default, Form::Published}) {
+         // The last is more than a GPU thread's registers, and its block's memory, hold.
+         const std::tuple<Form, int, int> cases[]{
+             {Form::Default, 3, 9}, {Form::Published, 3, 9}, {Form::Default, 17, 401}};
+         for (const auto& [form, models, candidates] : cases) {
+             const Image<float> rows = randomImage(301, 2 + models, 1, -0.4F, 0.4F);
              shape::Batch batch{
                  {form, Optimizer::Genetic, shape::PoseGenes + models, candidates, 2},
                  {rows.columns(), models, rows.data()}};
