@@ -3,6 +3,7 @@
 
 #include "core/analysis/carrying.hpp"
 #include "core/analysis/labelling.hpp"
+#include "core/analysis/strokes.hpp"
 #include "core/base/masks.hpp"
 #include "core/phasefield/forcing.hpp"
 #include "core/wall/crescent_search.hpp"
@@ -78,6 +79,14 @@ Mask resolveFrame(const Request& request, FrameIndex frame, const Backend& backe
     validate(request);
     validateLabels(request);
     validateFrame(request, frame);
+    return resolveFrame(request, frame, request.labels.frame(frame.slice, frame.phase), backend);
+}
+
+Mask resolveFrame(const Request& request, FrameIndex frame, MaskView before,
+                  const Backend& backend) {
+    const Request strokesOnly{.stack = request.stack, .strokes = request.strokes};
+    validate(strokesOnly);
+    validateFrame(request, frame);
     bool left = false;
     bool right = false;
     for (const auto& [label, mark] : request.strokes) {
@@ -85,10 +94,8 @@ Mask resolveFrame(const Request& request, FrameIndex frame, const Backend& backe
         left = left || label != RvCavity;
         right = right || label == RvCavity || label == Background;
     }
-    const MaskView before = request.labels.frame(frame.slice, frame.phase);
     if (!left && !right) return Mask(before);
 
-    const Request strokesOnly{.stack = request.stack, .strokes = request.strokes};
     Heart heart(strokesOnly);
     refit(heart, frame, modelOfLabels(before, heart.image(frame)), keptPull, 0);
     Mask labels = std::move(labelsOf(heart, {&frame, 1}, backend).front());

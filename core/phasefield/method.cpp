@@ -60,7 +60,7 @@ SegmentationResult segmentSlices(const SegmentationRequest& request, const Param
 const Registry<SegmentationMethod>::Add phaseFieldMethod(
     {"phase-field", "Phase field",
      "Grows from a seed to the wall of the LV cavity, or over any even region, slice by slice.",
-     parameters().defaults(), segmentSlices});
+     parameters().defaults(), segmentSlices, true});
 
 }  // namespace
 }  // namespace myofield::phasefield

@@ -51,6 +51,7 @@ struct SegmentationMethod {
     std::function<SegmentationResult(const SegmentationRequest&, const ParameterSet&,
                                      const Backend&, RunControl&, const SegmentationPreview&)>
         solve;
+    bool sliceBySlice = false;  ///< no slice's result depends on another slice
 };
 
 /// Throws a UsageError that lists the methods if there is none of that name.

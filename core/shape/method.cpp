@@ -133,9 +133,10 @@ SegmentationResult segmentByShape(const SegmentationRequest& request,
     const RunTimer timer(backend, control);
     validate(request);
     const MethodOptions options = methodParameters().toOptions(parameters);
-    const ModelSet models = request.shapeLibrary.empty()
-                                ? ModelSet::generated(options.models, backend.threads())
-                                : ModelSet(readLibrary(request.shapeLibrary), backend.threads());
+    std::optional<ModelSet> own;
+    if (!request.shapeLibrary.empty())
+        own.emplace(readLibrary(request.shapeLibrary), backend.threads());
+    const ModelSet& models = own ? *own : ModelSet::generated(options.models, backend.threads());
     const SeededProblems seeded = seededProblems(request, models.build(), backend.threads());
     if (seeded.problems.empty()) {
         fail(
@@ -171,6 +172,7 @@ const Registry<SegmentationMethod>::Add shapePrior({
     .help = "Fits a blend of example shapes, so it bridges gaps in a wall and ignores clutter",
     .parameters = methodParameters().defaults(),
     .solve = segmentByShape,
+    .sliceBySlice = true,
 });
 
 }  // namespace

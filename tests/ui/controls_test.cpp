@@ -145,7 +145,7 @@ private Q_SLOTS:
         const std::size_t whole = maskSize();
         user->press("Keep out");
         user->drag({{lv.x - 10, lv.y - 20}, {lv.x - 10, lv.y + 20}});
-        segment();
+        user->waitForJobs();
         const std::size_t cut = maskSize();
         VERIFY_BETWEEN(cut, 0.4 * whole, 0.92 * whole);
         user->press("Eraser");

@@ -82,8 +82,12 @@ JobRunner::JobRunner(BackendChoice choice) : state_(std::make_unique<State>()) {
     state_->choice = choice;
     state_->display.setInterval(displayMilliseconds);
     connect(&state_->display, &QTimer::timeout, this, &JobRunner::poll);
-    state_->worker = std::thread([state = state_.get()] {
-        while (const auto task = state->next()) task->run();
+    state_->worker = std::thread([this, state = state_.get()] {
+        while (const auto task = state->next()) {
+            task->run();
+            // A result does not wait for the display's next tick.
+            QMetaObject::invokeMethod(this, &JobRunner::poll, Qt::QueuedConnection);
+        }
     });
 }
 

@@ -69,6 +69,8 @@ ContactSheet::ContactSheet(ReadingModel& model) : model_(model) {
     setFocusPolicy(Qt::NoFocus);
     ViewState& view = model.session.view;
     connect(&model, &ReadingModel::changed, this, &ContactSheet::redraw);
+    connect(&model.session.document, &Document::stackChanged, this,
+            [this] { miniatures_.clear(); });
     connect(&view, &ViewState::frameChanged, this, &ContactSheet::followFrame);
     connect(&view, &ViewState::displayChanged, this, [this, &view] {
         if (std::exchange(window_, view.window()) != view.window()) redraw();
@@ -141,6 +143,22 @@ std::optional<FrameIndex> ContactSheet::frameAt(QPoint point) const {
     return std::nullopt;
 }
 
+const QImage& ContactSheet::miniatureOf(FrameIndex frame, int side) const {
+    const Volume<float>& pixels = model_.session.document.stack()->pixels;
+    miniatures_.resize(static_cast<std::size_t>(pixels.slices()) * pixels.phases());
+    Miniature& kept = miniatures_[frame.phase * pixels.slices() + frame.slice];
+    const MaskView labels = model_.labels(frame);
+    const std::size_t hash = labels.data != nullptr ? qHashBits(labels.data, labels.size()) : 0;
+    const Region region = model_.heartRegion();
+    const DisplayWindow window = model_.session.view.window();
+    if (kept.picture.width() != side || kept.labels != hash || kept.region != region ||
+        kept.window != window) {
+        kept = {miniature(pixels.frame(frame.slice, frame.phase), labels, region, window, side),
+                hash, region, window};
+    }
+    return kept.picture;
+}
+
 void ContactSheet::paintCells(QPainter& painter, const Grid& layout) const {
     const Volume<float>& pixels = model_.session.document.stack()->pixels;
     const int side = qRound((layout.pitch - 1) * devicePixelRatioF());
@@ -149,9 +167,7 @@ void ContactSheet::paintCells(QPainter& painter, const Grid& layout) const {
         for (int phase = 0; phase < pixels.phases(); ++phase) {
             const QRect cell = cellOf({slice, phase}, layout);
             if (!cell.intersects(viewport()->rect())) continue;
-            painter.drawImage(cell,
-                              miniature(pixels.frame(slice, phase), model_.labels({slice, phase}),
-                                        model_.heartRegion(), model_.session.view.window(), side));
+            painter.drawImage(cell, miniatureOf({slice, phase}, side));
         }
     }
     painter.setOpacity(1);

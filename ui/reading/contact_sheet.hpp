@@ -33,6 +33,15 @@ private:
         int pitch = 1;
     };
 
+    /// A cell's picture, and what it was made from.
+    struct Miniature {
+        QImage picture;
+        std::size_t labels = 0;  ///< their hash
+        Region region;
+        DisplayWindow window;
+    };
+
+    const QImage& miniatureOf(analysis::FrameIndex frame, int side) const;
     void redraw();
     void followFrame();
     Grid grid() const;
@@ -44,6 +53,7 @@ private:
     ReadingModel& model_;
     QPixmap cells_;  ///< null when stale
     DisplayWindow window_;
+    mutable std::vector<Miniature> miniatures_;  ///< so that a correction redraws only its own
 };
 
 }  // namespace myofield::ui

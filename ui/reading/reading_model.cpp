@@ -1,5 +1,6 @@
 #include "ui/reading/reading_model.hpp"
 
+#include "core/analysis/strokes.hpp"
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "ui/document/edit.hpp"
@@ -83,7 +84,7 @@ void ReadingModel::setTarget(Label label) {
 void ReadingModel::remeasure() {
     const LabelVolume& all = session.document.volume(Layer::Labels);
     measures_.reset();
-    if (countInside(all) > 0) {
+    if (std::ranges::any_of(all, std::identity())) {
         session.attempt([&] {
             measures_ = study::measure(*session.document.stack(), all, reading().settings);
         });
@@ -197,11 +198,11 @@ void ReadingModel::addStroke(const Mark& mark) {
     // Before any analysis there is nothing to correct: the stroke waits for the run.
     if (!measures_ && !live_) return Edit(session.document, "stroke").setReading(after).commit();
     after.claim(frame);
-    analysis::Request asked = request();
-    asked.strokes = after.strokes;
-    asked.labels.setFrame(frame.slice, frame.phase, copyOfLabels(frame));
-    // One frame takes milliseconds, so the stroke and its result can be one step of undo.
-    const Mask solved = analysis::resolveFrame(asked, frame, Backend::cpu());
+    // One frame takes less time than a screen's refresh, so the stroke and its result can be one
+    // step of undo. Threads or a GPU would only have to be woken, or wait for a running job.
+    const Mask solved =
+        analysis::resolveFrame({.stack = session.document.solverStack(), .strokes = after.strokes},
+                               frame, copyOfLabels(frame), Backend::cpu(1));
     Edit(session.document, "stroke")
         .setFrame(Layer::Labels, frame.slice, frame.phase, solved)
         .setReading(std::move(after))

@@ -30,13 +30,17 @@ QColor markColour(Mark::Kind kind) {
     return kind == Mark::Kind::KeepOut ? colours::lv : colours::accent;
 }
 
-std::vector<std::unique_ptr<Tool>> segmentTools(Session& session) {
+std::vector<std::unique_ptr<Tool>> segmentTools(Session& session, const MarkTaker& afterStroke) {
     using Kind = Mark::Kind;
     Document& document = session.document;
     const auto adding = [&document](const char* what) {
         return [&document, what](Mark mark) {
             Edit(document, what).addMark(std::move(mark)).commit();
         };
+    };
+    const auto prior = [add = adding("stroke"), afterStroke](Mark mark) {
+        add(mark);
+        if (afterStroke) afterStroke(std::move(mark));
     };
     std::vector<std::unique_ptr<Tool>> tools;
     const auto addStroke = [&](Tool::Info info, Kind kind, const QColor& colour, MarkTaker take) {
@@ -54,10 +58,10 @@ std::vector<std::unique_ptr<Tool>> segmentTools(Session& session) {
         Tool::Info{"Polygon contour", "polygon", "P",
                    "Click each corner. Double-click or Enter closes the contour; Escape drops it."},
         document, adding("contour")));
-    addStroke({"Grow here", "grow", "G", "Paint what belongs to the structure, then run again."},
-              Kind::Grow, markColour(Kind::Grow), adding("stroke"));
-    addStroke({"Keep out", "keep-out", "K", "Paint where the front must not go, then run again."},
-              Kind::KeepOut, markColour(Kind::KeepOut), adding("stroke"));
+    addStroke({"Grow here", "grow", "G", "Paint what belongs to the structure."}, Kind::Grow,
+              markColour(Kind::Grow), prior);
+    addStroke({"Keep out", "keep-out", "K", "Paint where the front must not go."}, Kind::KeepOut,
+              markColour(Kind::KeepOut), prior);
     addStroke({"Eraser", "eraser", "E", "Drag over seeds, contours, strokes or the mask."},
               Kind::KeepOut, colours::text,
               [&document](const Mark& stroke) { erase(document, stroke); });

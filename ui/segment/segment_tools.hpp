@@ -1,12 +1,14 @@
 #pragma once
 
 #include "ui/session/session.hpp"
-#include "ui/tools/tool.hpp"
+#include "ui/tools/drawing_tools.hpp"
 
 namespace myofield::ui {
 
-/// Seed, the two outlines, the two prior brushes and the eraser.
-std::vector<std::unique_ptr<Tool>> segmentTools(Session& session);
+/// Seed, the two outlines, the two prior brushes and the eraser. `afterStroke` hears of each
+/// prior once it is in the document.
+std::vector<std::unique_ptr<Tool>> segmentTools(Session& session,
+                                                const MarkTaker& afterStroke = {});
 QColor markColour(Mark::Kind kind);
 
 /// Removes the marks and the mask of the phase on show.

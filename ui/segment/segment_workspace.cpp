@@ -1,6 +1,7 @@
 #include "ui/segment/segment_workspace.hpp"
 
 #include "core/base/masks.hpp"
+#include "core/segment/slice_update.hpp"
 #include "ui/canvas/scene.hpp"
 #include "ui/document/edit.hpp"
 #include "ui/project/layer_exports.hpp"
@@ -69,7 +70,10 @@ SegmentWorkspace::SegmentWorkspace(Session& session)
       outcome_(note()),
       extensions_(column()),
       forms_(column()) {
-    for (auto& tool : segmentTools(session)) addTool(std::move(tool));
+    for (auto& tool :
+         segmentTools(session, std::bind_front(&SegmentWorkspace::solveAgainAfter, this))) {
+        addTool(std::move(tool));
+    }
     outcome_->setObjectName("Outcome");
     QVBoxLayout* layout = column(this);
     layout->addWidget(heading("Method"));
@@ -111,7 +115,8 @@ SegmentWorkspace::SegmentWorkspace(Session& session)
     });
     connect(&session.document, &Document::stackChanged, this, [this] {
         last_ = {};
-        details_ = Json::object();
+        lastRequest_.reset();
+        lastResult_.reset();
         outcome_->clear();
         refresh();
     });
@@ -173,6 +178,11 @@ std::shared_ptr<const SegmentationFrame> SegmentWorkspace::frame() const {
     return current && last_.phase == session_.view.phase() ? last_.frame : nullptr;
 }
 
+const Json& SegmentWorkspace::details() const {
+    static const Json none = Json::object();
+    return lastResult_ ? lastResult_->details : none;
+}
+
 const ParameterSet& SegmentWorkspace::parameters() const {
     return page_.form->values();
 }
@@ -191,8 +201,9 @@ Job SegmentWorkspace::makeJob(SegmentationRequest request) {
     session_.view.setPlaying(false);
     running_ = page_.method;
     const auto work = [this, method = page_.method, values = parameters(),
-                       request = std::move(request)](const JobContext& context) {
-        const int phase = request.phase;
+                       asked = std::make_shared<const SegmentationRequest>(std::move(request))](
+                          const JobContext& context) {
+        const int phase = asked->phase;
         const auto preview = [&](SegmentationFrame frame) {
             context.show(
                 [this, phase, shown = std::make_shared<SegmentationFrame>(std::move(frame))] {
@@ -201,29 +212,70 @@ Job SegmentWorkspace::makeJob(SegmentationRequest request) {
                     refresh();
                 });
         };
-        return [this, phase,
+        return [this, method, asked,
                 result = std::make_shared<SegmentationResult>(
-                    method->solve(request, values, context.backend, context.control, preview))] {
-            accept(result, phase);
+                    method->solve(*asked, values, context.backend, context.control, preview))] {
+            lastRequest_ = asked;
+            lastMethod_ = method;
+            accept(result, asked->phase, result->frame.slices);
         };
     };
-    return {"Segmenting", work, [this] {
-                running_ = nullptr;
-                live_ = {};
-                outcome_->clear();
-                refresh();
-            }};
+    return {"Segmenting", work, [this] { endRun(); }};
 }
 
-void SegmentWorkspace::accept(const std::shared_ptr<const SegmentationResult>& result, int phase) {
+void SegmentWorkspace::solveAgainAfter(const Mark& stroke) {
+    const LabelVolume& mask = session_.document.volume(Layer::Mask);
+    const bool otherJob = session_.jobs.busy() && stroked_.empty();
+    if (!page_.method->sliceBySlice || otherJob || stroke.phase != session_.view.phase() ||
+        mask.empty() || countInside(mask.frame(stroke.slice, stroke.phase).values()) == 0) {
+        return;
+    }
+    SegmentationRequest asked = request();
+    const bool continues =
+        lastRequest_ && lastMethod_ == page_.method && lastRequest_->phase == asked.phase;
+    if (continues) {
+        asked.start = lastRequest_->start;
+        asked.probability = lastRequest_->probability;
+    }
+    std::vector<int> slices = stroked_;
+    slices.push_back(stroke.slice);
+    asked = onlySlices(std::move(asked), slices);
+    if (seededSlices(asked).empty()) return;
+    if (page_.extension != nullptr) page_.extension->prepare(asked);
+
+    const auto work = [this, method = page_.method, values = parameters(), asked = std::move(asked),
+                       earlier = continues && frame() ? lastResult_
+                                                      : nullptr](const JobContext& context) {
+        context.control.setWatchInterval(0);
+        auto update = std::make_shared<SegmentationResult>(
+            method->solve(asked, values, context.backend, context.control, {}));
+        const std::vector<int> solved = update->frame.slices;
+        if (earlier) keepOtherSlices(*earlier, *update);
+        return [this, update, solved, phase = asked.phase] { accept(update, phase, solved); };
+    };
+    session_.jobs.start({"Segmenting", work, [this] { endRun(); }});
+    running_ = page_.method;
+    stroked_ = std::move(slices);
+}
+
+void SegmentWorkspace::endRun() {
+    running_ = nullptr;
+    stroked_.clear();
+    live_ = {};
+    outcome_->clear();
+    refresh();
+}
+
+void SegmentWorkspace::accept(const std::shared_ptr<const SegmentationResult>& result, int phase,
+                              const std::vector<int>& slices) {
     outcome_->setText(describeRun(result->summary));
     session_.sayWarnings(result->summary);
     if (result->summary.outcome != Outcome::Diverged) {
         last_ = {{result, &result->frame}, phase};
         lastStack_ = session_.document.stack().get();
-        details_ = result->details;
+        lastResult_ = result;
         Edit edit(session_.document, "segmentation");
-        for (const int slice : result->frame.slices) {
+        for (const int slice : slices) {
             edit.setFrame(Layer::Mask, slice, phase, threshold(result->frame.field.frame(slice)));
         }
         edit.commit();

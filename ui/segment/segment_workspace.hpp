@@ -28,7 +28,7 @@ public:
     Session& session() override { return session_; }
     SegmentationRequest request() const override;
     std::shared_ptr<const SegmentationFrame> frame() const override;
-    const Json& details() const override { return details_; }
+    const Json& details() const override;
     bool running() const override { return running_ != nullptr; }
     void run(const std::string& method, SegmentationRequest request) override;
     void setParameters(const ParameterSet& values) override;
@@ -51,7 +51,11 @@ private:
     void choose(const SegmentationMethod& method);
     SegmentationRequest preparedRequest() const;
     Job makeJob(SegmentationRequest request);
-    void accept(const std::shared_ptr<const SegmentationResult>& result, int phase);
+    void solveAgainAfter(const Mark& stroke);
+    /// Only `slices` of the result go into the mask.
+    void accept(const std::shared_ptr<const SegmentationResult>& result, int phase,
+                const std::vector<int>& slices);
+    void endRun();
     void refresh();
 
     QComboBox* methods_;
@@ -68,7 +72,11 @@ private:
     State last_;
     const Stack* lastStack_ = nullptr;
     bool maskIsLast_ = false;
-    Json details_ = Json::object();
+    /// What the last whole run was asked, whose start and prior map still hold after a stroke.
+    std::shared_ptr<const SegmentationRequest> lastRequest_;
+    const SegmentationMethod* lastMethod_ = nullptr;
+    std::shared_ptr<const SegmentationResult> lastResult_;
+    std::vector<int> stroked_;  ///< the slices that are being solved again
 };
 
 }  // namespace myofield::ui
