@@ -67,6 +67,9 @@ if(WITH_DICOM)
 endif()
 if(TARGET myofield_ui)
   myofield_tests(ui LINK myofield_ui)
+  add_test(NAME ui_tour_scale_2 COMMAND ui_tour firstScreen analyse motion)
+  set_tests_properties(ui_tour_scale_2 PROPERTIES LABELS ui TIMEOUT 900
+    ENVIRONMENT "QT_QPA_PLATFORM=offscreen;OMP_WAIT_POLICY=passive;QT_SCALE_FACTOR=2")
 endif()
 
 # The job runner without the rest of the window or the solvers, so that a build with

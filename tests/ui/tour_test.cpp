@@ -7,6 +7,7 @@
 
 #include "core/base/masks.hpp"
 #include "core/levelset/brain_volume.hpp"
+#include "core/study/phantom.hpp"
 #include "tests/ui/layout_faults.hpp"
 #include "tests/ui/window_driver.hpp"
 #include "ui/session/workspace.hpp"
@@ -154,10 +155,40 @@ private Q_SLOTS:
         lookAtMenu("menu-export", "Export");
         lookAtMenu("menu-carry", "Carry");
         lookAtMenu("dialog-help", "Keys and version");
+        user->answers = QStringList{user->exportAs("Labels (NIfTI)", "labels.nii.gz")};
+        lookAtPopup("dialog-import", [&] { user->key(Qt::Key_I, Qt::ControlModifier); });
         user->key(Qt::Key_N);
         user->key(Qt::Key_B);
         unfoldAll();
         look("analyse-unfolded");
+    }
+
+    void theKeyboardReachesEveryControl() {
+        QSet<QWidget*> reached;
+        while (!reached.contains(user->window().focusWidget())) {
+            reached << user->window().focusWidget();
+            user->key(Qt::Key_Tab);
+        }
+        for (auto* button : user->window().findChildren<QAbstractButton*>()) {
+            // Arrow keys move within a group of exclusive buttons.
+            if (button->isVisible() && button->isEnabled() && !button->autoExclusive()) {
+                QVERIFY2(reached.contains(button), qPrintable(button->objectName()));
+            }
+        }
+        auto* fold = user->find<QToolButton>("Options");
+        fold->setFocus(Qt::TabFocusReason);
+        user->key(Qt::Key_Space);
+        QVERIFY(!fold->isChecked() && !user->session().view.playing());
+        user->find("Canvas")->setFocus();
+        user->key(Qt::Key_Space);
+        QVERIFY(user->session().view.playing());
+        user->key(Qt::Key_Space);
+
+        user->session().say("a warning", ui::Session::Tone::Warning);
+        const auto* message = user->find<QLabel>("Message");
+        QCOMPARE(message->text(), "A warning");
+        user->key(Qt::Key_Escape);
+        QVERIFY(!message->isVisible());
     }
 
     void motion() {
@@ -182,6 +213,7 @@ private Q_SLOTS:
             look("segment-" + method);
             unfoldAll();
             look("segment-" + method + "-unfolded");
+            user->key(Qt::Key_Z, Qt::ControlModifier);
         });
     }
 
@@ -229,7 +261,28 @@ private Q_SLOTS:
         user->settle();
         user->click({1.0 * brain.seed.x, 1.0 * brain.seed.y});
         run();
+        const auto hasSurface = [&] {
+            const QImage surface = user->find("Surface")->grab().toImage();
+            const QColor middle = surface.pixelColor(surface.rect().center());
+            return middle.green() > 2 * middle.red();
+        };
+        user->waitUntil(hasSurface, "the surface");
         look("level-set");
+    }
+
+    void onePhaseHasNoCurve() {
+        const study::Phantom phantom = study::makePhantom({.size = 128, .slices = 6, .phases = 1});
+        Stack stack = *phantom.stack;
+        stack.subject.patientName = "Generated^Gwen";
+        user->answers = QStringList{"Discard"};
+        user->open(std::move(stack));
+        // The driver calls its input "generated", so the input names the patient.
+        QCOMPARE(user->session().suggestedName(), "study");
+        user->press("Analyse");
+        run();
+        QVERIFY(!user->window().findChild<QWidget*>("Volume curve")->isVisible());
+        QVERIFY(!user->find<QToolButton>("ES")->isEnabled());
+        look("analyse-one-phase");
     }
 };
 

@@ -1,9 +1,10 @@
 #include "ui/panels/banner.hpp"
 
-#include <QEvent>
+#include <QKeyEvent>
 
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/theme.hpp"
+#include "ui/widgets/wording.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -29,12 +30,21 @@ public:
         connect(&session.jobs, &JobRunner::stateChanged, this, [this, &jobs = session.jobs] {
             if (!std::exchange(wasBusy_, jobs.busy()) && wasBusy_) hide();
         });
+        // A refusal speaks of the tab that gave it.
+        connect(&session, &Session::workspaceChanged, this, [this, &session] {
+            if (std::exchange(tab_, session.workspaceName()) != session.workspaceName() && failure_)
+                hide();
+        });
         stage.installEventFilter(this);
         picture.installEventFilter(this);
     }
 
     bool eventFilter(QObject*, QEvent* event) override {
         if (event->type() == QEvent::Resize && isVisible()) place();
+        if (event->type() == QEvent::ShortcutOverride &&
+            static_cast<QKeyEvent*>(event)->key() == Qt::Key_Escape) {
+            hide();
+        }
         return false;
     }
 
@@ -44,10 +54,8 @@ private:
         const QColor alarm = tone == Session::Tone::Failure ? colours::lv : colours::warning;
         sign_->setPixmap((calm ? icon("check", colours::myocardium) : icon("warning", alarm))
                              .pixmap(QSize(18, 18), devicePixelRatioF()));
-        // Errors are worded for the middle of a line, and may start with a path.
-        const bool startsWithWord = std::ranges::all_of(
-            message.section(' ', 0, 0), [](QChar letter) { return letter.isLetter(); });
-        text_->setText(startsWithWord ? message.left(1).toUpper() + message.mid(1) : message);
+        text_->setText(capitalised(message));
+        failure_ = tone == Session::Tone::Failure;
         calm ? fade_.start(std::chrono::seconds(4)) : fade_.stop();
         place();
         show();
@@ -67,6 +75,8 @@ private:
     QLabel* sign_ = new QLabel;
     QLabel* text_ = note();
     QTimer fade_;
+    std::string tab_;
+    bool failure_ = false;
     bool wasBusy_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include "ui/widgets/line_chart.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/theme.hpp"
+#include "ui/widgets/wording.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -128,11 +129,14 @@ QWidget* makeThicknessBullseye(ReadingModel& model) {
     };
     QToolButton* atEd = addChoice("ED");
     atEd->setToolTip("At end-diastole");
-    addChoice("ES")->setToolTip("At end-systole");
+    QToolButton* atEs = addChoice("ES");
+    atEs->setToolTip("At end-systole");
     choices->addStretch();
     atEd->setChecked(true);
     const auto refresh = [=, &model] {
         const study::Measures measures = model.measures().value_or(study::Measures());
+        atEs->setEnabled(measures.lv.esvMl.has_value());
+        if (!atEs->isEnabled()) atEd->setChecked(true);
         bullseye->setValues(atEd->isChecked() ? measures.edThicknessMm : measures.esThicknessMm,
                             {0, 20, "mm", 1});
     };
@@ -159,7 +163,7 @@ QWidget* makeMeasuresPanel(ReadingModel& model) {
             measures.bsaM2
                 ? QString("Grey figures are per m² (BSA %1 m²).").arg(*measures.bsaM2, 0, 'f', 2)
                 : "Set height and weight for indexed values.");
-        warnings->setText(qt(join(measures.warnings, "\n")));
+        warnings->setText(capitalised(qt(join(measures.warnings, ".\n"))) + '.');
         warnings->setVisible(!measures.warnings.empty());
     });
     return panel;

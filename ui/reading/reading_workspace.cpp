@@ -64,7 +64,8 @@ public:
         QLabel* status = note();
         status->setObjectName("Outcome");
         QWidget* measures = makeMeasuresPanel(*model_);
-        const std::array charts{makeVolumeCurves(*model_), makeThicknessBullseye(*model_)};
+        QWidget* curves = makeVolumeCurves(*model_);
+        QWidget* thickness = makeThicknessBullseye(*model_);
         QWidget* steps = readingSteps();
         QPushButton* report = button("Report", "report", [this] {
             session_.save(reportExport(*model_, ReportFormat::Pdf));
@@ -86,7 +87,8 @@ public:
         layout->addWidget(fold("Phases, slices and patient", makeSettingsPanel(*model_)));
         layout->addWidget(measures);
         layout->addWidget(report);
-        for (QWidget* chart : charts) layout->addWidget(chart);
+        layout->addWidget(curves);
+        layout->addWidget(thickness);
         layout->addWidget(fold("Options", options));
         layout->addStretch();
 
@@ -97,7 +99,9 @@ public:
                          : "Labels both ventricles in every slice and phase of a short-axis cine.";
             status->setText(model_->status().isEmpty() ? hint : model_->status());
             status->setVisible(!status->text().isEmpty());
-            for (QWidget* result : {measures, charts[0], charts[1]}) result->setVisible(measured);
+            measures->setVisible(measured);
+            curves->setVisible(measured && session_.document.stack()->pixels.phases() > 1);
+            thickness->setVisible(measured);
             steps->setVisible(!measured);
             report->setEnabled(measured);
             forget->setEnabled(model_->reading().lv || model_->reading().rv);

@@ -26,7 +26,9 @@ std::vector<SizeLine> sizeLines(const std::vector<timings::Case>& cases,
             const double seconds = result ? result->at("seconds").number() : 0;
             if (!(seconds > 0)) continue;
             auto line = std::ranges::find_if(lines, [&](const SizeLine& known) {
-                return known.variant == pair.variant && known.gpu == gpu;
+                // A variant that is measured twice at one size is two lines.
+                return known.variant == pair.variant && known.gpu == gpu &&
+                       std::ranges::count(known.points, *pixels / 1e6, &QPointF::x) == 0;
             });
             if (line == lines.end()) line = lines.insert(line, {pair.variant, gpu});
             line->points.append({*pixels / 1e6, 1000 * seconds});
