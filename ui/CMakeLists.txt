@@ -2,7 +2,10 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)
 # The window spends its time in Qt and in core, so it is built for a short compile.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
-myofield_library(ui LINK myofield_core Qt6::Widgets Qt6::Charts Qt6::Svg)
+if(NOT WITH_DICOM)
+  set(left_out EXCLUDE "/ui/pacs/(match|saved|server)[^/]*$")
+endif()
+myofield_library(ui LINK myofield_core Qt6::Widgets Qt6::Charts Qt6::Svg ${left_out})
 set_target_properties(myofield_ui PROPERTIES AUTOMOC ON AUTORCC ON)
 target_compile_definitions(myofield_ui PUBLIC QT_NO_KEYWORDS)
 target_precompile_headers(myofield_ui PRIVATE

@@ -6,6 +6,7 @@
 #include <QMouseEvent>
 #include <QUndoStack>
 
+#include "core/base/printable.hpp"
 #include "ui/panels/banner.hpp"
 #include "ui/panels/bars.hpp"
 #include "ui/tools/tool.hpp"
@@ -37,7 +38,7 @@ MainWindow::MainWindow(const QString& stateFolder) : opener_(session_, stateFold
     auto* pages = new QStackedWidget;
     study_ = new StudyPage(session_);
     study_->installEventFilter(this);
-    pages->addWidget(makeWelcomePage(opener_));
+    pages->addWidget(makeWelcomePage(session_, opener_));
     pages->addWidget(study_);
     auto* timings = new TimingsPanel(session_, *pages);
     auto* stage = new QWidget;
@@ -102,7 +103,9 @@ void MainWindow::showHint(const QString& tip) {
 void MainWindow::showTitle() {
     Document& document = session_.document;
     if (!document.isOpen()) return setWindowTitle("Myofield");
-    setWindowTitle(QFileInfo(QDir::cleanPath(document.input())).fileName() + "[*] - Myofield");
+    QString name =
+        qt(printable(QFileInfo(QDir::cleanPath(document.input())).fileName().toStdString()));
+    setWindowTitle(name.replace("[*]", "[*][*]") + "[*] - Myofield");
     setWindowModified(!document.undoStack().isClean());
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/io/output.hpp"
 #include "ui/exports/label_import.hpp"
+#include "ui/pacs/pacs_dialog.hpp"
 #include "ui/panels/backend_chooser.hpp"
 #include "ui/project/saving.hpp"
 #include "ui/session/workspace.hpp"
@@ -39,11 +40,17 @@ void enableWithStudy(Session& session, QWidget* widget) {
                      [widget] { widget->setEnabled(true); });
 }
 
+void addPacsEntry(QMenu& menu, const QString& title, Session& session, Opener& opener) {
+    const auto show = [&] { showPacsDialog(*menu.parentWidget()->window(), session, opener); };
+    menu.addAction(title + "…", &menu, show)->setObjectName(title);
+}
+
 void addOpenMenu(QBoxLayout& layout, Session& session, Opener& opener) {
     QMenu* menu = addMenuButton(layout, "Open", "open");
     menu->addAction("Folder…", Qt::CTRL | Qt::Key_O, menu, [&] { opener.chooseFolder(); });
     menu->addAction("File or project…", Qt::CTRL | Qt::SHIFT | Qt::Key_O, menu,
                     [&] { opener.chooseFile(); });
+    addPacsEntry(*menu, "From a PACS", session, opener);
     menu->addAction("Sample", menu, [&] { opener.openSample(); });
     menu->addAction("Import labels…", Qt::CTRL | Qt::Key_I, menu, [&session, menu] {
         session.attempt([&] { importLabels(session, *menu->parentWidget()->window()); });
@@ -79,10 +86,10 @@ Export pictureOfView(StudyPage& page) {
             }};
 }
 
-void addExportMenu(QBoxLayout& layout, Session& session, StudyPage& page) {
+void addExportMenu(QBoxLayout& layout, Session& session, Opener& opener, StudyPage& page) {
     QMenu* menu = addMenuButton(layout, "Export", "export");
     enableWithStudy(session, menu->parentWidget());
-    QObject::connect(menu, &QMenu::aboutToShow, menu, [menu, &session, &page] {
+    QObject::connect(menu, &QMenu::aboutToShow, menu, [menu, &session, &opener, &page] {
         menu->clear();
         std::vector<Export> exports = session.workspace()->exports();
         exports.push_back(pictureOfView(page));
@@ -90,6 +97,7 @@ void addExportMenu(QBoxLayout& layout, Session& session, StudyPage& page) {
             menu->addAction(what.title + "…", menu, [&session, what] { session.save(what); });
         }
         menu->addSeparator();
+        addPacsEntry(*menu, "Send to a PACS", session, opener);
         menu->addAction("Project under another name…", menu,
                         [&session] { saveProject(session, true); });
     });
@@ -159,7 +167,7 @@ QWidget* makeTopBar(Session& session, Opener& opener, StudyPage& page, TimingsPa
     layout->setContentsMargins(8, 5, 8, 5);
     addOpenMenu(*layout, session, opener);
     addSaveButton(*layout, session);
-    addExportMenu(*layout, session, page);
+    addExportMenu(*layout, session, opener, page);
     layout->addStretch();
     addTabs(*layout, session, timings);
     layout->addStretch();

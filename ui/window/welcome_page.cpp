@@ -2,6 +2,7 @@
 
 #include <QDir>
 
+#include "ui/pacs/pacs_dialog.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/theme.hpp"
 #include "ui/window/dialogs.hpp"
@@ -38,7 +39,7 @@ QLayout* centred(std::initializer_list<QWidget*> widgets) {
 
 }  // namespace
 
-QWidget* makeWelcomePage(Opener& opener) {
+QWidget* makeWelcomePage(Session& session, Opener& opener) {
     auto* page = new QFrame;
     page->setProperty("role", "stage");
     QVBoxLayout* layout = column(page, 10);
@@ -58,6 +59,8 @@ QWidget* makeWelcomePage(Opener& opener) {
     layout->addLayout(
         centred({primaryButton("Open a folder", "open", [&] { opener.chooseFolder(); }),
                  button("Open a file", "file", [&] { opener.chooseFile(); }),
+                 button("Search a PACS", "stacks",
+                        [&, page] { showPacsDialog(*page->window(), session, opener); }),
                  button("Try the sample", "heart", [&] { opener.openSample(); })}));
     layout->addSpacing(14);
     const QStringList recent = opener.recent().mid(0, 5);

@@ -7,6 +7,6 @@
 namespace myofield::ui {
 
 /// The first screen: what to do, and the ways to open a study.
-QWidget* makeWelcomePage(Opener& opener);
+QWidget* makeWelcomePage(Session& session, Opener& opener);
 
 }  // namespace myofield::ui
