@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "core/base/error.hpp"
+#include "core/base/printable.hpp"
 #include "core/compute/gpu_loader.hpp"
 
 namespace myofield::cli {
@@ -54,7 +55,7 @@ const std::vector<Flag>& commonFlags() {
 }
 
 void tell(const std::string& line) {
-    std::fprintf(stderr, "%s\n", line.c_str());
+    std::fprintf(stderr, "%s\n", printableLines(line).c_str());
 }
 
 Arguments::Arguments(const Command& command, int count, char** words) {

@@ -6,6 +6,7 @@
 #include "app/cli/help.hpp"
 #include "app/cli/output_clashes.hpp"
 #include "core/base/error.hpp"
+#include "core/base/printable.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/io/interruption.hpp"
 
@@ -32,10 +33,10 @@ void runCommand(const Command& command, const Arguments& arguments) {
         reply.fields.set("cpu_reason", arguments.fallbackReason());
     }
     for (const Json& warning : reply.fields.at("warnings").items()) {
-        tell("Warning: " + warning.text());
+        tell("Warning: " + printable(warning.text()));
     }
     if (!reply.text.empty() && !reply.text.ends_with('\n')) reply.text += '\n';
-    print(arguments.has("json") ? reply.fields.dump() + '\n' : reply.text);
+    print(arguments.has("json") ? reply.fields.dump() + '\n' : printableLines(reply.text));
     if (!reply.failure.empty()) fail(reply.failure);
 }
 

@@ -7,37 +7,22 @@
 #include <limits>
 
 #include "core/base/error.hpp"
+#include "core/base/printable.hpp"
 
 namespace myofield {
 namespace {
 
-/// The length of the UTF-8 sequence that starts `text`, or 0 if it is malformed.
-std::size_t sequenceLength(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) return 1;
-    const std::size_t length = lead >= 0xF0 ? 4 : (lead >= 0xE0 ? 3 : 2);
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-    unsigned code = lead & (0xFFU >> (length + 1));
-    for (std::size_t i = 1; i < length; ++i) {
-        if ((text[i] & 0xC0) != 0x80) return 0;
-        code = code << 6 | (text[i] & 0x3F);
-    }
-    constexpr std::array<unsigned, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-    const bool surrogate = code >= 0xD800 && code < 0xE000;
-    return code < smallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
-}
-
 void writeString(std::string& out, std::string_view text) {
     out += '"';
     while (!text.empty()) {
-        const std::size_t length = sequenceLength(text);
-        const auto lead = static_cast<unsigned char>(text[0]);
+        const auto [code, length] = firstLetter(text);
         if (length == 0) {
             out += "\\ufffd";
-        } else if (lead < 0x20) {
-            out += concat("\\u00", lead / 16, "0123456789abcdef"[lead % 16]);
+        } else if (isControl(code)) {
+            out += "\\u";
+            for (const int shift : {12, 8, 4, 0}) out += "0123456789abcdef"[code >> shift & 15];
         } else {
-            if (lead == '"' || lead == '\\') out += '\\';
+            if (code == '"' || code == '\\') out += '\\';
             out += text.substr(0, length);
         }
         text.remove_prefix(std::max<std::size_t>(length, 1));

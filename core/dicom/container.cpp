@@ -24,6 +24,7 @@ std::vector<std::string> namesIn(const std::string& folder) {
     if (!listing) fail("cannot list the folder: ", lastSystemError());
     std::vector<std::string> names;
     while (const dirent* item = readdir(listing.get())) {
+        if (names.size() > maxFiles) break;  // enough to be refused
         const std::string name = item->d_name;
         // What a killed Myofield had half written must never pass for a study.
         if (name != "." && name != ".." && !name.starts_with(".myofield-")) names.push_back(name);
@@ -36,8 +37,11 @@ class DiskFiles : public Container {
 public:
     void addFolder(const std::string& path) {
         root_ = path.ends_with('/') ? path : path + '/';
+        // A link to a folder above is a loop too, and would bring in other patients.
         struct stat status = {};
-        if (stat(root_.c_str(), &status) == 0) visited_.emplace(status.st_dev, status.st_ino);
+        for (std::string above = root_; stat(above.c_str(), &status) == 0; above += "../") {
+            if (!visited_.emplace(status.st_dev, status.st_ino).second) break;
+        }
         for (const std::string& name : namesIn(root_)) visit(name, 0);
         sortEntries();
     }
@@ -59,15 +63,16 @@ public:
 
 private:
     void visit(const std::string& name, int depth) {
+        checkCount(++seen_);
         struct stat status = {};
         if (stat((root_ + name).c_str(), &status) != 0) {
             skipped_.push_back({name, "cannot open it: " + lastSystemError()});
         } else if (S_ISREG(status.st_mode)) {
-            add({name, static_cast<std::uint64_t>(status.st_size)});
+            entries_.push_back({name, static_cast<std::uint64_t>(status.st_size)});
         } else if (!S_ISDIR(status.st_mode)) {
             skipped_.push_back({name, "not a regular file"});
         } else if (depth >= maxFolderDepth) {
-            skipped_.push_back({name, concat("more than ", maxFolderDepth, " folders deep")});
+            skipAsTooDeep(name);
         } else if (visited_.emplace(status.st_dev, status.st_ino).second) {
             descend(name, depth + 1);
         }
@@ -85,13 +90,17 @@ private:
 
     /// Each folder is entered once, however many links lead to it.
     std::set<std::pair<dev_t, ino_t>> visited_;
+    std::uint64_t seen_ = 0;
 };
 
 }  // namespace
 
-void Container::add(Entry entry) {
-    if (entries_.size() == maxFiles) fail("it holds more than ", maxFiles, " files");
-    entries_.push_back(std::move(entry));
+void Container::checkCount(std::uint64_t count) {
+    if (count > maxFiles) fail("it holds more than ", maxFiles, " files and folders");
+}
+
+void Container::skipAsTooDeep(const std::string& name) {
+    skipped_.push_back({name, concat("more than ", maxFolderDepth, " folders deep")});
 }
 
 void Container::sortEntries() {

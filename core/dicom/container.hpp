@@ -29,8 +29,9 @@ public:
     virtual std::string read(const Entry& entry, std::size_t bytes) const = 0;
 
 protected:
-    /// Throws once there are more than maxFiles.
-    void add(Entry entry);
+    /// Throws if that is more than maxFiles.
+    static void checkCount(std::uint64_t count);
+    void skipAsTooDeep(const std::string& name);
     void sortEntries();
 
     std::string root_;

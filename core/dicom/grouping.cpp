@@ -1,6 +1,8 @@
 #include "core/dicom/grouping.hpp"
 
+#include "core/base/error.hpp"
 #include "core/base/statistics.hpp"
+#include "core/dicom/limits.hpp"
 
 namespace myofield::dicom {
 namespace {
@@ -32,6 +34,10 @@ auto identity(const Frame& frame) {
                     frame.origin.z, frame.phaseMarks, frame.acquiredAt, frame.file->instanceNumber);
 }
 
+void checkStackCount(std::size_t count) {
+    if (count > maxStacks) fail("it holds more than ", maxStacks, " stacks: open a part of it");
+}
+
 std::vector<FrameList> splitByGrid(const FrameList& frames) {
     std::vector<FrameList> grids;
     for (const FrameList& copies : splitBy(frames, identity)) {
@@ -40,6 +46,7 @@ std::vector<FrameList> splitByGrid(const FrameList& frames) {
             return sameGrid(*candidate.front(), *frame);
         });
         if (grid == grids.end()) grid = grids.emplace(grid);
+        checkStackCount(grids.size());
         grid->push_back(frame);
     }
     return grids;
@@ -131,7 +138,7 @@ std::vector<FrameList> groupFrames(const std::vector<Frame>& frames) {
     for (const Frame& frame : frames) all.push_back(&frame);
 
     std::vector<FrameList> groups;
-    for (const FrameList& alike : splitBy(all, exactKey)) {
+    for (const FrameList& alike : splitBy(std::move(all), exactKey)) {
         for (const FrameList& grid : splitByGrid(alike)) {
             // A localiser may share the cine's grid, and must not replace one of its slices.
             FrameList cine;
@@ -140,9 +147,11 @@ std::vector<FrameList> groupFrames(const std::vector<Frame>& frames) {
                 FrameList& target = isCine(series) ? cine : stills;
                 target.insert(target.end(), series.begin(), series.end());
             }
-            if (!cine.empty()) groups.push_back(cine);
+            if (!cine.empty()) groups.push_back(std::move(cine));
             const auto name = [](const Frame& frame) { return std::tie(frame.file->description); };
-            for (const FrameList& named : splitBy(stills, name)) groups.push_back(named);
+            for (FrameList& named : splitBy(std::move(stills), name))
+                groups.push_back(std::move(named));
+            checkStackCount(groups.size());
         }
     }
     return groups;

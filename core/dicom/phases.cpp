@@ -115,8 +115,11 @@ FrameList fitCycle(const Cycle& cycle, const Cycle& typical, int slice,
 
 }  // namespace
 
-PhaseTable alignPhases(const std::vector<ChosenCycle>& slices) {
+PhaseTable alignPhases(const std::vector<ChosenCycle>& slices, Allowance& allowance) {
     const int count = commonCount(slices);
+    // Short slices are filled up, so a stack may be far larger than its files.
+    const Extent& image = slices.front().cycle.frames.front()->file->pixels.layout.extent;
+    allowance.take(checkedExtent(image.columns, image.rows, std::ssize(slices), count));
     const Cycle typical = typicalCycle(slices, count);
     PhaseTable table;
     if (count > 1 && typical.kind == TriggerTimeMs) table.timesMs = typical.marks;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/dicom/allowance.hpp"
 #include "core/dicom/cycle.hpp"
 
 namespace myofield::dicom {
@@ -13,6 +14,6 @@ struct PhaseTable {
 
 /// Gives every slice the number of phases that most have. A phase that a slice lacks shows its
 /// nearest frame.
-PhaseTable alignPhases(const std::vector<ChosenCycle>& slices);
+PhaseTable alignPhases(const std::vector<ChosenCycle>& slices, Allowance& allowance);
 
 }  // namespace myofield::dicom

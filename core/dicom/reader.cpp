@@ -4,10 +4,12 @@
 #include <dcmtk/dcmdata/dcfilefo.h>
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <set>
 
 #include "core/base/error.hpp"
+#include "core/base/printable.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/dicom/container.hpp"
 #include "core/dicom/grouping.hpp"
@@ -29,6 +31,7 @@ struct Outcome {
     std::string problem;   ///< why it has none
     bool damaged = false;  ///< it may have been an image
     std::string seriesUid;
+    bool postponed = false;
 };
 
 std::string baseName(const std::string& path) {
@@ -43,9 +46,9 @@ Outcome notDicom(const Container::Entry& entry, std::string_view start) {
     return {.problem = cut ? "it is truncated" : "it is not a DICOM file", .damaged = cut};
 }
 
-/// Adds the file's pixels to `pixelCount`, and decodes them only if that stays within the limit.
+/// `decodeNow` hears how large the file's image is.
 Outcome readEntry(const Container& container, const Container::Entry& entry,
-                  std::atomic<std::int64_t>& pixelCount) {
+                  const std::function<bool(const Extent&)>& decodeNow) {
     DcmFileFormat file;
     try {
         const std::string start = container.read(entry, signatureBytes);
@@ -57,7 +60,7 @@ Outcome readEntry(const Container& container, const Container::Entry& entry,
             return {.problem = concat("it is ", *content, ", not an image")};
         }
         const PixelLayout layout = checkedLayout(dataset);
-        if ((pixelCount += static_cast<std::int64_t>(layout.extent.size())) > maxVoxels) return {};
+        if (!decodeNow(layout.extent)) return {.postponed = true};
         return {framesOf(dataset, container.root() + entry.name, decodePixels(dataset, layout))};
     } catch (const Error& error) {
         return {.problem = error.what(),
@@ -74,20 +77,29 @@ std::vector<Outcome> readEntries(const Container& container, const LoadProgress&
                                  int threads) {
     const int count = static_cast<int>(container.entries().size());
     std::vector<Outcome> outcomes(count);
-    std::atomic<std::int64_t> pixelCount = 0;
+    Allowance allowance;
     std::atomic<bool> abandoned = false;
     std::mutex reporting;
     int done = 0;
-    parallelFor(count, threads, [&](int i) {
-        if (abandoned || pixelCount > maxVoxels) return;
-        outcomes[i] = readEntry(container, container.entries()[i], pixelCount);
+    const auto read = [&](int i, const std::function<bool(const Extent&)>& decodeNow) {
+        if (abandoned || allowance.beyond()) return;
+        outcomes[i] = readEntry(container, container.entries()[i], decodeNow);
         const std::lock_guard lock(reporting);
-        if (progress && !abandoned) abandoned = !progress(shareOfReading * ++done / count);
+        if (!outcomes[i].postponed) ++done;
+        if (progress && !abandoned) abandoned = !progress(shareOfReading * done / count);
+    };
+    // Of a very large input, most is only counted at first, so that a refusal costs little memory.
+    parallelFor(count, threads, [&](int i) {
+        read(i, [&](const Extent& images) {
+            allowance.add(images);
+            return !allowance.beyond(8);
+        });
+    });
+    allowance.check();
+    parallelFor(count, threads, [&](int i) {
+        if (outcomes[i].postponed) read(i, [](const Extent&) { return true; });
     });
     if (abandoned) fail("loading was cancelled");
-    if (pixelCount > maxVoxels) {
-        fail("it holds more than ", maxVoxels, " pixels: open a part of it");
-    }
     return outcomes;
 }
 
@@ -100,20 +112,32 @@ std::vector<Outcome> readEntries(const Container& container, const LoadProgress&
          skipped.size() > 1 ? concat("; ", skipped.size() - 1, " more skipped") : "", ")");
 }
 
-/// Warns the stacks of the file's series; all of them if there is no telling which it was.
-void warnOfDamage(std::vector<Stack>& stacks, const std::string& name, const Outcome& outcome) {
-    const auto sameSeries = [&](const Stack& stack) {
-        return std::any_of(
-            stack.sources.begin(), stack.sources.end(),
-            [&](const FrameSource& source) { return source.seriesUid == outcome.seriesUid; });
-    };
-    const bool traced = std::any_of(stacks.begin(), stacks.end(), sameSeries);
-    for (Stack& stack : stacks) {
-        // Folders are often named after the patient, and warnings reach reports.
-        if (!traced || sameSeries(stack)) {
-            stack.warnings.push_back(
-                concat("Skipped ", baseName(name), ": ", outcome.problem, "."));
+/// Warns the stacks of each damaged file's series; all of them if there is no telling which it was.
+void warnOfDamage(std::vector<Stack>& stacks, const Container& container,
+                  const std::vector<Outcome>& outcomes) {
+    constexpr int mostNamed = 20;
+    std::map<std::string, std::set<std::size_t>> stacksOfSeries;
+    std::set<std::size_t> all;
+    for (std::size_t i = 0; i < stacks.size(); ++i) {
+        all.insert(i);
+        for (const FrameSource& source : stacks[i].sources)
+            stacksOfSeries[source.seriesUid].insert(i);
+    }
+    std::vector<int> counts(stacks.size());
+    for (std::size_t file = 0; file < outcomes.size(); ++file) {
+        if (!outcomes[file].damaged) continue;
+        const auto traced = stacksOfSeries.find(outcomes[file].seriesUid);
+        for (const std::size_t i : traced != stacksOfSeries.end() ? traced->second : all) {
+            if (++counts[i] > mostNamed) continue;
+            // Folders are often named after the patient, and warnings reach reports.
+            stacks[i].warnings.push_back(concat("Skipped ",
+                                                printable(baseName(container.entries()[file].name)),
+                                                ": ", outcomes[file].problem, "."));
         }
+    }
+    for (const std::size_t i : all) {
+        if (counts[i] <= mostNamed) continue;
+        stacks[i].warnings.push_back(concat("Skipped ", counts[i], " damaged files in all."));
     }
 }
 
@@ -149,15 +173,14 @@ Study readStudy(const std::string& path, const LoadProgress& progress, int threa
 
     const std::vector<FrameList> groups = groupFrames(frames);
     std::vector<Stack> stacks;
+    Allowance built;
     stacks.reserve(groups.size());
     for (const FrameList& group : groups) {
-        stacks.push_back(buildStack(group, threads));
+        stacks.push_back(buildStack(group, built, threads));
         const double left = 1 - static_cast<double>(stacks.size()) / std::ssize(groups);
         report(progress, 1 - (1 - shareOfReading) * left);
     }
-    for (std::size_t i = 0; i < outcomes.size(); ++i) {
-        if (outcomes[i].damaged) warnOfDamage(stacks, container->entries()[i].name, outcomes[i]);
-    }
+    warnOfDamage(stacks, *container, outcomes);
     warnOfOtherPatients(stacks);
     classifyAndOrder(stacks);
     for (Stack& stack : stacks) study.stacks.push_back(std::make_shared<Stack>(std::move(stack)));

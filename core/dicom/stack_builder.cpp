@@ -69,8 +69,8 @@ void warnOfHeader(const Frame& frame, std::vector<std::string>& warnings) {
 
 void fillFrames(const PhaseTable& table, int threads, Stack& stack) {
     const Extent& image = table.frames.front().front()->file->pixels.layout.extent;
-    const Extent extent = checkedExtent(image.columns, image.rows, std::ssize(table.frames),
-                                        std::ssize(table.frames.front()));
+    const Extent extent{image.columns, image.rows, static_cast<int>(table.frames.size()),
+                        static_cast<int>(table.frames.front().size())};
     stack.pixels = Volume<float>(extent);
     stack.sources.resize(static_cast<std::size_t>(extent.slices) * extent.phases);
     parallelFor(extent.slices * extent.phases, threads, [&](int i) {
@@ -86,12 +86,12 @@ void fillFrames(const PhaseTable& table, int threads, Stack& stack) {
 
 }  // namespace
 
-Stack buildStack(const FrameList& group, int threads) {
+Stack buildStack(const FrameList& group, Allowance& allowance, int threads) {
     const std::vector<Plane> planes = planesOf(group);
     std::vector<ChosenCycle> cycles;
     cycles.reserve(planes.size());
     for (const Plane& plane : planes) cycles.push_back(chooseCycle(plane.frames));
-    const PhaseTable table = alignPhases(cycles);
+    const PhaseTable table = alignPhases(cycles, allowance);
     const Frame& first = *table.frames.front().front();
 
     Stack stack;

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "core/dicom/allowance.hpp"
 #include "core/dicom/frame.hpp"
 
 namespace myofield::dicom {
 
 /// The stack of one group from groupFrames().
-Stack buildStack(const FrameList& group, int threads);
+Stack buildStack(const FrameList& group, Allowance& allowance, int threads);
 
 }  // namespace myofield::dicom

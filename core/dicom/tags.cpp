@@ -5,8 +5,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <functional>
 
+#include "core/base/printable.hpp"
 #include "core/base/text.hpp"
+#include "core/dicom/limits.hpp"
 
 namespace myofield::dicom {
 namespace {
@@ -43,20 +47,24 @@ std::optional<std::string> toUtf8(const std::string& text, DcmItem& dataset) {
 }  // namespace
 
 std::string textOf(DcmItem& item, const DcmTagKey& tag) {
+    DcmElement* element = nullptr;
+    if (item.findAndGetElement(tag, element).bad()) return {};
     OFString text;
-    item.findAndGetOFStringArray(tag, text);
+    if (element->getLengthField() <= maxTextBytes) {
+        element->getOFStringArray(text);
+    } else if (char* whole = nullptr; element->getString(whole).good() && whole != nullptr) {
+        text.assign(whole, ::strnlen(whole, maxTextBytes));
+    }
     return text.c_str();
 }
 
 std::string unicodeOf(DcmItem& dataset, const DcmTagKey& tag) {
     std::string text = textOf(dataset, tag);
     if (std::all_of(text.begin(), text.end(), isPlainLetter)) return text;
-    const std::optional<std::string> converted = toUtf8(text, dataset);
-    if (converted) text = *converted;
-    for (char& letter : text) {
-        const bool partOfUtf8 = converted && static_cast<unsigned char>(letter) >= 0x80;
-        if (!isPlainLetter(letter) && !partOfUtf8) letter = '?';
+    if (const std::optional<std::string> converted = toUtf8(text, dataset)) {
+        return printable(*converted);
     }
+    std::replace_if(text.begin(), text.end(), std::not_fn(isPlainLetter), '?');
     return text;
 }
 

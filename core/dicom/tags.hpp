@@ -9,7 +9,7 @@
 // Forgiving readers: what is absent, empty or malformed gives nothing.
 namespace myofield::dicom {
 
-/// All of the values, joined by backslashes, without padding.
+/// All of the values, joined by backslashes, without padding. It is cut at maxTextBytes.
 std::string textOf(DcmItem& item, const DcmTagKey& tag);
 /// Text in the dataset's character set, as UTF-8. What cannot be converted becomes '?'.
 std::string unicodeOf(DcmItem& dataset, const DcmTagKey& tag);

@@ -48,16 +48,22 @@ public:
         const std::uint64_t limit = std::min(maxZipBytes, expansionLimit(status.st_size));
         std::uint64_t total = 0;
         const auto count = static_cast<std::uint64_t>(zip_get_num_entries(archive.get(), 0));
+        checkCount(count);
         for (std::uint64_t index = 0; index < count; ++index) {
             zip_stat_t item;
             if (zip_stat_index(archive.get(), index, 0, &item) != 0) continue;
-            if (std::string_view(item.name).ends_with('/')) continue;
+            const std::string_view name = item.name;
+            if (name.ends_with('/')) continue;
+            if (std::count(name.begin(), name.end(), '/') > maxFolderDepth) {
+                skipAsTooDeep(item.name);
+                continue;
+            }
             if (item.size > limit - total) {
                 fail("the zip would expand to more than ", limit >> 20,
                      " MiB, the limit for its size");
             }
             total += item.size;
-            add({item.name, item.size, index});
+            entries_.push_back({item.name, item.size, index});
         }
         sortEntries();
         idle_.push_back(std::move(archive));

@@ -89,10 +89,10 @@ std::string GzipReader::read(std::uint64_t count) {
     return bytes;
 }
 
-void GzipReader::finish() {
+void GzipReader::finish(std::uint64_t most) {
     if (!packed()) return;
-    while (!read(readChunk).empty()) {
-    }
+    if (read(most + 1).size() > most)
+        fail("it holds over ", most, " bytes more than its header says");
     int code = 0;
     gzerror(file_, &code);
     if (code != 0) fail("the file is truncated: its checksum is missing");

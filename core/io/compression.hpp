@@ -30,8 +30,8 @@ public:
     bool packed() const;
     /// The next `count` bytes, or fewer at the end. Memory grows only as they arrive.
     std::string read(std::uint64_t count);
-    /// Reads on to the checksum, and throws if it is missing or wrong.
-    void finish();
+    /// Reads on to the checksum, and throws if it is missing or wrong, or over `most` bytes away.
+    void finish(std::uint64_t most);
 
 private:
     void* file_;

@@ -184,7 +184,10 @@ std::string slicePositionsComment(const Geometry& geometry) {
 }
 
 void applySlicePositions(std::string_view comment, Geometry& geometry) {
-    if (!comment.starts_with(positionsTitle)) return;
+    constexpr std::size_t longestPosition = 64;
+    if (!comment.starts_with(positionsTitle) ||
+        comment.size() > longestPosition * (geometry.origins.size() + 1))
+        return;
     std::vector<double> numbers;
     for (const std::string& word : split(comment.substr(positionsTitle.size()), ' ')) {
         const auto number = parseNumber(word);

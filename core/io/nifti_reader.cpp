@@ -1,9 +1,11 @@
 #include <filesystem>
 
 #include "core/base/error.hpp"
+#include "core/base/printable.hpp"
 #include "core/io/bytes.hpp"
 #include "core/io/compression.hpp"
 #include "core/io/input.hpp"
+#include "core/io/limits.hpp"
 #include "core/io/nifti.hpp"
 #include "core/io/nifti_geometry.hpp"
 #include "core/io/nifti_header.hpp"
@@ -65,14 +67,16 @@ Stack readNiftiStack(const std::string& path, std::uint64_t fileSize) {
     const Extent extent = extentOf(header);
     const std::uint64_t dataSize =
         extent.size() * withDatatype(header.datatype, [](auto stored) { return sizeof(stored); });
-    if (!(header.dataOffset >= 0 && header.dataOffset < 1e9)) {
-        fail("the header is damaged: its data offset is ", header.dataOffset);
+    if (!(header.dataOffset >= 0 && header.dataOffset <= maxNiftiExtraBytes)) {
+        fail("the header is damaged: its data offset is ", header.dataOffset, ", and the limit is ",
+             maxNiftiExtraBytes);
     }
     const auto offset = std::max<std::uint64_t>(std::llround(header.dataOffset), headerSize + 4);
     const auto truncated = [&] {
         fail("the file is truncated: it is too short for an image of ", toText(extent));
     };
     if (offset + dataSize > fileSize * (file.packed() ? maxDeflateRatio : 1)) truncated();
+    checkExpansion(extent, fileSize);
 
     Stack stack;
     stack.geometry = fromNiftiGeometry(header.geometry, extent.slices, stack.warnings);
@@ -80,7 +84,7 @@ Stack readNiftiStack(const std::string& path, std::uint64_t fileSize) {
                         stack.geometry);
     const std::string data = file.read(dataSize);
     if (data.size() < dataSize) truncated();
-    file.finish();
+    file.finish(maxNiftiExtraBytes);
 
     stack.pixels = Volume<float>(extent);
     withDatatype(header.datatype,
@@ -91,7 +95,7 @@ Stack readNiftiStack(const std::string& path, std::uint64_t fileSize) {
         for (int phase = 0; phase < extent.phases; ++phase)
             stack.phaseTimesMs[phase] = phase * step;
     }
-    stack.description = std::filesystem::path(path).filename();
+    stack.description = printable(std::filesystem::path(path).filename().string());
     return stack;
 }
 

@@ -3,7 +3,9 @@
 #include <filesystem>
 
 #include "core/base/error.hpp"
+#include "core/base/printable.hpp"
 #include "core/io/input.hpp"
+#include "core/io/mapped_file.hpp"
 #include "core/io/output.hpp"
 #include "core/io/picture_codecs.hpp"
 
@@ -68,7 +70,8 @@ bool isPicture(const std::string& path) {
 Picture readPicture(const std::string& path) {
     const Format format = formatOfContents(readFile(path, 4));
     if (format == Format::Other) fail(path, ": not a PNG or TIFF picture");
-    const std::string bytes = readFile(path);
+    const MappedFile file(path);
+    const std::string_view bytes = file.bytes();
     return withContext(path, [&] {
         Picture picture = format == Format::Png ? decodePng(bytes) : decodeTiff(bytes);
         if (const auto* real = std::get_if<Volume<float>>(&picture.samples)) requireFinite(*real);
@@ -81,7 +84,7 @@ Stack readPictureStack(const std::string& path) {
     stack.pixels =
         std::visit([](const auto& planes) { return luminance(planes); }, readPicture(path).samples);
     stack.geometry = Geometry::regular({}, stack.pixels.slices());
-    stack.description = std::filesystem::path(path).filename();
+    stack.description = printable(std::filesystem::path(path).filename().string());
     stack.warnings.emplace_back("a picture has no pixel size: 1 mm is assumed");
     return stack;
 }

@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/io/compression.hpp"
+#include "core/io/limits.hpp"
 #include "core/io/picture_codecs.hpp"
 
 namespace myofield::io {
@@ -76,11 +77,14 @@ std::string encodePngPlanes(const Volume<T>& planes) {
 }  // namespace
 
 Picture decodePng(std::string_view bytes) {
+    const std::size_t fileBytes = bytes.size();
     PngReader reader;
     auto& [png, info] = reader;
     if (info == nullptr) throw std::bad_alloc();
     png_set_read_fn(png, &bytes, takePngBytes);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    // Text and profiles are of no use here, and each may expand to megabytes.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
     png_read_info(png, info);
     Extent extent = checkedExtent(png_get_image_width(png, info), png_get_image_height(png, info));
     if (png_get_rowbytes(png, info) * extent.rows / maxDeflateRatio > bytes.size()) {
@@ -91,6 +95,7 @@ Picture decodePng(std::string_view bytes) {
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     extent = checkedExtent(extent.columns, extent.rows, 1, png_get_channels(png, info));
+    checkExpansion(extent, fileBytes);
 
     const std::size_t rowSize = png_get_rowbytes(png, info);
     const RawBytes pixels = rawBytes(rowSize * extent.rows);

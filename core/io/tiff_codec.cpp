@@ -2,7 +2,10 @@
 
 #include <tiffio.h>
 
+#include <utility>
+
 #include "core/base/error.hpp"
+#include "core/io/limits.hpp"
 #include "core/io/picture_codecs.hpp"
 #include "core/io/tiff_file.hpp"
 
@@ -48,7 +51,6 @@ RawBytes readStoredSamples(const TiffFile& file, const PageFormat& format) {
     const std::size_t high =
         tiled ? tag<std::uint32_t>(file, TIFFTAG_TILELENGTH)
               : std::min(format.rows, tag(file, TIFFTAG_ROWSPERSTRIP, format.rows));
-    checkedExtent(static_cast<std::int64_t>(wide), static_cast<std::int64_t>(high));
     const int planes = format.planar ? format.samples : 1;
     const std::size_t pixelSize = std::size_t{1} * format.bits / 8 * format.samples / planes;
     RawBytes page = rawBytes(format.area() * pixelSize * planes);
@@ -129,6 +131,31 @@ bool directoryIsWhole(TIFF* file, std::string_view bytes) {
     return size <= bytes.size() - start;
 }
 
+/// Calls `visit` on each page, from the first, but for thumbnails.
+template <class Visit>
+void forEachPage(const TiffFile& file, std::string_view bytes, Visit visit) {
+    file.check(TIFFSetDirectory(file, 0) != 0);
+    bool first = true;
+    do {
+        file.check(directoryIsWhole(file, bytes));
+        const bool thumbnail = (tag<std::uint32_t>(file, TIFFTAG_SUBFILETYPE) &
+                                (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
+        if (std::exchange(first, false) || !thumbnail) visit();
+    } while (TIFFReadDirectory(file) != 0);
+    file.check(TIFFLastDirectory(file) != 0);
+}
+
+/// A tile is decoded whole, however far it overhangs the page.
+void checkTile(TIFF* file, const PageFormat& format) {
+    constexpr std::size_t usualArea = std::size_t{4096} * 4096;
+    if (TIFFIsTiled(file) == 0) return;
+    const Extent tile = checkedExtent(tag<std::uint32_t>(file, TIFFTAG_TILEWIDTH),
+                                      tag<std::uint32_t>(file, TIFFTAG_TILELENGTH));
+    if (tile.size() > std::max(usualArea, 4 * format.area())) {
+        fail("its tiles are too large for its pages: ", tile.columns, " x ", tile.rows);
+    }
+}
+
 template <class T>
 void writePage(const TiffFile& file, const Volume<T>& planes, int page) {
     constexpr bool real = std::is_floating_point_v<T>;
@@ -159,18 +186,19 @@ Picture decodeTiff(std::string_view bytes) {
     const TiffFile file("rm", bytes);
     const PageFormat format(file);
     const Joiner join = joinerFor(format);
-    std::vector<RawBytes> pages;
-    do {
-        file.check(directoryIsWhole(file, bytes));
-        const bool thumbnail = (tag<std::uint32_t>(file, TIFFTAG_SUBFILETYPE) &
-                                (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
-        if (thumbnail && !pages.empty()) continue;
+    std::int64_t count = 0;
+    forEachPage(file, bytes, [&] {
         if (PageFormat(file) != format) fail("its pages differ in size or in kind of sample");
-        checkedExtent(format.columns, format.rows, std::ssize(pages) + 1, format.channels());
+        checkExpansion(checkedExtent(format.columns, format.rows, ++count, format.channels()),
+                       bytes.size());
+        checkTile(file, format);
+    });
+    std::vector<RawBytes> pages;
+    pages.reserve(count);
+    forEachPage(file, bytes, [&] {
         pages.push_back(format.direct() ? readStoredSamples(file, format)
                                         : readAsRgba(file, format));
-    } while (TIFFReadDirectory(file) != 0);
-    file.check(TIFFLastDirectory(file) != 0);
+    });
     return join(pages, format);
 }
 

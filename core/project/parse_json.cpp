@@ -9,6 +9,8 @@ namespace myofield::project {
 namespace {
 
 constexpr int deepestNesting = 32;
+/// Json finds a member by walking through them.
+constexpr std::size_t mostMembers = 1000;
 
 Json convertParsed(const nlohmann::json& value, int depth) {
     if (depth > deepestNesting) fail("its JSON is nested too deeply");
@@ -16,6 +18,9 @@ Json convertParsed(const nlohmann::json& value, int depth) {
     if (value.is_number()) return value.get<double>();
     if (value.is_string()) return value.get<std::string>();
     if (value.is_null()) return {};
+    if (value.is_object() && value.size() > mostMembers) {
+        fail("an object of its JSON has more than ", mostMembers, " members");
+    }
     Json json = value.is_object() ? Json::object() : Json::array();
     for (auto item = value.begin(); item != value.end(); ++item) {
         if (value.is_object()) {

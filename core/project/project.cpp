@@ -6,6 +6,7 @@
 #include "core/io/bytes.hpp"
 #include "core/io/compression.hpp"
 #include "core/io/input.hpp"
+#include "core/io/limits.hpp"
 #include "core/io/output.hpp"
 #include "core/project/manifest.hpp"
 
@@ -19,6 +20,7 @@ constexpr std::size_t checksumAt = 12;
 constexpr std::size_t flagsAt = 16;
 constexpr std::size_t sectionsAt = 20;
 constexpr std::uint32_t readersWorkFlag = 1;
+constexpr std::uint64_t maxProjectBytes = 256 << 20;
 
 [[noreturn]] void damaged(const std::string& path, const std::string& how) {
     fail(path, ": the project is damaged (", how, ")");
@@ -32,12 +34,28 @@ void refuseNewer(const std::string& path, std::string_view start) {
          "; this one reads up to ", formatVersion, ")");
 }
 
+void checkProjectSize(std::uint64_t bytes) {
+    if (bytes > maxProjectBytes) fail("the project is larger than ", maxProjectBytes >> 20, " MiB");
+}
+
+/// Before it is parsed, since a value takes a hundred times more memory than text.
+void checkManifestSize(std::string_view json) {
+    constexpr std::ptrdiff_t maxValues = 2000000;
+    const auto opensValue = [](char letter) {
+        return letter == ',' || letter == '[' || letter == '{';
+    };
+    if (std::count_if(json.begin(), json.end(), opensValue) > maxValues) {
+        fail("its manifest holds more than ", maxValues, " values");
+    }
+}
+
 std::string readIntact(const std::string& path) {
     const std::string start = io::readFile(path, sectionsAt);
     if (!start.starts_with(magic.substr(0, start.size()))) {
         fail(path, ": not a Myofield project, or a damaged one");
     }
     refuseNewer(path, start);
+    withContext(path, [&] { checkProjectSize(io::readableSize(path)); });
     std::string bytes = io::readFile(path);
     if (bytes.size() < sectionsAt) damaged(path, "it is truncated");
     if (io::loadBytes<std::uint32_t>(&bytes[versionAt]) == 0 ||
@@ -72,6 +90,7 @@ std::string packVolume(const LabelVolume& volume, const Extent& extent) {
 
 LabelVolume unpackVolume(std::string_view section, const Extent& extent, int highest) {
     if (section.empty()) return {};
+    io::checkExpansion(extent, section.size());
     const std::string bytes = io::inflated(section, extent.size());
     LabelVolume volume(extent);
     std::memcpy(volume.data(), bytes.data(), bytes.size());
@@ -96,7 +115,9 @@ Project readProject(const std::string& path) {
 #endif
     try {
         std::string_view rest = std::string_view(bytes).substr(sectionsAt);
-        Project project = fromManifest(parseJson(takeSection(rest)));
+        const std::string_view manifest = takeSection(rest);
+        checkManifestSize(manifest);
+        Project project = fromManifest(parseJson(manifest));
         project.mask = unpackVolume(takeSection(rest), project.images.extent, UINT8_MAX);
         project.labels = unpackVolume(takeSection(rest), project.images.extent, LvCavity);
         return project;
@@ -107,17 +128,21 @@ Project readProject(const std::string& path) {
 
 std::string encodeProject(const std::string& path, const Project& project) {
     const Json manifest = toManifest(project, path);
-    // What could not be read again must not replace what can.
-    withContext("cannot write " + path, [&] { fromManifest(manifest); });
-
+    const std::string json = manifest.dump();
     std::string bytes(magic);
     bytes.resize(sectionsAt);
     io::storeBytes<std::uint32_t>(&bytes[versionAt], formatVersion);
     io::storeBytes<std::uint32_t>(&bytes[flagsAt], workedOn(project) ? readersWorkFlag : 0);
-    appendSection(bytes, manifest.dump());
+    appendSection(bytes, json);
     appendSection(bytes, packVolume(project.mask, project.images.extent));
     appendSection(bytes, packVolume(project.labels, project.images.extent));
     io::storeBytes(&bytes[checksumAt], io::checksum(std::string_view(bytes).substr(flagsAt)));
+    // What could not be read again must not replace what can.
+    withContext("cannot write " + path, [&] {
+        fromManifest(manifest);
+        checkManifestSize(json);
+        checkProjectSize(bytes.size());
+    });
     return bytes;
 }
 

@@ -1,5 +1,6 @@
 #include "core/report/report.hpp"
 
+#include <set>
 #include <utility>
 
 #include "core/base/error.hpp"
@@ -40,9 +41,8 @@ void addStrain(const Request& request, const Backend& backend, RunControl& contr
 }
 
 void dropRepeats(std::vector<std::string>& lines) {
-    for (auto line = lines.begin(); line != lines.end(); ++line) {
-        lines.erase(std::remove(line + 1, lines.end(), *line), lines.end());
-    }
+    std::set<std::string> seen;
+    std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
 }
 
 }  // namespace

@@ -39,7 +39,10 @@ Autosave::Autosave(Session& session, const QString& stateFolder)
     connect(&session.document, &Document::edited, this, schedule);
     connect(&session.files, &JobRunner::finished, this, schedule);
     connect(&delay_, &QTimer::timeout, this, &Autosave::writeChanged);
-    connect(&writer_, &JobRunner::failed, this, [this](const QString& message) {
+    connect(&writer_, &JobRunner::failed, this, [this, schedule](const QString& message) {
+        // The disk may have room again before the next edit.
+        for (auto& [index, revision] : written_) revision = -1;
+        QTimer::singleShot(std::chrono::seconds(2), this, schedule);
         if (std::exchange(complained_, true)) return;
         session_.say("autosave failed, so save your work yourself: " + message,
                      Session::Tone::Warning);
@@ -72,10 +75,10 @@ void Autosave::writeChanged() {
         } else if (!written_.contains(index) || written_[index] != sheet.revision) {
             written_[index] = sheet.revision;
             claimFolder();  // if it fails, the write says why
-            writer_.enqueue({"Autosaving", [write = snapshotOf(session_, index, true),
+            writer_.enqueue({"Autosaving", [this, write = snapshotOf(session_, index, true),
                                             path = pathOf(index).toStdString()](const JobContext&) {
                                  write(path);
-                                 return Delivery();
+                                 return [this] { complained_ = false; };
                              }});
         }
     }

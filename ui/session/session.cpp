@@ -1,6 +1,7 @@
 #include "ui/session/session.hpp"
 
 #include <QDir>
+#include <QRegularExpression>
 
 #include "core/base/error.hpp"
 #include "core/project/images.hpp"
@@ -46,7 +47,11 @@ QString Session::suggestedName() const {
     const project::ImageReference patient{.privateWords =
                                               project::privateWordsOf(document.stack()->subject)};
     const bool anonymous = project::withoutPrivateParts(name.toStdString(), patient) != "*";
-    return !name.isEmpty() && anonymous ? name : "study";
+    if (name.isEmpty() || !anonymous) return "study";
+    // Nothing that a file dialog, a shell or another file system would take for more than a name.
+    static const QRegularExpression special(R"(^[-~ ]|[\p{C}\\/:*?"<>|$`])");
+    constexpr int longest = 60;
+    return QString::fromUtf8(name.left(longest).toUtf8()).replace(special, "_");
 }
 
 void Session::save(const Export& what) {

@@ -1,4 +1,5 @@
 #include "app/cli/input.hpp"
+#include "core/base/printable.hpp"
 #include "core/base/text.hpp"
 #include "core/load/load.hpp"
 
@@ -28,14 +29,14 @@ Json stackFields(const Stack& stack, int index) {
 std::string stackLines(const Stack& stack, int index) {
     const Extent& extent = stack.pixels.extent();
     const Spacing& spacing = stack.geometry.spacing;
-    std::string text =
-        concat("Stack ", index, ": ", stack.description, "\n  ", extent.columns, " x ", extent.rows,
-               " pixels, ", extent.slices, extent.slices == 1 ? " slice, " : " slices, ",
-               extent.phases, extent.phases == 1 ? " phase, " : " phases, ", fixed(spacing.x, 2),
-               " x ", fixed(spacing.y, 2), " x ", fixed(spacing.z, 2), " mm");
+    std::string text = concat("Stack ", index, ": ", printable(stack.description), "\n  ",
+                              extent.columns, " x ", extent.rows, " pixels, ", extent.slices,
+                              extent.slices == 1 ? " slice, " : " slices, ", extent.phases,
+                              extent.phases == 1 ? " phase, " : " phases, ", fixed(spacing.x, 2),
+                              " x ", fixed(spacing.y, 2), " x ", fixed(spacing.z, 2), " mm");
     if (stack.view != CardiacView::Unknown) text += concat(", ", viewName(stack.view));
     if (stack.heartRateBpm) text += concat(", ", fixed(*stack.heartRateBpm, 0), " bpm");
-    for (const std::string& warning : stack.warnings) text += "\n  Warning: " + warning;
+    for (const std::string& warning : stack.warnings) text += "\n  Warning: " + printable(warning);
     return text + '\n';
 }
 
@@ -55,7 +56,7 @@ Reply runInfo(const Arguments& arguments) {
     Json skipped = Json::array();
     for (const auto& [file, reason] : study.skipped) {
         skipped.push(Json::object({{"file", file}, {"reason", reason}}));
-        text += concat("Skipped ", file, ": ", reason, '\n');
+        text += concat("Skipped ", printable(file), ": ", reason, '\n');
     }
     return {Json::object({{"stacks", stacks}, {"skipped", skipped}}), text};
 }

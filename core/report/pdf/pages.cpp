@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "core/base/error.hpp"
+#include "core/base/printable.hpp"
 
 namespace myofield::report {
 namespace {
@@ -19,14 +20,6 @@ constexpr std::size_t longestText = 2000;
 template <class T, auto Release>
 using Owned = std::unique_ptr<T, std::integral_constant<decltype(Release), Release>>;
 using Layout = Owned<PangoLayout, g_object_unref>;
-
-/// Text from a file may be of any length, and hold any bytes.
-std::string printable(std::string words) {
-    words.resize(std::min(words.size(), longestText));
-    std::replace_if(
-        words.begin(), words.end(), [](unsigned char c) { return c < ' '; }, ' ');
-    return Owned<char, g_free>(g_utf8_make_valid(words.c_str(), -1)).get();
-}
 
 Layout layOut(cairo_t* cairo, const std::string& words, double width, const TextStyle& style) {
     Layout layout(pango_cairo_create_layout(cairo));
@@ -47,7 +40,8 @@ Layout layOut(cairo_t* cairo, const std::string& words, double width, const Text
     pango_layout_set_wrap(layout.get(), PANGO_WRAP_WORD_CHAR);
     pango_layout_set_spacing(layout.get(), PANGO_SCALE);
     pango_layout_set_width(layout.get(), pango_units_from_double(width));
-    pango_layout_set_text(layout.get(), printable(words).c_str(), -1);
+    // Text from a file may be of any length, and hold any bytes.
+    pango_layout_set_text(layout.get(), printable(words.substr(0, longestText)).c_str(), -1);
     return layout;
 }
 

@@ -1,0 +1,163 @@
+#include <QAbstractItemView>
+#include <QApplication>
+#include <QDirIterator>
+#include <QLabel>
+#include <QProcess>
+#include <QStandardPaths>
+#include <QTextDocument>
+
+#include "core/io/input.hpp"
+#include "core/io/nifti.hpp"
+#include "core/io/output.hpp"
+#include "core/report/report.hpp"
+#include "core/study/phantom.hpp"
+#include "tests/support/full_disk.hpp"
+#include "tests/ui/window_driver.hpp"
+#include "ui/document/edit.hpp"
+#include "ui/document/reading.hpp"
+#include "ui/project/saving.hpp"
+#include "ui/session/workspace.hpp"
+#include "ui/window/main_window.hpp"
+
+using namespace myofield;
+using namespace myofield::test;
+
+namespace {
+
+const QString markup = "<b>MARK<img src=x>&lt;";
+
+/// `text` as Qt shows it where it guesses the format.
+QString asShown(const QString& text) {
+    if (!Qt::mightBeRichText(text)) return text;
+    QTextDocument document;
+    document.setHtml(text);
+    return document.toPlainText();
+}
+
+/// All that the labels, tips and lists show.
+QStringList textsOf(QWidget& window) {
+    QStringList texts;
+    for (QWidget* widget : window.findChildren<QWidget*>()) {
+        texts << asShown(widget->toolTip());
+        if (const auto* label = qobject_cast<QLabel*>(widget)) {
+            texts << (label->textFormat() == Qt::PlainText ? label->text()
+                                                           : asShown(label->text()));
+        }
+        const auto* view = qobject_cast<QAbstractItemView*>(widget);
+        for (int row = 0;
+             view != nullptr && view->model() != nullptr && row < view->model()->rowCount();
+             ++row) {
+            texts << asShown(view->model()->index(row, 0).data(Qt::ToolTipRole).toString());
+        }
+    }
+    return texts;
+}
+
+}  // namespace
+
+class SafetyTest : public QObject {
+    Q_OBJECT
+
+    const study::Phantom phantom = study::makePhantom({.size = 64, .slices = 6, .phases = 3});
+
+    std::shared_ptr<Stack> stackWith(const std::string& text) const {
+        const auto stack = std::make_shared<Stack>(*phantom.stack);
+        stack->description = stack->subject.patientName = stack->subject.patientId = text;
+        stack->subject.studyDate = text;
+        stack->warnings = {text};
+        return stack;
+    }
+
+private Q_SLOTS:
+    void markupStaysTextInTheWindow() {
+        WindowDriver user;
+        const std::string text = markup.toStdString();
+        user.window().opener().show({{stackWith(text), stackWith(text)}, {{text, text}}},
+                                    "/" + markup);
+        user.press("Run");
+        user.waitForJobs();
+        ui::Reading reading = user.document().reading();
+        reading.warnings = {text};
+        reading.doubts = {{{user.session().view.slice(), user.session().view.phase()}, {text}}};
+        ui::Edit(user.document(), "flags").setReading(reading).commit();
+        user.press("Warnings");
+        for (const ui::WorkspaceEntry& entry : Registry<ui::WorkspaceEntry>::all()) {
+            user.session().showWorkspace(entry.name);
+            QApplication::processEvents();
+            const QStringList shown = textsOf(user.window()).filter("MARK");
+            QVERIFY(shown.size() >= 4);
+            for (const QString& line : shown) {
+                QVERIFY2(line.count("MARK") == line.count(markup, Qt::CaseInsensitive),
+                         qPrintable(line));
+            }
+        }
+    }
+
+    void markupStaysTextInThePdf() {
+        if (QStandardPaths::findExecutable("pdftotext").isEmpty())
+            QSKIP("pdftotext is not installed");
+        const QTemporaryDir folder;
+        RunControl control;
+        io::writeFile(folder.filePath("r.pdf").toStdString(),
+                      report::encodePdf(report::compile({.stack = stackWith("<b>(\\&lt;\xff\x1b"),
+                                                         .labels = phantom.labels,
+                                                         .withStrain = false},
+                                                        Backend::cpu(1), control)));
+        QProcess reader;
+        reader.start("pdftotext", {folder.filePath("r.pdf"), "-"});
+        QVERIFY(reader.waitForFinished(-1));
+        VERIFY_BETWEEN(reader.readAllStandardOutput().count("<b>(\\&lt;??"), 6, 20);
+    }
+
+    void aSuggestedNameIsOnePlainName() {
+        WindowDriver user;
+        user.window().opener().show({{phantom.stack}}, "/x/-a\nb\\c:[*]\u202e" + QString(300, 'd'));
+        QCOMPARE(user.session().suggestedName(), "_a_b_c_[_]_" + QString(49, 'd'));
+    }
+
+    void aFullDiskKeepsTheProjectAndTheAutosave() {
+        const QTemporaryDir state;
+        WindowDriver user(state.path());
+        const QString images = user.scratchPath("cine.nii");
+        io::writeNifti(images.toStdString(), phantom.stack->pixels, phantom.stack->geometry);
+        user.open(images);
+        const auto seed = [&] {
+            ui::Edit(user.document(), "seed").addMark({Mark::Kind::Seed, 1, 0, {{9, 9}}}).commit();
+        };
+        const auto autosaved = [&] {
+            QDirIterator files(state.path(), {"*.myofield"}, QDir::Files,
+                               QDirIterator::Subdirectories);
+            return files.hasNext() ? io::readFile(files.next().toStdString()) : "";
+        };
+        const std::string project = user.scratchPath("work.myofield").toStdString();
+        user.answers << project.c_str();
+        seed();
+        ui::saveProject(user.session());
+        user.waitForJobs();
+        seed();
+        user.waitUntil([&] { return !autosaved().empty(); }, "the autosave");
+        const std::string saved = io::readFile(project);
+        const std::string kept = autosaved();
+        {
+            const FullDisk full(100);
+            seed();
+            ui::saveProject(user.session());
+            user.waitUntil(
+                [&] {
+                    return !user.failures.isEmpty() &&
+                           user.warnings.join("").contains("autosave failed");
+                },
+                "both complaints");
+            user.answers << "Save";
+            user.window().close();
+        }
+        QVERIFY(user.window().isVisible());
+        QVERIFY(user.failures.front().contains("File too large"));
+        QVERIFY(io::readFile(project) == saved);
+        QVERIFY(autosaved() == kept);
+        user.waitUntil([&] { return autosaved() != kept; }, "the autosave, once there is room");
+    }
+};
+
+QTEST_MAIN(SafetyTest)
+#include "safety_test.moc"
