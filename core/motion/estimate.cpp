@@ -32,8 +32,8 @@ Estimate estimateSources(const std::vector<const float*>& sources, Extent extent
     if (preview) show = [&](const Solution& solution) { preview(resultOf(solution)); };
 
     const auto kernels = backend.kernels<Kernels>();
-    kernels->setFrames(frames.values());
-    return resultOf(solvePairs(*kernels, plan, pairs, {}, control, show));
+    frames.sendTo(*kernels, backend.threads());
+    return resultOf(solvePairs(*kernels, plan, pairs, backend.threads(), control, show));
 }
 
 }  // namespace

@@ -66,11 +66,12 @@ SliceField Field::slice(int index) const {
         Separable op{.from = potential ? 0 : along * lattice.nodes()};
         for (int axis = 0; axis < lattice.dimensions; ++axis) {
             op.axes[axis] =
-                expansionBand(pool, lattice, axis, samples[axis], potential && axis == along,
+                expansionBand(pool, lattice.axes[axis].nodes,
+                              tapsAlong(lattice, axis, samples[axis], potential && axis == along),
                               axis == 0 ? 1 / lattice.voxelMm(along) : 1);
         }
         std::vector<float> between(op.betweenPasses(false));
-        applySeparable(pool, op, part.data(), shifts[along].data(), between.data());
+        applySeparables(pool, {&op, 1}, part.data(), shifts[along].data(), between.data());
     }
     return {std::move(shifts[0]), std::move(shifts[1]), std::move(shifts[2])};
 }

@@ -4,27 +4,34 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/motion/solver/point_shift.hpp"
+#include "core/motion/solver/spline.hpp"
 
 namespace myofield::motion {
 namespace {
 
-double sinc(double x) {
-    const double angle = std::numbers::pi * x;
-    return std::abs(x) < 1e-6 ? 1 : std::sin(angle) / angle;
-}
-
-double sincSlope(double x) {
-    return std::abs(x) < 1e-6 ? 0 : (std::cos(std::numbers::pi * x) - sinc(x)) / x;
-}
-
 /// sinc(x) sinc(x / 3), or its derivative, for the six nodes around a place `t` past the third.
 std::array<double, 6> lanczosWeights(double t, bool slope) {
+    constexpr double pi = std::numbers::pi;
+    constexpr double sinSixty = std::numbers::sqrt3 / 2;
+    // From one node to the next, the angle pi x / 3 turns back by 60 degrees.
+    double sinThird = std::sin(pi * (t + 2) / 3);
+    double cosThird = std::cos(pi * (t + 2) / 3);
     std::array<double, 6> weights{};
     for (int node = 0; node < 6; ++node) {
         const double x = t + 2 - node;
-        weights[node] = slope ? sincSlope(x) * sinc(x / 3) + sinc(x) * sincSlope(x / 3) / 3
-                              : sinc(x) * sinc(x / 3);
+        const double sine = sinThird * (3 - 4 * sinThird * sinThird);
+        const double cosine = cosThird * (4 * cosThird * cosThird - 3);
+        if (std::abs(x) < 1e-4) {
+            weights[node] = slope ? -10 * pi * pi * x / 27 : 1;
+        } else {
+            const double scale = 3 / (pi * pi * x * x);
+            weights[node] = scale * (slope ? pi * (cosine * sinThird + sine * cosThird / 3) -
+                                                 2 * sine * sinThird / x
+                                           : sine * sinThird);
+        }
+        const double turned = sinThird / 2 - cosThird * sinSixty;
+        cosThird = cosThird / 2 + sinThird * sinSixty;
+        sinThird = turned;
     }
     return weights;
 }

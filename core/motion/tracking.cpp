@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "core/base/error.hpp"
-#include "core/compute/parallel.hpp"
 #include "core/motion/solver/closed_chain.hpp"
 #include "core/motion/solver/frames.hpp"
 #include "core/motion/solver/solve_pairs.hpp"
@@ -12,7 +11,7 @@
 namespace myofield::motion {
 namespace {
 
-using Parts = std::vector<std::vector<float>>;
+using Parts = std::vector<Part>;
 
 /// The request with its blanks filled in. In 3D the one volume stands as slice 0.
 TrackRequest resolved(TrackRequest request, const Extent& extent, int dimensions) {
@@ -85,21 +84,6 @@ struct Loops {
         }
         return all;
     }
-
-    /// The steps joined into fields from the reference; none for a potential, which cannot hold
-    /// them.
-    Parts chained(const Plan& plan, const Parts& steps, int threads) const {
-        const std::size_t phases = extent.phases;
-        Parts all(count() * (phases - 1));
-        const Lattice& lattice = plan.levels.back().lattice;
-        if (lattice.basis != Basis::SplineVector) return all;
-        parallelFor(count(), threads, [&](int loop) {
-            Parts chain =
-                closedChain(lattice, plan.extent, std::span(steps).subspan(loop * phases, phases));
-            std::move(chain.begin(), chain.end(), &all[loop * (phases - 1)]);
-        });
-        return all;
-    }
 };
 
 }  // namespace
@@ -114,7 +98,8 @@ Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& r
                         {cine.columns(), cine.rows(), dimensions == 3 ? cine.slices() : 1},
                         loops.request.region, options.form, backend.threads());
     const auto kernels = backend.kernels<Kernels>();
-    kernels->setFrames(frames.values());
+    const int threads = backend.threads();
+    frames.sendTo(*kernels, threads);
 
     const Plan stepPlan = makePlan(frames.extent(), spacing, dimensions, options, Task::Step);
     const Lattice& lattice = stepPlan.levels.back().lattice;
@@ -129,22 +114,36 @@ Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& r
         timer.stamp(result.summary);
         return result;
     };
+    // The steps joined into fields from the reference. A potential cannot hold them.
+    const bool chained = lattice.basis == Basis::SplineVector;
+    const std::vector<FramePair> directPairs = loops.pairs(frames, true);
     const auto unpolished = [&](const Solution& steps) {
-        return Solution{.parts = loops.chained(stepPlan, steps.parts, backend.threads()),
+        return Solution{.parts = chained
+                                     ? closedChains(stepPlan, steps.parts, cine.phases(), threads)
+                                     : Parts(directPairs.size()),
                         .outcome = steps.outcome};
     };
 
     std::function<void(const Solution&)> show;
     if (preview) show = [&](const Solution& steps) { preview(resultOf(steps, unpolished(steps))); };
-    Solution steps = solvePairs(*kernels, stepPlan, loops.pairs(frames, false), {}, control, show);
-    Solution direct = unpolished(steps);
-    if (steps.outcome != Outcome::Cancelled) {
-        // Matching the reference itself removes the errors that add up along the chain.
-        const Plan plan = makePlan(frames.extent(), spacing, dimensions, options, Task::Polish);
-        if (preview) show = [&](const Solution& now) { preview(resultOf(steps, now)); };
-        direct = solvePairs(*kernels, plan, loops.pairs(frames, true), std::move(direct.parts),
-                            control, show);
-    }
+    Solution steps =
+        solvePairs(*kernels, stepPlan, loops.pairs(frames, false), threads, control, show);
+    if (steps.outcome == Outcome::Cancelled) return resultOf(steps, unpolished(steps));
+
+    // Matching the reference itself removes the errors that add up along the chain.
+    if (chained) kernels->chain(steps.parts, cine.phases());
+    const Plan plan = makePlan(frames.extent(), spacing, dimensions, options, Task::Polish);
+    Parts priors;  // which stand in for the pairs not yet begun
+    const auto filledIn = [&](Solution direct) {
+        for (std::size_t pair = 0; pair < direct.parts.size(); ++pair) {
+            if (!direct.parts[pair].empty()) continue;
+            if (priors.empty()) priors = unpolished(steps).parts;
+            direct.parts[pair] = priors[pair];
+        }
+        return direct;
+    };
+    if (preview) show = [&](const Solution& now) { preview(resultOf(steps, filledIn(now))); };
+    Solution direct = filledIn(solvePairs(*kernels, plan, directPairs, threads, control, show));
     return resultOf(std::move(steps), std::move(direct));
 }
 

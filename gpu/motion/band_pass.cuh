@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/motion/solver/batch.hpp"
+#include "gpu/motion/quads.cuh"
 #include "gpu/runtime/launch.cuh"
 
 namespace myofield::motion {
@@ -49,11 +50,6 @@ struct BandPass {
         if (count > 3) out[3 * inner] = sums.w;
     }
 };
-
-__device__ inline void addWeighted(float4& sums, float4 weight, float value) {
-    sums = {sums.x + weight.x * value, sums.y + weight.y * value, sums.z + weight.z * value,
-            sums.w + weight.w * value};
-}
 
 /// `Split` threads along y make one group's four outputs, each from a share of its inputs.
 template <int Split>

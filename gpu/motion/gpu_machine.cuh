@@ -1,9 +1,12 @@
 #pragma once
 
 #include "core/motion/solver/iteration.hpp"
+#include "gpu/motion/assemble_potential.cuh"
+#include "gpu/motion/assemble_spline.cuh"
 #include "gpu/motion/band_pass.cuh"
-#include "gpu/motion/teams.cuh"
-#include "gpu/runtime/launch.cuh"
+#include "gpu/motion/compare_plane.cuh"
+#include "gpu/motion/lattice_solver.cuh"
+#include "gpu/motion/shrink_plane.cuh"
 
 namespace myofield::motion {
 
@@ -14,6 +17,15 @@ __global__ void stageKernel(Stage stage, Gate gate, unsigned columns, unsigned c
     if (i >= count || !stage.batch.passes(pair, gate)) return;
     stage(pair, static_cast<int>(i % columns), static_cast<int>(i / columns));
 }
+
+struct ClearQuads {
+    BatchView batch;
+    std::size_t from;
+
+    __device__ void operator()(int pair, int i, int /*row*/) const {
+        reinterpret_cast<float4*>(batch.kept(pair) + from)[i] = {};
+    }
+};
 
 /// A block takes one row of one pair.
 template <int Axes>
@@ -53,62 +65,13 @@ __global__ void lineariseKernel(Linearisation at) {
     if (threadIdx.x == 0) scratch[at.scratch.costs + row] = cost;
 }
 
-enum class LatticeWork { Judge, Propose };
-
-template <LatticeWork Work, class Step, class Scope>
-__device__ void workOnLattice(const Step& step, Scope scope, int pair) {
-    if (!step.batch.passes(pair, Gate::Active)) return;
-    GpuTeam<Scope> team{scope};
-    if constexpr (Work == LatticeWork::Judge) {
-        step.judge(team, pair);
-    } else {
-        step.propose(team, pair, step.batch.kept(pair));
-    }
-}
-
-template <LatticeWork Work, class Step>
-__global__ void __launch_bounds__(1024) latticeInBlocksKernel(const __grid_constant__ Step step) {
-    workOnLattice<Work>(step, BlockScope(), static_cast<int>(blockIdx.x));
-}
-
-/// Proposes from a copy of the pair's vectors and matrix in shared memory. The step's layout starts
-/// at that copy, which is of the kept arrays from `first` on.
-template <class Step>
-__global__ void __launch_bounds__(1024)
-    proposeInSharedKernel(const __grid_constant__ Step step, std::size_t first) {
-    extern __shared__ float4 copy[];
-    const auto pair = static_cast<int>(blockIdx.x);
-    if (!step.batch.passes(pair, Gate::Active)) return;
-    auto* arrays = reinterpret_cast<float4*>(step.batch.kept(pair) + first);
-    GpuTeam<BlockScope> team;
-    const auto size = static_cast<int>(step.kept.end / 4);
-    team.forEach(size, [=](int i) { copy[i] = arrays[i]; });
-    step.propose(team, pair, reinterpret_cast<float*>(copy));
-    // Only the fold barrier, which a scalar potential lacks, changes the matrix.
-    team.forEach(step.shape.components > 1 ? size : static_cast<int>(step.kept.matrix / 4),
-                 [=](int i) { arrays[i] = copy[i]; });
-}
-
-template <class Step>
-struct GridWork {
-    Step step;
-    float* partials;
-};
-
-template <LatticeWork Work, class Step>
-__global__ void latticeInGridKernel(const __grid_constant__ GridWork<Step> work) {
-    workOnLattice<Work>(work.step, GridScope{work.partials}, 0);
-}
-
 /// Runs the stages of iteration.hpp for all pairs of a batch at once.
-struct GpuMachine {
-    static constexpr int mostGridBlocks = 1024;
-
+struct GpuMachine : LatticeSolver {
     BatchView batch;
-    unsigned pairs = 0;
     const BandGroup* groups = nullptr;
     const float* weights = nullptr;
-    float* partials = nullptr;  ///< 2 x mostGridBlocks
+    const int* cellIndices = nullptr;
+    const float* cellWeights = nullptr;
 
     template <class Stage>
     void forEach(Gate gate, int columns, int rows, const Stage& stage) const {
@@ -155,54 +118,45 @@ struct GpuMachine {
         gpu::checkLaunch("comparing the images");
     }
 
-    template <class Step>
-    void judge(const Step& step) const {
-        onLattice<LatticeWork::Judge>(step);
+    void shrink(const Plan& plan, const Level& level) const {
+        const ShrinkPlane pass{batch,
+                               groups,
+                               weights,
+                               level.shrink[0].axes[0],
+                               level.shrink[0].axes[1],
+                               level.scratch.images};
+        if (level.lattice.dimensions == 3 || !pass.launch(plan.bands, pairs))
+            shrinkByBands(*this, plan, level);
     }
 
-    template <class Step>
-    void propose(const Step& step) const {
-        const cudaDeviceProp& device = gpu::deviceProperties();
-        constexpr std::size_t reductionBytes = 1024;
-        const std::size_t room = device.sharedMemPerBlockOptin - reductionBytes;
-        Step local = step;
-        local.kept = step.kept.fromCleared();
-        const std::size_t bytes = local.kept.end * sizeof(float);
-        if (bytes > room || crowded()) return onLattice<LatticeWork::Propose>(step);
-        const auto kernel = proposeInSharedKernel<Step>;
-        gpu::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        static_cast<int>(room)),
-                   "reserving shared memory");
-        kernel<<<pairs, blockSize(step.shape.nodes), bytes>>>(local, step.kept.cleared);
-        gpu::checkLaunch("solving for the motion");
+    void clear(std::size_t from, std::size_t to) const {
+        forEach(Gate::All, static_cast<int>((to - from) / 4), 1, ClearQuads{batch, from});
+    }
+
+    void compare(const Level& level, bool forAssembly) const {
+        if (level.lattice.dimensions == 3) return compareByBands<3>(*this, level);
+        comparePlane(planeOf(level), pairs, forAssembly);
+    }
+
+    void assemble(const Level& level) const {
+        if (level.lattice.dimensions == 3) {
+            const PackMatrix pack = productsByBands(*this, level);
+            return forEach(Gate::Moved, pack.nodes[0], pack.rows(), pack);
+        }
+        if (level.lattice.basis == Basis::SplineVector)
+            return assembleSpline(planeOf(level), pairs);
+        assemblePotential(planeOf(level), pairs, held);
     }
 
 private:
-    bool crowded() const {
-        return static_cast<int>(pairs) > gpu::deviceProperties().multiProcessorCount;
-    }
-
-    /// Smaller blocks let a multiprocessor hold two pairs.
-    unsigned blockSize(int nodes) const {
-        const unsigned rounds = gpu::blocksFor(nodes, crowded() ? 512 : 1024);
-        return 32 * gpu::blocksFor(nodes, 32 * rounds);
-    }
-
-    template <LatticeWork Work, class Step>
-    void onLattice(const Step& step) const {
-        constexpr int mostNodesForABlock = 2048;
-        const int nodes = step.shape.nodes;
-        if (pairs == 1 && nodes > mostNodesForABlock) {
-            constexpr int threads = 128;
-            const auto kernel = latticeInGridKernel<Work, Step>;
-            const int blocks = std::min({static_cast<int>(gpu::blocksFor(nodes, threads)),
-                                         gpu::residentBlocks(kernel, threads), mostGridBlocks});
-            gpu::launchCooperative(kernel, blocks, threads, 0, GridWork<Step>{step, partials},
-                                   "solving for the motion");
-            return;
-        }
-        latticeInBlocksKernel<Work><<<pairs, blockSize(nodes)>>>(step);
-        gpu::checkLaunch("solving for the motion");
+    PlaneView planeOf(const Level& level) const {
+        const auto along = [&](int axis) {
+            const AxisCells& own = level.cells[axis];
+            return CellView{cellIndices + own.cells, cellIndices + own.starts,
+                            cellWeights + own.weights, level.lattice.axes[axis].nodes, own.widest};
+        };
+        return {Linearisation::of(batch, level), level.shape, level.planeEntries, along(0),
+                along(1)};
     }
 };
 

@@ -46,13 +46,23 @@ struct GpuTeam {
 
 /// A block for each pair.
 struct BlockScope {
+    unsigned turn = 0;
+
     __device__ int rank() const { return static_cast<int>(threadIdx.x); }
     __device__ int size() const { return static_cast<int>(blockDim.x); }
     __device__ void wait() const { __syncthreads(); }
 
+    /// Conjugate gradients wait on these sums, so two arrays taken in turn save gpu::blockReduce's
+    /// second barrier.
     template <class Combine>
-    __device__ float reduce(float value, Combine combine) const {
-        return gpu::blockReduce(value, combine);
+    __device__ float reduce(float value, Combine combine) {
+        __shared__ float ofWarps[2][32];
+        float* partials = ofWarps[turn++ % 2];
+        const unsigned lane = threadIdx.x % 32;
+        value = gpu::warpReduce(value, combine);
+        if (lane == 0) partials[threadIdx.x / 32] = value;
+        wait();
+        return gpu::warpReduce(lane < blockDim.x / 32 ? partials[lane] : 0, combine);
     }
 };
 

@@ -100,14 +100,26 @@ void timeCine(const Run& run) {
                  {"grs_error", found.radial.peak - truth.radialPercent}});
         };
 
-        recordMotion(
-            run, "whole-frames", size,
-            [&](RunControl& control) {
-                result.tracking = motion::track(stack.pixels, stack.geometry.spacing, {}, {},
-                                                run.backend(), control);
-                return result.tracking.summary;
-            },
-            [&] { return errorsOf(strain::measure(result.tracking, stack, labels)); });
+        const auto timeTracking = [&](const Run& on, const std::string& variant,
+                                      const motion::TrackRequest& request) {
+            recordMotion(
+                on, variant, size,
+                [&](RunControl& control) {
+                    result.tracking = motion::track(stack.pixels, stack.geometry.spacing, request,
+                                                    {}, on.backend(), control);
+                    return result.tracking.summary;
+                },
+                [&] { return errorsOf(strain::measure(result.tracking, stack, labels)); });
+        };
+
+        const motion::TrackRequest heart = motion::requestAround(labels, stack.geometry.spacing, 0);
+        timeTracking(run, "whole-frames", {});
+        timeTracking(run, "heart", heart);
+        if (run.backend().gpu() == nullptr && run.backend().threads() > 1 && side == 256) {
+            const Run alone = run.on(Backend::cpu(1));
+            timeTracking(alone, "whole-frames-1-thread", {});
+            timeTracking(alone, "heart-1-thread", heart);
+        }
         recordMotion(
             run, "heart-with-strain", size,
             [&](RunControl& control) {
@@ -120,10 +132,10 @@ void timeCine(const Run& run) {
 
 const Add motionPair({"motion-pair",
                       "One pair of images: the paper's two cases, and the default form",
-                      timePaperCases});
+                      timePaperCases, true});
 const Add motionVolume({"motion-volume", "One pair of volumes, in 3D", timeVolumes});
-const Add motionCine({"motion-cine", "Tracking the phantom's 12 slices through 20 phases",
-                      timeCine});
+const Add motionCine({"motion-cine", "Tracking the phantom's 12 slices through 20 phases", timeCine,
+                      true});
 
 }  // namespace
 }  // namespace myofield::bench

@@ -24,21 +24,21 @@ void expectStill(const motion::Estimate& result, const std::string& what) {
         expect(std::isfinite(error), what, " has a NaN in its curve");
 }
 
-const Add knownWarp({"motion/recovers-a-twisting-field", [](const Backend& backend) {
-                         // A batch, and one pair large enough to be shared out.
-                         for (const Extent extent : {Extent{37, 53, 3}, Extent{257, 229}}) {
-                             const KnownMotion known{extent, 2.5};
-                             for (const auto optimizer : {motion::Optimizer::LevenbergMarquardt,
-                                                          motion::Optimizer::GaussNewton}) {
-                                 const motion::Estimate result = estimateKnown(
-                                     known, {.optimizer = optimizer, .smoothness = 0.002}, backend);
-                                 expectAtMost(known.errorOf(result.field), 0.15,
-                                              "the error at " + toText(extent));
-                                 expectAtMost(result.errorCurve.back(), 0.5,
-                                              "the end of the error curve");
-                             }
-                         }
-                     }});
+const Add knownWarp(
+    {"motion/recovers-a-twisting-field", [](const Backend& backend) {
+         // Batches whose matrices fit a GPU's shared memory and do not, and one pair large enough
+         // to be shared out.
+         for (const Extent extent : {Extent{37, 53, 3}, Extent{161, 131, 2}, Extent{257, 229}}) {
+             const KnownMotion known{extent, 2.5};
+             for (const auto optimizer :
+                  {motion::Optimizer::LevenbergMarquardt, motion::Optimizer::GaussNewton}) {
+                 const motion::Estimate result =
+                     estimateKnown(known, {.optimizer = optimizer, .smoothness = 0.002}, backend);
+                 expectAtMost(known.errorOf(result.field), 0.15, "the error at " + toText(extent));
+                 expectAtMost(result.errorCurve.back(), 0.5, "the end of the error curve");
+             }
+         }
+     }});
 
 const Add knownPotential(
     {"motion/published-form-recovers-a-gradient-field", [](const Backend& backend) {

@@ -75,8 +75,15 @@ private:
     Doubles residuals_;
 };
 
+void sendFrames(motion::Kernels& kernels, const std::vector<std::uint16_t>& frames) {
+    const auto write = [&](std::uint16_t* to, std::size_t first, std::size_t count) {
+        std::copy_n(&frames[first], count, to);
+    };
+    kernels.setFrames(frames.size(), write, 1);
+}
+
 /// The kernels' first step must solve (J'J + mu I) h = -J'r.
-void checkFirstStep(const Backend& backend, Extent extent, motion::Form form) {
+void checkFirstStep(const Backend& backend, Extent extent, motion::Form form, int nodes) {
     const int dimensions = extent.slices > 1 ? 3 : 2;
     const KnownMotion known{extent, 0.3, 1, dimensions == 3};
     std::vector<std::uint16_t> frames;
@@ -87,7 +94,7 @@ void checkFirstStep(const Backend& backend, Extent extent, motion::Form form) {
                                   .latticeMm = 6,
                                   .smoothness = 0,
                                   .levels = 1,
-                                  .nodes = dimensions == 3 ? 4 : 8,
+                                  .nodes = nodes,
                                   .iterations = 1};
     motion::Plan plan = makePlan(extent, {1.4, 1.7, 2}, dimensions, options, motion::Task::Pair);
     plan.rule = {.firstDamping = 0.01F, .cgIterations = 100, .cgTolerance = 1e-5F};
@@ -99,10 +106,11 @@ void checkFirstStep(const Backend& backend, Extent extent, motion::Form form) {
     }
 
     const auto kernels = backend.kernels<motion::Kernels>();
-    kernels->setFrames(frames);
-    kernels->begin(plan, std::vector<motion::FramePair>{{0, 1}}, {});
+    sendFrames(*kernels, frames);
+    kernels->begin(plan, std::vector<motion::FramePair>{{0, 1}}, 0, 1);
     kernels->advance(0, 2);
-    const std::vector<float> step = kernels->read(2).parameters;
+    motion::Part step(level.lattice.parameters());
+    kernels->read(2, {&step, 1});
 
     const NaiveEquations naive(known, level.lattice, frames);
     const double damping = 0.01 * naive.largestDiagonal(level.lattice.nodes());
@@ -118,10 +126,104 @@ void checkFirstStep(const Backend& backend, Extent extent, motion::Form form) {
 const Add firstStep(
     {"motion/a-step-solves-the-normal-equations", [](const Backend& backend) {
          for (const auto form : {motion::Form::Default, motion::Form::Published}) {
-             for (const Extent extent : {Extent{37, 23}, Extent{5, 19}, Extent{11, 9, 7}})
-                 checkFirstStep(backend, extent, form);
+             // The widest takes several of a GPU's tiles.
+             for (const Extent extent : {Extent{37, 23}, Extent{5, 19}, Extent{531, 3}})
+                 checkFirstStep(backend, extent, form, 8);
+             checkFirstStep(backend, {11, 9, 7}, form, 4);
          }
+         // Each side of the largest lattice that a GPU holds in registers, and one beyond it.
+         checkFirstStep(backend, {48, 7}, motion::Form::Published, 24);
+         checkFirstStep(backend, {7, 48}, motion::Form::Published, 24);
+         checkFirstStep(backend, {60, 5}, motion::Form::Published, 30);
      }});
+
+/// Where a node has gone after each step, in voxels.
+std::vector<motion::Place> naivePath(const motion::Plan& plan, std::span<const motion::Part> steps,
+                                     const motion::Place& start) {
+    const std::array<int, 3> sizes{plan.extent.columns, plan.extent.rows, plan.extent.slices};
+    std::vector<motion::Place> path;
+    path.reserve(steps.size());
+    motion::Place moved{};
+    for (const motion::Part& step : steps) {
+        motion::Place now;
+        for (int axis = 0; axis < 3; ++axis)
+            now[axis] = std::clamp(start[axis] + moved[axis], 0.0, sizes[axis] - 1.0);
+        const motion::Place shift = motion::shiftAt(plan.levels.back().lattice, step, now);
+        for (int axis = 0; axis < 3; ++axis) moved[axis] += shift[axis];
+        path.push_back(moved);
+    }
+    return path;
+}
+
+/// A prior's parameter is the closed path's shift, filtered by (-1, 8, -1) / 6 along each axis.
+void checkPriors(const Backend& backend, Extent extent) {
+    constexpr int phases = 3;
+    const int dimensions = extent.slices > 1 ? 3 : 2;
+    std::vector<std::uint16_t> frames;
+    for (const double size : {0.0, 1.5, 0.6, -1.0, 0.4, 1.2}) {
+        for (const float value : KnownMotion{extent, size, 1, dimensions == 3}.fixed())
+            frames.push_back(static_cast<std::uint16_t>(60 * value));
+    }
+    const auto kernels = backend.kernels<motion::Kernels>();
+    sendFrames(*kernels, frames);
+    const auto planFor = [&](motion::Task task) {
+        return makePlan(extent, {1.4, 1.7, 2}, dimensions, {.levels = 1}, task);
+    };
+    const auto inTwoBatches = [&](const motion::Plan& plan,
+                                  const std::vector<motion::FramePair>& pairs, int steps) {
+        std::vector parts(pairs.size(), motion::Part(plan.levels[0].lattice.parameters()));
+        for (const auto& [first, count] :
+             {std::pair(0, 1), std::pair(1, static_cast<int>(pairs.size()) - 1)}) {
+            kernels->begin(plan, pairs, first, count);
+            kernels->advance(0, steps);
+            kernels->read(steps, std::span(parts).subspan(first, count));
+        }
+        return parts;
+    };
+    const motion::Plan plan = planFor(motion::Task::Step);
+    const auto steps =
+        inTwoBatches(plan, {{0, 1}, {1, 2}, {2, 0}, {3, 4}, {4, 5}, {5, 3}}, plan.steps());
+    kernels->chain(steps, phases);
+    // The first step only accepts the prior.
+    const auto priors =
+        inTwoBatches(planFor(motion::Task::Polish), {{0, 1}, {0, 2}, {3, 4}, {3, 5}}, 1);
+
+    const Lattice& lattice = plan.levels[0].lattice;
+    const std::array<int, 3> node{3, 4, dimensions == 3 ? 2 : 0};
+    const int index = (node[2] * lattice.axes[1].nodes + node[1]) * lattice.axes[0].nodes + node[0];
+    double largest = 0;
+    for (std::size_t pair = 0; pair < priors.size(); ++pair) {
+        const std::size_t phase = pair % (phases - 1);
+        motion::Place expected{};
+        for (int near = 0; near < (dimensions == 3 ? 27 : 9); ++near) {
+            motion::Place start{};
+            double weight = 1;
+            for (int axis = 0, rest = near; axis < dimensions; ++axis, rest /= 3) {
+                start[axis] = lattice.axes[axis].first +
+                              lattice.axes[axis].step * (node[axis] + rest % 3 - 1);
+                weight *= (rest % 3 == 1 ? 8 : -1) / 6.0;
+            }
+            const auto path = naivePath(
+                plan, std::span(steps).subspan(pair / (phases - 1) * phases, phases), start);
+            const double passed = static_cast<double>(phase + 1) / phases;
+            for (int axis = 0; axis < dimensions; ++axis)
+                expected[axis] += weight * (path[phase][axis] - passed * path.back()[axis]) *
+                                  lattice.voxelMm(axis);
+        }
+        for (int axis = 0; axis < dimensions; ++axis) {
+            expectNear(priors[pair][axis * lattice.nodes() + index], expected[axis], 1e-4,
+                       "a prior at " + toText(extent));
+            largest = std::max(largest, std::abs(expected[axis]));
+        }
+    }
+    expectAtLeast(largest, 0.1, "the largest prior");
+}
+
+const Add priorsFromSteps({"motion/priors-are-the-closed-chain-of-steps",
+                           [](const Backend& backend) {
+                               checkPriors(backend, {29, 23});
+                               checkPriors(backend, {17, 15, 11});
+                           }});
 
 }  // namespace
 }  // namespace myofield::conformance

@@ -5,11 +5,10 @@
 
 #include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
+#include "core/motion/solver/eight.hpp"
 
 namespace myofield::motion {
 namespace {
-
-using Eight = float __attribute__((vector_size(32)));
 
 /// One band along the slowest axis of `in`, which becomes the fastest of `out`. So every pass runs
 /// along contiguous lanes, and after the last the axes are in their first order again.
@@ -21,58 +20,54 @@ struct RotatingPass {
     const float* in;
     float* out;
 
-    /// Stores four outputs of eight lanes, lane by lane.
-    void storeTransposed(const Eight (&sums)[4], float* to) const {
-        const Eight low01 = __builtin_shufflevector(sums[0], sums[1], 0, 8, 1, 9, 4, 12, 5, 13);
-        const Eight high01 = __builtin_shufflevector(sums[0], sums[1], 2, 10, 3, 11, 6, 14, 7, 15);
-        const Eight low23 = __builtin_shufflevector(sums[2], sums[3], 0, 8, 1, 9, 4, 12, 5, 13);
-        const Eight high23 = __builtin_shufflevector(sums[2], sums[3], 2, 10, 3, 11, 6, 14, 7, 15);
-        const Eight pairs[4] = {
-            __builtin_shufflevector(low01, low23, 0, 1, 8, 9, 4, 5, 12, 13),
-            __builtin_shufflevector(low01, low23, 2, 3, 10, 11, 6, 7, 14, 15),
-            __builtin_shufflevector(high01, high23, 0, 1, 8, 9, 4, 5, 12, 13),
-            __builtin_shufflevector(high01, high23, 2, 3, 10, 11, 6, 7, 14, 15)};
-        for (std::size_t lane = 0; lane < 4; ++lane) {
-            const auto low = __builtin_shufflevector(pairs[lane], pairs[lane], 0, 1, 2, 3);
-            const auto high = __builtin_shufflevector(pairs[lane], pairs[lane], 4, 5, 6, 7);
-            std::memcpy(to + lane * outputs, &low, sizeof low);
-            std::memcpy(to + (lane + 4) * outputs, &high, sizeof high);
+    /// Stores `count` of the four outputs of eight lanes, lane by lane.
+    void storeTransposed(Eight (&sums)[4], int count, float* to) const {
+        transposeHalves(sums);
+        float* toHigh = to + 4 * static_cast<std::size_t>(outputs);
+#pragma GCC unroll 4
+        for (int lane = 0; lane < 4; ++lane, to += outputs, toHigh += outputs) {
+            const Four low = __builtin_shufflevector(sums[lane], sums[lane], 0, 1, 2, 3);
+            const Four high = __builtin_shufflevector(sums[lane], sums[lane], 4, 5, 6, 7);
+            if (count == 4) {
+                std::memcpy(to, &low, sizeof low);
+                std::memcpy(toHigh, &high, sizeof high);
+                continue;
+            }
+#pragma GCC unroll 3
+            for (int j = 0; j < 3; ++j) {
+                if (j >= count) continue;
+                to[j] = low[j];
+                toHigh[j] = high[j];
+            }
         }
     }
 
-    /// 8 x Vectors lanes from `lane` on.
+    /// `count` outputs from `output` on, for 8 x Vectors lanes from `lane` on.
     template <int Vectors>
-    void wide(std::size_t lane) const {
-        for (int output = 0; output < outputs; output += 4) {
-            const BandGroup group = groups[output / 4];
-            const float* weight = weights + group.weights;
-            const float* from = in + group.first * lanes + lane;
-            Eight sums[Vectors][4];
-            // Not `= {}`, which GCC would clear in memory.
-            for (int i = 0; i < 4 * Vectors; ++i) sums[i / 4][i % 4] = Eight{};
-            for (int i = 0; i < group.count; ++i, from += lanes, weight += 4) {
-                for (int v = 0; v < Vectors; ++v) {
-                    Eight values;
-                    std::memcpy(&values, from + 8 * v, sizeof values);
-                    for (int j = 0; j < 4; ++j) sums[v][j] += weight[j] * values;
-                }
-            }
+    void applyGroup(std::size_t lane, int output, int count) const {
+        const BandGroup group = groups[output / 4];
+        const float* weight = weights + group.weights;
+        const float* from = in + group.first * lanes + lane;
+        Eight sums[Vectors][4];
+        // Not `= {}`, which GCC would clear in memory.
+        for (int i = 0; i < 4 * Vectors; ++i) sums[i / 4][i % 4] = Eight{};
+        for (int i = 0; i < group.count; ++i, from += lanes, weight += 4) {
             for (int v = 0; v < Vectors; ++v) {
-                float* to = out + (lane + 8 * v) * outputs + output;
-                if (output + 4 <= outputs) {
-                    storeTransposed(sums[v], to);
-                    continue;
-                }
-                float rest[4][8];
-                for (int j = 0; j < 4; ++j) {
-                    const Eight sum = sums[v][j];
-                    std::memcpy(rest[j], &sum, sizeof sum);
-                }
-                for (int j = 0; j < outputs - output; ++j) {
-                    for (int k = 0; k < 8; ++k) to[k * outputs + j] = rest[j][k];
-                }
+                Eight values;
+                std::memcpy(&values, from + 8 * v, sizeof values);
+                for (int j = 0; j < 4; ++j) sums[v][j] += weight[j] * values;
             }
         }
+#pragma GCC unroll 2
+        for (int v = 0; v < Vectors; ++v)
+            storeTransposed(sums[v], count, out + (lane + 8 * v) * outputs + output);
+    }
+
+    template <int Vectors>
+    void wide(std::size_t lane) const {
+        int output = 0;
+        for (; output + 4 <= outputs; output += 4) applyGroup<Vectors>(lane, output, 4);
+        if (output < outputs) applyGroup<Vectors>(lane, output, outputs - output);
     }
 
     void narrow(std::size_t lane) const {
@@ -100,49 +95,46 @@ struct RotatingPass {
 
 }  // namespace
 
-Band BandPool::add(int inputs, int outputs, const std::vector<BandEntry>& entries) {
-    Band band{inputs, outputs, static_cast<int>(groups.size())};
-    std::vector<int> lowest(band.groups(), inputs);
-    std::vector<int> highest(band.groups(), -1);
-    for (const BandEntry& entry : entries) {
-        lowest[entry.output / 4] = std::min(lowest[entry.output / 4], entry.input);
-        highest[entry.output / 4] = std::max(highest[entry.output / 4], entry.input);
-    }
+Band BandPool::allot(Band band, const std::vector<int>& lowest, const std::vector<int>& highest) {
+    band.firstGroup = static_cast<int>(groups.size());
     for (int g = 0; g < band.groups(); ++g) {
         const int count = std::max(0, highest[g] - lowest[g] + 1);
         band.longest = std::max(band.longest, count);
         groups.push_back({count > 0 ? lowest[g] : 0, count, static_cast<int>(weights.size())});
         weights.resize(weights.size() + 4 * static_cast<std::size_t>(count));
     }
-    for (const BandEntry& entry : entries) {
-        const BandGroup& group = groups[band.firstGroup + entry.output / 4];
-        weights[group.weights + 4 * (entry.input - group.first) + entry.output % 4] += entry.weight;
-    }
     return band;
 }
 
-void applySeparable(const BandPool& pool, const Separable& op, const float* in, float* out,
-                    float* between, int threads) {
-    in += op.from;
-    std::size_t size =
-        static_cast<std::size_t>(op.axes[0].inputs) * op.axes[1].inputs * op.axes[2].inputs;
-    for (int axis = op.axes[2].skipped() ? 1 : 2; axis >= 0; --axis) {
-        const Band& band = op.axes[axis];
-        const RotatingPass pass{pool.groups.data() + band.firstGroup,
-                                pool.weights.data(),
-                                band.outputs,
-                                size / band.inputs,
-                                in,
-                                axis == 0 ? out + op.to : between};
-        const int shares = static_cast<int>(std::clamp<std::size_t>(pass.lanes / 32, 1, threads));
+void applySeparables(const BandPool& pool, std::span<const Separable> ops, const float* in,
+                     float* out, float* between, int threads) {
+    const Separable& shape = ops.front();
+    const auto count = static_cast<int>(ops.size());
+    const std::size_t room = shape.betweenPasses(false);
+    const int slowest = shape.axes[2].skipped() ? 1 : 2;
+    std::size_t size = static_cast<std::size_t>(shape.axes[0].inputs) * shape.axes[1].inputs *
+                       shape.axes[2].inputs;
+    const float* before = nullptr;
+    for (int axis = slowest; axis >= 0; --axis) {
+        const std::size_t lanes = size / shape.axes[axis].inputs;
+        const int shares = static_cast<int>(std::clamp<std::size_t>(lanes / 32, 1, threads));
         const auto start = [&](int share) {
-            return share == shares ? pass.lanes : pass.lanes * share / shares / 16 * 16;
+            return share == shares ? lanes : lanes * share / shares / 16 * 16;
         };
-        parallelFor(shares, threads, [&](int share) {
-            vectorised([&] { RotatingPass(pass).run(start(share), start(share + 1)); });
+        parallelFor(count * shares, threads, [&](int task) {
+            const int which = task / shares;
+            const Separable& op = ops[which];
+            const RotatingPass pass{pool.groups.data() + op.axes[axis].firstGroup,
+                                    pool.weights.data(),
+                                    op.axes[axis].outputs,
+                                    lanes,
+                                    axis == slowest ? in + op.from : before + which * room,
+                                    axis == 0 ? out + op.to : between + which * room};
+            vectorised(
+                [&] { RotatingPass(pass).run(start(task % shares), start(task % shares + 1)); });
         });
-        size = pass.lanes * band.outputs;
-        in = between;
+        size = lanes * shape.axes[axis].outputs;
+        before = between;
         if (axis > 0) between += size;
     }
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "core/base/host_device.hpp"
@@ -29,19 +31,33 @@ struct Band {
     bool skipped() const { return firstGroup < 0; }
 };
 
-struct BandEntry {
-    int output = 0;
-    int input = 0;
-    float weight = 0;
-};
-
-/// The storage of many bands, which goes to a device in two copies.
+/// The storage of many bands.
 struct BandPool {
     std::vector<BandGroup> groups;
     std::vector<float> weights;
 
+    /// `forEntries(emit)` calls emit(output, input, weight) for each entry, and is called twice.
     /// Entries at one place add up.
-    Band add(int inputs, int outputs, const std::vector<BandEntry>& entries);
+    template <class ForEntries>
+    Band add(int inputs, int outputs, const ForEntries& forEntries) {
+        const Band bare{inputs, outputs};
+        std::vector<int> lowest(bare.groups(), inputs);
+        std::vector<int> highest(bare.groups(), -1);
+        forEntries([&](int output, int input, float /*weight*/) {
+            lowest[output / 4] = std::min(lowest[output / 4], input);
+            highest[output / 4] = std::max(highest[output / 4], input);
+        });
+        const Band band = allot(bare, lowest, highest);
+        forEntries([&](int output, int input, float weight) {
+            const BandGroup& group = groups[band.firstGroup + output / 4];
+            weights[group.weights + 4 * (input - group.first) + output % 4] += weight;
+        });
+        return band;
+    }
+
+private:
+    /// Groups of zeros, each for the inputs from its lowest to its highest.
+    Band allot(Band band, const std::vector<int>& lowest, const std::vector<int>& highest);
 };
 
 /// A band for each axis, from the array at offset `from` to the one at `to`.
@@ -57,9 +73,9 @@ struct Separable {
     std::size_t betweenPasses(bool fromX) const;
 };
 
-/// Applies `op` on the CPU. `between` holds op.betweenPasses(false) values.
-void applySeparable(const BandPool& pool, const Separable& op, const float* in, float* out,
-                    float* between, int threads = 1);
+/// Applies operators of one size on the CPU. `between` holds betweenPasses(false) values for each.
+void applySeparables(const BandPool& pool, std::span<const Separable> ops, const float* in,
+                     float* out, float* between, int threads = 1);
 
 inline std::size_t Separable::betweenPasses(bool fromX) const {
     const Band& first = axes[fromX ? 0 : 2];

@@ -1,63 +1,68 @@
 #include "core/motion/solver/closed_chain.hpp"
 
-#include <algorithm>
-
-#include "core/motion/solver/point_shift.hpp"
+#include "core/base/vectorised.hpp"
+#include "core/compute/parallel.hpp"
 
 namespace myofield::motion {
 namespace {
 
-/// Turns values at the nodes into the parameters of a spline through them. It is exact for cubics.
-void valuesToParameters(const Lattice& lattice, std::vector<float>& values) {
-    std::size_t stride = 1;
+/// The nodes on the lattice's edge keep their values.
+void valuesToParameters(const Lattice& lattice, Part& values) {
+    int stride = 1;
     for (int axis = 0; axis < lattice.dimensions; ++axis) {
-        const std::size_t line = stride * lattice.axes[axis].nodes;
-        const std::vector<float> before = values;
-        for (std::size_t start = 0; start < values.size(); start += line) {
-            for (std::size_t i = start + stride; i < start + line - stride; ++i) {
-                values[i] = (8 * before[i] - before[i - stride] - before[i + stride]) / 6;
-            }
+        const int line = stride * lattice.axes[axis].nodes;
+        const Part before = values;
+        for (int start = 0; start < std::ssize(values); start += line) {
+            for (int i = start + stride; i < start + line - stride; ++i)
+                values[i] = parameterThrough(&before[i], stride);
         }
         stride = line;
     }
 }
 
+/// Leaves each node's shift after all steps but the last in `fields`, and returns that after all.
+template <int Axes>
+Part followNodes(const NodePath<Axes>& path, std::span<const Part> steps, Part* fields) {
+    Part shifts(Axes * path.total);
+    for (std::size_t phase = 0; phase < steps.size(); ++phase) {
+        if (phase > 0) fields[phase - 1] = shifts;
+        if (steps[phase].empty()) continue;
+        vectorised([&] {
+            for (int first = 0; first < path.total; first += path.nodes[0]) {
+                int start[Axes];
+                path.placeOf(first, start);
+                for (float* own = &shifts[first]; start[0] < path.nodes[0]; ++start[0], ++own) {
+                    float shift[Axes];
+                    for (int axis = 0; axis < Axes; ++axis) shift[axis] = own[axis * path.total];
+                    path.follow(steps[phase].data(), start, shift);
+                    for (int axis = 0; axis < Axes; ++axis) own[axis * path.total] = shift[axis];
+                }
+            }
+        });
+    }
+    return shifts;
+}
+
 }  // namespace
 
-std::vector<std::vector<float>> closedChain(const Lattice& lattice, Extent extent,
-                                            std::span<const std::vector<float>> steps) {
-    const std::size_t phases = steps.size();
-    std::vector<std::vector<float>> fields(phases - 1, std::vector<float>(lattice.parameters()));
-    const auto heldInside = [&](const Place& place) {
-        return Place{std::clamp(place[0], 0.0, extent.columns - 1.0),
-                     std::clamp(place[1], 0.0, extent.rows - 1.0),
-                     std::clamp(place[2], 0.0, extent.slices - 1.0)};
-    };
-    std::vector<Place> path(phases);
-    for (std::size_t node = 0; node < lattice.nodes(); ++node) {
-        Place start{};
-        for (std::size_t axis = 0, rest = node; axis < 3; rest /= lattice.axes[axis++].nodes) {
-            const LatticeAxis& along = lattice.axes[axis];
-            start[axis] = along.first + along.step * static_cast<double>(rest % along.nodes);
+std::vector<Part> closedChains(const Plan& plan, std::span<const Part> steps, int phases,
+                               int threads) {
+    const Lattice& lattice = plan.levels.back().lattice;
+    const int loops = static_cast<int>(steps.size()) / phases;
+    std::vector<Part> all(steps.size() - loops);
+    parallelFor(loops, threads, [&](std::size_t loop) {
+        const auto own = steps.subspan(loop * phases, phases);
+        Part* fields = &all[loop * (phases - 1)];
+        const Part missed = lattice.dimensions == 2 ? followNodes(NodePath<2>(plan), own, fields)
+                                                    : followNodes(NodePath<3>(plan), own, fields);
+        for (int phase = 0; phase + 1 < phases; ++phase) {
+            Part& field = fields[phase];
+            for (std::size_t i = 0; i < field.size(); ++i)
+                field[i] = closedShift(field[i], missed[i], phase, phases);
+            valuesToParameters(lattice, field);
         }
-        Place now = start;
-        for (std::size_t phase = 0; phase < phases; ++phase) {
-            const Place shift = shiftAt(lattice, steps[phase], heldInside(now));
-            for (int axis = 0; axis < 3; ++axis) now[axis] += shift[axis];
-            path[phase] = now;
-        }
-        for (std::size_t phase = 0; phase + 1 < phases; ++phase) {
-            const double passed = static_cast<double>(phase + 1) / static_cast<double>(phases);
-            for (int axis = 0; axis < lattice.dimensions; ++axis) {
-                const double shift =
-                    path[phase][axis] - start[axis] - passed * (now[axis] - start[axis]);
-                fields[phase][axis * lattice.nodes() + node] =
-                    static_cast<float>(shift * lattice.voxelMm(axis));
-            }
-        }
-    }
-    for (std::vector<float>& field : fields) valuesToParameters(lattice, field);
-    return fields;
+    });
+    return all;
 }
 
 }  // namespace myofield::motion

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "core/motion/solver/closed_chain.hpp"
 #include "core/motion/solver/cpu_machine.hpp"
 
 namespace myofield::motion {
@@ -36,7 +37,13 @@ class CpuKernels final : public Kernels {
 public:
     explicit CpuKernels(int threads) : threads_(threads), scratch_(threads), passing_(threads) {}
 
-    void setFrames(std::span<const std::uint16_t> frames) override { frames_ = frames.data(); }
+    void setFrames(std::size_t count, const FrameWriter& write, int threads) override {
+        constexpr std::size_t piece = 1 << 15;
+        frames_ = std::make_unique_for_overwrite<std::uint16_t[]>(count);
+        parallelFor(static_cast<int>((count + piece - 1) / piece), threads, [&](int i) {
+            write(frames_.get() + i * piece, i * piece, std::min(piece, count - i * piece));
+        });
+    }
 
     int batchLimit(const Plan& plan) const override {
         if (plan.extent.slices > 1) return 1;
@@ -45,21 +52,19 @@ public:
             std::clamp<std::size_t>(mostFloats / plan.keptSize, 1, std::max(16, 8 * threads_)));
     }
 
-    void begin(const Plan& plan, std::span<const FramePair> pairs,
-               std::span<const float> priors) override {
+    void begin(const Plan& plan, std::span<const FramePair> pairs, int first, int count) override {
         plan_ = &plan;
-        pairs_.assign(pairs.begin(), pairs.end());
-        priors_.assign(priors.begin(), priors.end());
-        states_.assign(pairs.size(), {});
-        progress_.costs.assign(pairs.size() * plan.steps(), -1);
-        kept_.resize(std::max(kept_.size(), pairs.size()));
+        first_ = first;
+        pairs_.assign(pairs.begin() + first, pairs.begin() + first + count);
+        states_.assign(count, {});
+        costs_.assign(pairs_.size() * plan.steps(), -1);
+        kept_.resize(std::max(kept_.size(), pairs_.size()));
+        reached_.resize(kept_.size());
     }
 
-    bool advance(int firstStep, int count) override {
+    void advance(int firstStep, int count) override {
         const auto pairs = static_cast<int>(pairs_.size());
         const bool shared = pairs > 1 && threads_ > 1;
-        progress_.parameters.resize(pairs *
-                                    plan_->levelOf(firstStep + count - 1).lattice.parameters());
         parallelFor(pairs, threads_, [&](int pair) {
             const int thread = shared ? omp_get_thread_num() : 0;
             // A pair that starts and ends here needs no arrays of its own.
@@ -67,18 +72,29 @@ public:
             advancePair({viewOf(pair, kept, scratch_[thread]), plan_->bands, shared ? 1 : threads_},
                         pair, firstStep, count);
         });
+    }
+
+    bool unfinished() override {
         return std::ranges::any_of(states_,
                                    [](const PairState& state) { return state.active != 0; });
     }
 
-    Progress read(int /*stepsTaken*/) override { return progress_; }
+    std::vector<float> read(int /*stepsTaken*/, std::span<Part> parts) override {
+        parallelFor(static_cast<int>(parts.size()), threads_,
+                    [&](int pair) { parts[pair] = reached_[pair]; });
+        return costs_;
+    }
+
+    void chain(std::span<const Part> steps, int phases) override {
+        priors_ = closedChains(*plan_, steps, phases, threads_);
+    }
 
 private:
     BatchView viewOf(std::size_t pair, Arena& kept, Arena& scratch) {
-        return {.frames = frames_,
+        return {.frames = frames_.get(),
                 .pairs = &pairs_[pair],
                 .states = &states_[pair],
-                .costs = &progress_.costs[pair * plan_->steps()],
+                .costs = &costs_[pair * plan_->steps()],
                 .keptArrays = kept.reserve(plan_->keptSize),
                 .scratchArrays = scratch.reserve(plan_->scratchSize),
                 .stencil = plan_->stencil.data(),
@@ -89,28 +105,29 @@ private:
     void advancePair(CpuMachine machine, std::size_t pair, int firstStep, int count) {
         const FlushDenormals flushing;
         float* arrays = machine.batch.kept(0);
-        if (firstStep == 0) {
-            const std::size_t size = priors_.size() / pairs_.size();
-            std::copy_n(priors_.data() + pair * size, size, arrays + plan_->levels[0].kept.prior);
-        }
+        if (firstStep == 0 && plan_->hasPrior)
+            std::ranges::copy(priors_[first_ + pair], arrays + plan_->levels[0].kept.prior);
         for (int step = firstStep; step < firstStep + count; ++step) {
             if (states_[pair].active != 0 || step == plan_->levelOf(step).firstStep)
                 takeStep(machine, *plan_, step);
         }
         const Level& level = plan_->levelOf(firstStep + count - 1);
         const float* best = arrays + level.kept.best;
-        float* to = progress_.parameters.data() + pair * level.lattice.parameters();
+        reached_[pair].resize(level.lattice.parameters());
+        float* to = reached_[pair].data();
         for (int c = 0; c < level.shape.components; ++c, best += level.shape.pitch)
             to = std::copy_n(best, level.shape.nodes, to);
     }
 
     int threads_;
-    const std::uint16_t* frames_ = nullptr;
+    std::unique_ptr<std::uint16_t[]> frames_;
+    std::vector<Part> priors_;
     const Plan* plan_ = nullptr;
+    int first_ = 0;
     std::vector<FramePair> pairs_;
-    std::vector<float> priors_;
     std::vector<PairState> states_;
-    Progress progress_;
+    std::vector<float> costs_;
+    std::vector<Part> reached_;
     std::vector<Arena> kept_;               ///< by pair
     std::vector<Arena> scratch_, passing_;  ///< by thread
 };

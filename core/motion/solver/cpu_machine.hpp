@@ -1,81 +1,9 @@
 #pragma once
 
-#include "core/base/flush_denormals.hpp"
-#include "core/base/vectorised.hpp"
-#include "core/compute/parallel.hpp"
+#include "core/motion/solver/cpu_team.hpp"
 #include "core/motion/solver/iteration.hpp"
 
 namespace myofield::motion {
-
-/// Calls `work(begin, end)` for even shares of the items, as vector code.
-template <class Work>
-void inShares(int count, int threads, Work&& work) {
-    const int shares = std::max(1, std::min(count, threads));
-    const auto start = [&](long share) { return static_cast<int>(count * share / shares); };
-    parallelFor(shares, threads, [&](int share) {
-        const FlushDenormals flushing;
-        vectorised([&] { work(start(share), start(share + 1)); });
-    });
-}
-
-/// Only products with the matrix are worth sharing among threads. No sum depends on their number.
-struct CpuTeam {
-    static constexpr int lanes = 8;
-    using Lanes = float __attribute__((vector_size(32)));
-    using LooseLanes = float __attribute__((vector_size(32), aligned(4)));
-    int threads = 1;
-
-    static const LooseLanes* lanesAt(const float* values) {
-        return reinterpret_cast<const LooseLanes*>(values);
-    }
-    static void store(float* to, const Lanes& values) {
-        *reinterpret_cast<LooseLanes*>(to) = values;
-    }
-    static float total(const Lanes& v) {
-        return (v[0] + v[4] + (v[1] + v[5])) + (v[2] + v[6] + (v[3] + v[7]));
-    }
-
-    static bool leads() { return true; }
-
-    template <class Work>
-    static void forEach(int count, Work work) {
-        vectorised([&] {
-            const Work local = work;
-#pragma omp simd
-            for (int i = 0; i < count; ++i) local(i);
-        });
-    }
-
-    template <class Work>
-    static float sum(int count, Work work) {
-        float result = 0;
-        vectorised([&] {
-            const Work local = work;
-            float total = 0;
-#pragma omp simd reduction(+ : total)
-            for (int i = 0; i < count; ++i) total += local(i);
-            result = total;
-        });
-        return result;
-    }
-
-    template <class Work>
-    float sumRows(int count, Work work) const {
-        std::vector<float> parts(count);
-        inShares(count, count < 1024 ? 1 : threads, [&](int begin, int end) {
-            const Work local = work;
-            for (int i = begin; i < end; ++i) parts[i] = local(i);
-        });
-        return sum(count, [values = parts.data()](int i) { return values[i]; });
-    }
-
-    template <class Work>
-    static float largest(int count, Work work) {
-        float result = 0;
-        for (int i = 0; i < count; ++i) result = std::max(result, work(i));
-        return result;
-    }
-};
 
 /// Runs the stages of iteration.hpp for a batch of one pair.
 struct CpuMachine {
@@ -96,10 +24,39 @@ struct CpuMachine {
                std::size_t between) const {
         if (!batch.passes(0, gate)) return;
         float* scratch = batch.scratch(0);
-        for (const Separable& op : ops) {
-            applySeparable(bands, op, source == Source::Kept ? batch.kept(0) : scratch, scratch,
-                           scratch + between, threads);
+        // One thread takes one operator at a time, so that what lies between stays in the cache.
+        const std::size_t together = threads > 1 ? ops.size() : 1;
+        for (std::size_t first = 0; first < ops.size(); first += together) {
+            applySeparables(bands, {&ops[first], together},
+                            source == Source::Kept ? batch.kept(0) : scratch, scratch,
+                            scratch + between, threads);
         }
+    }
+
+    void shrink(const Plan& plan, const Level& level) const { shrinkByBands(*this, plan, level); }
+
+    void clear(std::size_t from, std::size_t to) const {
+        constexpr std::size_t line = 32;  // which divides every array's size
+        float* values = batch.kept(0) + from;
+        inShares(static_cast<int>((to - from) / line), threads, [&](int begin, int end) {
+            std::fill(values + begin * line, values + end * line, 0.0F);
+        });
+    }
+
+    void compare(const Level& level, bool /*forAssembly*/) const {
+        level.lattice.dimensions == 2 ? compareByBands<2>(*this, level)
+                                      : compareByBands<3>(*this, level);
+    }
+
+    void assemble(const Level& level) const {
+        const PackMatrix pack = productsByBands(*this, level);
+        if (level.shape.components != 2 || pack.nodes[0] < 8)
+            return forEach(Gate::Moved, pack.nodes[0], pack.rows(), pack);
+        if (!batch.passes(0, Gate::Moved)) return;
+        inShares(level.shape.planes() * pack.nodes[1], threads, [&](int begin, int end) {
+            for (int row = begin; row < end; ++row)
+                packSplineRow(pack, level.planeEntries, row / pack.nodes[1], row % pack.nodes[1]);
+        });
     }
 
     template <int Axes>
@@ -124,9 +81,9 @@ struct CpuMachine {
     }
 
     template <class Step>
-    void propose(const Step& step) const {
+    void propose(const Level& /*level*/, const Step& step) const {
         CpuTeam team{threads};
-        if (batch.passes(0, Gate::Active)) step.propose(team, 0, batch.kept(0));
+        if (batch.passes(0, Gate::Active)) step.propose(team, 0);
     }
 
 private:
@@ -138,10 +95,27 @@ private:
         for (int x = 0; x < columns; ++x) stage(0, x, row);
     }
 
+    /// The borders apart, and lane by lane, so that the compiler takes eight pixels at once.
+    static void runRow(const KeepImages& stage, int columns, int row) {
+        const KeepImages::Row line = stage.rowOf(0, row);
+        const KeepImages::Difference across = stage.along(0, 1, 3, 1);
+        auto* lanes = reinterpret_cast<float*>(line.texels);
+#pragma GCC ivdep
+        for (std::ptrdiff_t x = 1; x < columns - 1; ++x) {
+            line.keptFixed[x] = line.fixed[x];
+            lanes[4 * x] = line.moving[x];
+            lanes[4 * x + 1] = across.of(line.moving + x);
+            lanes[4 * x + 2] = line.down.of(line.moving + x);
+            lanes[4 * x + 3] = line.deeper.of(line.moving + x);
+        }
+        stage.keep(line, 0);
+        stage.keep(line, columns - 1);
+    }
+
     static void runRow(const PackMatrix& stage, int columns, int row) {
         const PackMatrix::Row line = stage.rowOf(0, row);
         if (stage.productsPerPlane == 1 && stage.strides[0] == 4) {
-            // The default form's case, whose constants let the compiler vectorise.
+            // A spline's case, whose constants let the compiler vectorise.
 #pragma omp simd
             for (int x = 0; x < columns; ++x) line.matrix[x] = line.products[4 * x];
             if (line.penalty == nullptr) return;
@@ -150,6 +124,36 @@ private:
             return;
         }
         for (int x = 0; x < columns; ++x) stage.pack(line, x);
+    }
+
+    /// All entries of one plane for a row of a spline's nodes in 2D, whose partners along x lie
+    /// side by side in the products.
+    static void packSplineRow(const PackMatrix& pack, const PlaneEntries& entries, int plane,
+                              int y) {
+        const MatrixShape& shape = pack.shape;
+        const int columns = pack.nodes[0];
+        const float* products =
+            pack.batch.scratch(0) + pack.products + plane * pack.productSize + y * pack.strides[1];
+        float* matrix = pack.batch.kept(0) + pack.matrix + plane * shape.planeSize() + y * columns;
+        for (int down = 0; down < 3; ++down) {
+            const Four* quads = reinterpret_cast<const Four*>(products) + down * columns;
+            float* to[3];
+            for (int right = 0; right < 3; ++right)
+                to[right] = matrix + entries.at(right, down) * shape.pitch;
+            for (int next = 0; next < columns; next += 8) {
+                const int x = std::min(next, columns - 8);
+                Eight split[4];
+                splitQuads([&](int i) { return quads[x + i]; }, split);
+                for (int right = 0; right < 3; ++right) storeEight(to[right] + x, split[right]);
+            }
+        }
+        if (plane == pairIndex(0, 1) || shape.firstPenalty < 0) return;
+        const float* penalty = pack.batch.penalties + shape.firstPenalty + y * columns;
+        for (const int entry : {entries.at(0, 0), entries.at(1, 0), entries.at(0, 1)}) {
+            const int start = entry * shape.pitch;
+#pragma omp simd
+            for (int x = start; x < start + columns; ++x) matrix[x] += penalty[x];
+        }
     }
 
     /// Three loops, since only the sampling cannot work on eight pixels at once.
@@ -178,26 +182,32 @@ private:
         }
 
         const auto* moving = reinterpret_cast<const Texel*>(at.batch.kept(0) + at.kept.moving);
-        alignas(Texel) float sampled[4 * run];
-        for (int i = 0; i < count; ++i) {
+        float sampled[1 + Axes][run];
+        const auto sample = [&](int i) {
             float share[Axes];
             for (int axis = 0; axis < Axes; ++axis) share[axis] = shares[axis][i];
-            reinterpret_cast<Texel*>(sampled)[i] =
-                sampleTexel<Axes>(moving + corners[i], grid, share);
+            return sampleTexel<Axes>(moving + corners[i], grid, share).lanes;
+        };
+        int done = 0;
+        for (; done + 8 <= count; done += 8) {
+            Eight split[4];
+            splitQuads([&](int i) { return sample(done + i); }, split);
+            for (int lane = 0; lane <= Axes; ++lane) storeEight(sampled[lane] + done, split[lane]);
+        }
+        for (; done < count; ++done) {
+            const Four texel = sample(done);
+            for (int lane = 0; lane <= Axes; ++lane) sampled[lane][done] = texel[lane];
         }
 
         const float* fixed = at.batch.kept(0) + at.kept.fixed + first;
-        float terms[termCount(Axes) * run];  // here, where the compiler can see that none overlap
+        float* terms = at.batch.scratch(0) + at.scratch.terms + first;
         float costs[run];
+#pragma GCC ivdep
         for (int i = 0; i < count; ++i) {
             float slope[Axes];
             for (int axis = 0; axis < Axes; ++axis)
-                slope[axis] = sampled[4 * i + 1 + axis] * inside[axis][i];
-            costs[i] = pixelTerms<Axes>(sampled[4 * i] - fixed[i], slope, terms + i, run);
-        }
-        for (int term = 0; term < termCount(Axes); ++term) {
-            std::copy_n(terms + term * run, count,
-                        at.batch.scratch(0) + at.scratch.terms + term * size + first);
+                slope[axis] = sampled[1 + axis][i] * inside[axis][i];
+            costs[i] = pixelTerms<Axes>(sampled[0][i] - fixed[i], slope, terms + i, size);
         }
         float cost = 0;
 #pragma omp simd reduction(+ : cost)

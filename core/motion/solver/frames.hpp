@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
+#include <cfloat>
 #include <span>
 #include <vector>
 
@@ -12,16 +11,21 @@
 
 namespace myofield::motion {
 
+struct IntensityRange {
+    float low = FLT_MAX;
+    float high = -FLT_MAX;
+};
+
 /// Slices or volumes of one size, cut to a region and brought to the kernels' intensity scale.
 class Frames {
 public:
-    /// Each source has that extent. Runs of `sharing` sources are compared with each other, and so
-    /// share a scale. Throws an Error for a value that is not finite.
-    Frames(std::span<const float* const> sources, int sharing, Extent extent, Region region,
-           Form form, int threads);
+    /// Each source has that extent, and must outlive this. Runs of `sharing` sources are compared
+    /// with each other, and so share a scale. Throws an Error for a value that is not finite.
+    Frames(std::vector<const float*> sources, int sharing, Extent extent, Region region, Form form,
+           int threads);
 
     const Extent& extent() const { return extent_; }
-    std::span<const std::uint16_t> values() const { return {values_.get(), size_}; }
+    void sendTo(Kernels& kernels, int threads) const;
     /// The pair to solve for two frames. Any motion fits a uniform frame, so the fixed one is then
     /// matched with itself, which gives none.
     FramePair pair(int fixed, int moving) const {
@@ -30,9 +34,14 @@ public:
     const std::vector<std::string>& warnings() const { return warnings_; }
 
 private:
+    void write(std::uint16_t* to, std::size_t first, std::size_t count) const;
+
+    std::vector<const float*> sources_;
+    int sharing_;
+    Extent sourceExtent_;
+    Region region_;
     Extent extent_;
-    std::size_t size_;
-    std::unique_ptr<std::uint16_t[]> values_;
+    std::vector<IntensityRange> scales_;  ///< by run
     std::vector<bool> uniform_;
     std::vector<std::string> warnings_;
 };

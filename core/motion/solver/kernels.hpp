@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -18,31 +19,35 @@ struct FramePair {
     int moving = 0;
 };
 
-/// How far the pairs of a batch have come.
-struct Progress {
-    /// Pair after pair, on the lattice of the last step's level.
-    std::vector<float> parameters;
-    /// [step, pair]: the mean cost of a pixel; negative once the pair is done with that level.
-    std::vector<float> costs;
-};
+/// One pair's parameters.
+using Part = std::vector<float>;
+
+/// Writes `count` values of the frames, which lie end to end, from the value at `first` on. Several
+/// threads may call it at once.
+using FrameWriter = std::function<void(std::uint16_t* to, std::size_t first, std::size_t count)>;
 
 class Kernels : public KernelSet {
 public:
     static constexpr std::string_view name = "motion";
     static std::unique_ptr<Kernels> cpu(int threads);
 
-    /// The frames of all batches to come, which the caller keeps.
-    virtual void setFrames(std::span<const std::uint16_t> frames) = 0;
+    /// The frames of all batches to come: `count` values. `threads` serve for all work on the host.
+    virtual void setFrames(std::size_t count, const FrameWriter& write, int threads) = 0;
     /// The most pairs that one batch should hold.
     virtual int batchLimit(const Plan& plan) const = 0;
-    /// Starts a batch. The caller keeps `plan`. `priors` holds each pair's parameters, if it has
-    /// any.
-    virtual void begin(const Plan& plan, std::span<const FramePair> pairs,
-                       std::span<const float> priors) = 0;
-    /// Takes those steps of the plan. Returns whether any pair has more to do at the last one's
-    /// level.
-    virtual bool advance(int firstStep, int count) = 0;
-    virtual Progress read(int stepsTaken) = 0;
+    /// Starts a batch of `count` of the pairs, from `first` on. The caller keeps `plan`.
+    virtual void begin(const Plan& plan, std::span<const FramePair> pairs, int first,
+                       int count) = 0;
+    /// Takes those steps of the plan. A device may still be at work on return.
+    virtual void advance(int firstStep, int count) = 0;
+    /// Whether any pair has more to do at the last step's level.
+    virtual bool unfinished() = 0;
+    /// Fills the batch's `parts`, which have the size of the last step's lattice. Returns the mean
+    /// cost of a pixel as [step, pair]: negative once the pair is done with that level.
+    virtual std::vector<float> read(int stepsTaken, std::span<Part> parts) = 0;
+    /// Makes the priors of the next plan: the closedChains() of `steps`, which are all the parts
+    /// read for this one. A device has them still.
+    virtual void chain(std::span<const Part> steps, int phases) = 0;
 };
 
 }  // namespace myofield::motion

@@ -14,11 +14,13 @@ struct Samples {
     double at(int index) const { return first + step * index; }
 };
 
-/// Nodes to samples: the kernel or its slope. Each weight is multiplied by `scale`.
-Band expansionBand(BandPool& pool, const Lattice& lattice, int axis, Samples samples, bool slope,
-                   double scale = 1);
+/// The kernel, or its slope, at each sample.
+std::vector<Taps> tapsAlong(const Lattice& lattice, int axis, Samples samples, bool slope);
+
+/// Nodes to samples. Each weight is multiplied by `scale`.
+Band expansionBand(BandPool& pool, int nodes, const std::vector<Taps>& taps, double scale = 1);
 /// Its transpose.
-Band gatherBand(BandPool& pool, const Lattice& lattice, int axis, Samples samples, bool slope);
+Band gatherBand(BandPool& pool, int nodes, const std::vector<Taps>& taps);
 
 /// The distances from a node to its partners along one axis, as J'J's products hold them.
 struct OffsetRange {
@@ -30,13 +32,13 @@ struct OffsetRange {
 };
 
 /// Samples to [offset, node]: the product of the node's kernel with that of node + offset.
-Band productBand(BandPool& pool, const Lattice& lattice, int axis, Samples samples,
-                 OffsetRange offsets, bool nodeSlope, bool partnerSlope);
+Band productBand(BandPool& pool, int nodes, OffsetRange offsets, const std::vector<Taps>& ofNode,
+                 const std::vector<Taps>& ofPartner);
 
 /// A spline's nodes to those, half as far apart, of the same spline.
 Band subdivisionBand(BandPool& pool, int coarseNodes, int fineNodes);
 
-/// A Gaussian around each sample; the border pixels extend outwards.
+/// A Gaussian around each sample, which lie whole pixels apart. The border extends outwards.
 Band blurBand(BandPool& pool, int pixels, Samples samples, double sigma);
 
 }  // namespace myofield::motion

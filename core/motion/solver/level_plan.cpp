@@ -24,7 +24,15 @@ struct Allotter {
 class LevelPlanner {
 public:
     LevelPlanner(Plan& plan, Level& level, std::array<Samples, 3> samples)
-        : plan_(plan), level_(level), lattice_(level.lattice), samples_(samples) {}
+        : plan_(plan), level_(level), lattice_(level.lattice), samples_(samples) {
+        for (int axis = 0; axis < lattice_.dimensions; ++axis) {
+            values_[axis] = tapsAlong(lattice_, axis, samples[axis], false);
+            if (potential()) slopes_[axis] = tapsAlong(lattice_, axis, samples[axis], true);
+            if (lattice_.dimensions == 2)
+                level.cells[axis] = plan.cells.add(lattice_.axes[axis], samples[axis],
+                                                   values_[axis], slopes_[axis]);
+        }
+    }
 
     void layOut(std::size_t priorSize) {
         const MatrixShape& shape = level_.shape;
@@ -80,23 +88,18 @@ public:
                                coarser.shape.pitch, level_.scratch.refined, lattice_.nodes());
     }
 
-    /// A potential's displacement along an axis takes the kernel's slope along that axis.
     void planStep() {
         const ScratchLayout& at = level_.scratch;
         const int axes = lattice_.dimensions;
         for (int a = 0; a < axes; ++a) {
-            Separable expand = alongAxes([&](int axis) {
-                return expansionBand(plan_.bands, lattice_, axis, samples_[axis],
-                                     potential() && axis == a);
-            });
+            Separable expand = alongAxes(
+                [&](int axis) { return expansionBand(plan_.bands, nodes(axis), taps(axis, a)); });
             expand.from = level_.kept.trial + (potential() ? 0 : a * level_.shape.pitch);
             expand.to = at.field + a * pixels();
             level_.expand.push_back(expand);
 
-            Separable gather = alongAxes([&](int axis) {
-                return gatherBand(plan_.bands, lattice_, axis, samples_[axis],
-                                  potential() && axis == a);
-            });
+            Separable gather = alongAxes(
+                [&](int axis) { return gatherBand(plan_.bands, nodes(axis), taps(axis, a)); });
             gather.from = at.terms + a * pixels();
             gather.to = at.gathered + a * lattice_.nodes();
             level_.gather.push_back(gather);
@@ -108,6 +111,12 @@ public:
 private:
     std::size_t pixels() const { return level_.grid.size(); }
     bool potential() const { return lattice_.basis == Basis::LanczosPotential; }
+    int nodes(int axis) const { return lattice_.axes[axis].nodes; }
+
+    /// A potential's displacement along an axis takes the kernel's slope along that axis.
+    const std::vector<Taps>& taps(int axis, int displaced) const {
+        return potential() && axis == displaced ? slopes_[axis] : values_[axis];
+    }
 
     template <class MakeBand>
     Separable alongAxes(MakeBand makeBand) const {
@@ -125,9 +134,8 @@ private:
 
     void planProduct(int a, int b) {
         Separable product = !potential() && a > 0 ? level_.products[0] : alongAxes([&](int axis) {
-            return productBand(plan_.bands, lattice_, axis, samples_[axis],
-                               productOffsets(lattice_, axis), potential() && axis == a,
-                               potential() && axis == b);
+            return productBand(plan_.bands, nodes(axis), productOffsets(lattice_, axis),
+                               taps(axis, a), taps(axis, b));
         });
         product.from = level_.scratch.terms + (lattice_.dimensions + pairIndex(a, b)) * pixels();
         product.to = level_.scratch.products + level_.products.size() * product.outputs();
@@ -138,6 +146,7 @@ private:
     Level& level_;
     const Lattice& lattice_;
     std::array<Samples, 3> samples_;
+    std::array<std::vector<Taps>, 3> values_, slopes_;
 };
 
 std::size_t scratchSizeOf(const Level& level) {
@@ -146,10 +155,10 @@ std::size_t scratchSizeOf(const Level& level) {
          {&level.shrink, &level.refine, &level.expand, &level.gather, &level.products}) {
         if (ops->empty()) continue;
         const Separable& op = ops->front();
-        // A GPU takes all of a list at once, and parameters from x.
+        // A GPU takes parameters from x.
         const bool fromX = ops == &level.refine || ops == &level.expand;
-        between =
-            std::max({between, op.betweenPasses(false), ops->size() * op.betweenPasses(fromX)});
+        between = std::max(
+            between, ops->size() * std::max(op.betweenPasses(false), op.betweenPasses(fromX)));
     }
     return level.scratch.between + (between + 31) / 32 * 32;
 }

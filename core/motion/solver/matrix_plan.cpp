@@ -11,7 +11,8 @@ using Offset = std::array<int, 3>;
 /// Splines three nodes apart overlap too, but by 0.04% of the diagonal: leaving them out halves the
 /// work of a step and hardly turns it.
 int reachOf(const Lattice& lattice, int axis) {
-    return std::min(lattice.basis == Basis::SplineVector ? 2 : 5, lattice.axes[axis].nodes - 1);
+    return std::min(lattice.basis == Basis::SplineVector ? 2 : PlaneEntries::reach,
+                    lattice.axes[axis].nodes - 1);
 }
 
 /// Every neighbour of a node: itself, then the nearest along each axis, then the others.
@@ -119,6 +120,14 @@ void planMatrix(Plan& plan, Level& level, double stretching) {
         // Along an axis where the offset is turned round, the entry belongs to the partner.
         const int owner = (flat(offset) - flat(kept)) / 2;
         plan.stencil.push_back({flat(offset), static_cast<int>(entry) * shape.pitch + owner});
+    }
+
+    for (auto& row : level.planeEntries.entries) std::ranges::fill(row, -1);
+    for (int entry = 0; entry < shape.entries; ++entry) {
+        const auto [right, down, deeper] = stored[entry];
+        if (deeper == 0)
+            level.planeEntries.entries[down][right + PlaneEntries::reach] =
+                static_cast<short>(entry);
     }
 
     plan.productOffsets.resize(plan.productOffsets.size() + stored.size());

@@ -11,6 +11,7 @@
 //     team.largest(n, f)   the greatest result, or 0
 //     team.leads()         true for one member
 //     Team::Lanes          a float or a vector of `lanes`, with lanesAt(), store() and total()
+//     team.multiply(shift, x, y)   only in a team that holds the matrix itself
 namespace myofield::motion {
 
 /// The rows of y = (A + shift I) x from k on that fill one `Lanes`. With `Coupled`, A has a plane
@@ -20,36 +21,54 @@ template <int Components, bool Coupled, class Team>
 MYOFIELD_HD float multiplyRows(const MatrixShape& shape, const StencilEntry* stencil,
                                const float* matrix, float shift, const float* x, float* y, int k) {
     using Lanes = typename Team::Lanes;
-    Lanes sums[Components][Components];
-    for (int i = 0; i < Components * Components; ++i)
-        sums[i / Components][i % Components] = Lanes{};
+    // A sum waits for its last term, so a lone component takes its neighbours in several.
+    constexpr int chains = Components == 1 ? 4 : Components;
+    Lanes sums[Components][chains];
+    for (int i = 0; i < Components * chains; ++i) sums[i / chains][i % chains] = Lanes{};
     const std::size_t planeSize = shape.planeSize();
-    const int neighbours = Coupled ? shape.neighbours : 1 + 2 * Components;
-#ifdef __CUDA_ARCH__
-#pragma unroll(Components == 1 ? 11 : 5)
-#endif
-    for (int n = 0; n < neighbours; ++n) {
+    const auto add = [&](int n, int chain) {
         const StencilEntry neighbour = stencil[n];
         const float* entry = matrix + neighbour.stored + k;
         const float* partner = x + neighbour.partner + k;
         for (int a = 0; a < Components; ++a) {
             for (int b = 0; b < Components; ++b) {
                 if (!Coupled && a != b) continue;
-                sums[a][b] += *Team::lanesAt(entry + (Coupled ? pairIndex(a, b) * planeSize : 0)) *
-                              *Team::lanesAt(partner + b * shape.pitch);
+                sums[a][b + chain] +=
+                    *Team::lanesAt(entry + (Coupled ? pairIndex(a, b) * planeSize : 0)) *
+                    *Team::lanesAt(partner + b * shape.pitch);
             }
         }
+    };
+    const int neighbours = Coupled ? shape.neighbours : 1 + 2 * Components;
+    int n = 0;
+    if constexpr (Components == 1) {
+        for (; n + chains <= neighbours; n += chains) {
+            for (int chain = 0; chain < chains; ++chain) add(n + chain, chain);
+        }
     }
+#ifdef __CUDA_ARCH__
+#pragma unroll 5
+#endif
+    for (; n < neighbours; ++n) add(n, 0);
     Lanes dot{};
     for (int a = 0; a < Components; ++a) {
         const Lanes own = *Team::lanesAt(x + a * shape.pitch + k);
         Lanes value = shift * own;
-        for (int b = 0; b < Components; ++b) value += sums[a][b];
+        for (int chain = 0; chain < chains; ++chain) value += sums[a][chain];
         Team::store(y + a * shape.pitch + k, value);
         dot += own * value;
     }
     return Team::total(dot);
 }
+
+/// Where conjugate gradients work. Each has the zeros of a kept vector around it.
+struct CgVectors {
+    float* step;
+    float* residual;
+    float* direction;
+    float* product;
+    float* inverseDiagonal;
+};
 
 /// Judges each trial and finds the next, for one pair at one level.
 template <int Components>
@@ -70,11 +89,15 @@ struct LatticeStep {
     template <bool Coupled, class Team>
     MYOFIELD_HD float multiply(Team& team, const float* matrix, float shift, const float* x,
                                float* y) const {
-        const StencilEntry* stencil = batch.stencil + shape.firstNeighbour;
-        return team.sumRows((shape.nodes + Team::lanes - 1) / Team::lanes, [=, this](int rows) {
-            return multiplyRows<Components, Coupled, Team>(shape, stencil, matrix, shift, x, y,
-                                                           rows * Team::lanes);
-        });
+        if constexpr (Coupled && requires { team.multiply(shift, x, y); }) {
+            return team.multiply(shift, x, y);
+        } else {
+            const StencilEntry* stencil = batch.stencil + shape.firstNeighbour;
+            return team.sumRows((shape.nodes + Team::lanes - 1) / Team::lanes, [=, this](int rows) {
+                return multiplyRows<Components, Coupled, Team>(shape, stencil, matrix, shift, x, y,
+                                                               rows * Team::lanes);
+            });
+        }
     }
 
     /// e'Re for e = trial - prior, leaving Re in `product`.
@@ -176,14 +199,15 @@ struct LatticeStep {
     /// Solves (J'J + R + damping I) h = -gradient by conjugate gradients with the Jacobi
     /// preconditioner, and returns the gain that the linear model predicts.
     template <class Team>
-    MYOFIELD_HD float solve(Team& team, float* arrays, float damping) const {
+    MYOFIELD_HD float solve(Team& team, const float* arrays, const CgVectors& vectors,
+                            float damping) const {
         const float* matrix = arrays + kept.matrix;
         const float* gradient = arrays + kept.gradient;
-        float* h = arrays + kept.step;
-        float* residual = arrays + kept.residual;
-        float* direction = arrays + kept.direction;
-        float* product = arrays + kept.product;
-        float* inverse = arrays + kept.inverseDiagonal;
+        float* h = vectors.step;
+        float* residual = vectors.residual;
+        float* direction = vectors.direction;
+        float* product = vectors.product;
+        float* inverse = vectors.inverseDiagonal;
         const int size = shape.vectorSize();
 
         float alignment = 0;
@@ -192,11 +216,15 @@ struct LatticeStep {
             const int start = c * shape.pitch;
             alignment += team.sum(shape.nodes, [=](int k) {
                 const int i = start + k;
-                inverse[i] = 1 / fmaxf(diagonal[k] + damping, 1e-20F);
+                const float damped = diagonal[k] + damping;
+                const float scale =
+                    1 / (damped > 1e-20F ? damped : 1e-20F);  // fmaxf is not vectorised
+                const float descent = -gradient[i];
+                inverse[i] = scale;
                 h[i] = 0;
-                residual[i] = -gradient[i];
-                direction[i] = -gradient[i] * inverse[i];
-                return residual[i] * direction[i];
+                residual[i] = descent;
+                direction[i] = descent * scale;
+                return descent * descent * scale;
             });
         }
         const float enough = alignment * rule.cgTolerance * rule.cgTolerance;
@@ -205,9 +233,11 @@ struct LatticeStep {
             if (!(curvature > 0)) break;
             const float length = alignment / curvature;
             const float next = team.sum(size, [=](int i) {
+                const float left = residual[i] - length * product[i];
+                const float weighted = left * left * inverse[i];
                 h[i] += length * direction[i];
-                residual[i] -= length * product[i];
-                return residual[i] * residual[i] * inverse[i];
+                residual[i] = left;
+                return weighted;
             });
             const float turn = next / alignment;
             team.forEach(size, [=](int i) {
@@ -218,37 +248,60 @@ struct LatticeStep {
         return team.sum(size, [=](int i) { return h[i] * (damping * h[i] - gradient[i]); });
     }
 
-    /// Sets the next trial in the pair's kept `arrays`. After a refusal Gauss-Newton, which has no
-    /// damping, halves its step.
+    /// Adds the pixels' gradient and the fold barrier to what judge() and assembly left.
     template <class Team>
-    MYOFIELD_HD void propose(Team& team, int pair, float* arrays) const {
-        PairState state = batch.states[pair];
-        if (state.moved != 0) {
-            if (state.squeezed != 0) addBarrier(team, arrays);
-            // A potential's gradient has a part from each axis.
-            const float* gathered = batch.scratch(pair) + scratch.gathered;
-            for (int a = 0; a < axes; ++a) {
-                float* gradient = arrays + kept.gradient + a % Components * shape.pitch;
-                const float* part = gathered + a * shape.nodes;
-                team.forEach(shape.nodes, [=](int k) { gradient[k] += part[k]; });
-            }
+    MYOFIELD_HD void completeEquations(Team& team, int pair) const {
+        const PairState state = batch.states[pair];
+        if (state.moved == 0) return;
+        float* arrays = batch.kept(pair);
+        if (state.squeezed != 0) addBarrier(team, arrays);
+        // A potential's gradient has a part from each axis.
+        const float* gathered = batch.scratch(pair) + scratch.gathered;
+        float* gradient = arrays + kept.gradient;
+        const int pitch = shape.pitch;
+        const int nodes = shape.nodes;
+        for (int axis = 0; axis < axes; axis += Components) {
+            team.forEach(nodes, [=](int k) {
+                for (int c = 0; c < Components; ++c)
+                    gradient[c * pitch + k] += gathered[(axis + c) * nodes + k];
+            });
         }
+    }
+
+    /// Sets the next trial. After a refusal Gauss-Newton, which has no damping, halves its step.
+    template <class Team>
+    MYOFIELD_HD void findTrial(Team& team, int pair, const CgVectors& vectors) const {
+        PairState state = batch.states[pair];
+        float* arrays = batch.kept(pair);
         if (first && rule.damped) {
             const float* diagonal = arrays + kept.matrix;
             state.damping =
                 rule.firstDamping * team.largest(shape.nodes, [=](int k) { return diagonal[k]; });
         }
         const bool halving = !rule.damped && state.moved == 0;
-        state.predicted = halving ? state.predicted / 2 : solve(team, arrays, state.damping);
+        state.predicted =
+            halving ? state.predicted / 2 : solve(team, arrays, vectors, state.damping);
         const float share = halving ? 0.5F : 1;
         float* h = arrays + kept.step;
         float* trial = arrays + kept.trial;
         const float* best = arrays + kept.best;
+        const float* found = halving ? h : vectors.step;
         team.forEach(shape.vectorSize(), [=](int i) {
-            h[i] *= share;
-            trial[i] = best[i] + h[i];
+            const float taken = share * found[i];
+            trial[i] = best[i] + taken;
+            h[i] = taken;
         });
         if (team.leads()) batch.states[pair] = state;
+    }
+
+    /// Both, in the pair's kept arrays.
+    template <class Team>
+    MYOFIELD_HD void propose(Team& team, int pair) const {
+        completeEquations(team, pair);
+        float* arrays = batch.kept(pair);
+        findTrial(team, pair,
+                  {arrays + kept.step, arrays + kept.residual, arrays + kept.direction,
+                   arrays + kept.product, arrays + kept.inverseDiagonal});
     }
 };
 

@@ -72,9 +72,16 @@ MYOFIELD_HD Texel sampleTexel(const Texel* corner, const Extent& grid, const flo
 template <int Axes>
 MYOFIELD_HD float pixelTerms(float residual, const float (&slope)[Axes], float* terms,
                              std::size_t stride) {
-    for (int a = 0; a < Axes; ++a) {
-        terms[a * stride] = slope[a] * residual;
-        for (int b = 0; b <= a; ++b) terms[(Axes + pairIndex(a, b)) * stride] = slope[a] * slope[b];
+    // Written out, since GCC does not vectorise a loop around nested ones.
+    const auto product = [&](int a, int b) {
+        terms[(Axes + pairIndex(a, b)) * stride] = slope[a] * slope[b];
+    };
+    for (int a = 0; a < Axes; ++a) terms[a * stride] = slope[a] * residual;
+    product(0, 0);
+    product(0, 1);
+    product(1, 1);
+    if constexpr (Axes == 3) {
+        for (int a = 0; a < Axes; ++a) product(a, 2);
     }
     return residual * residual;
 }

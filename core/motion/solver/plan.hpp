@@ -6,6 +6,7 @@
 #include "core/motion/lattice.hpp"
 #include "core/motion/options.hpp"
 #include "core/motion/solver/band.hpp"
+#include "core/motion/solver/cells.hpp"
 
 // Everything about a solve that depends on sizes and options alone. It is made once on the host
 // and serves every pair of a batch.
@@ -40,6 +41,14 @@ struct MatrixShape {
     MYOFIELD_HD std::size_t planeSize() const { return static_cast<std::size_t>(entries) * pitch; }
 };
 
+/// The stored entry for each neighbour in the same slice, or -1 where its mirror image holds it.
+struct PlaneEntries {
+    static constexpr int reach = 5;
+    short entries[reach + 1][2 * reach + 1] = {};
+
+    MYOFIELD_HD int at(int right, int down) const { return entries[down][right + reach]; }
+};
+
 /// The arrays that a pair keeps between steps, as offsets in floats. Each from `best` on has zeros
 /// around it.
 struct KeptLayout {
@@ -50,16 +59,6 @@ struct KeptLayout {
     std::size_t residual = 0, direction = 0, product = 0, inverseDiagonal = 0;
     std::size_t matrix = 0;
     std::size_t end = 0;
-
-    /// The layout of a copy that starts at `cleared`, and so has no prior or images.
-    KeptLayout fromCleared() const {
-        KeptLayout copy = *this;
-        for (std::size_t* offset :
-             {&copy.cleared, &copy.best, &copy.trial, &copy.gradient, &copy.step, &copy.residual,
-              &copy.direction, &copy.product, &copy.inverseDiagonal, &copy.matrix, &copy.end})
-            *offset -= cleared;
-        return copy;
-    }
 };
 
 /// The arrays that live within one step. Setting a level up uses the same room otherwise.
@@ -79,6 +78,8 @@ struct Level {
     int iterations = 0;
     int firstStep = 0;  ///< a level takes one step more than its iterations, to judge the last
     std::array<int, 3> productStrides{};  ///< from a node to the next, in a product
+    std::array<AxisCells, 2> cells;       ///< in 2D only
+    PlaneEntries planeEntries;
 
     // All within the scratch arrays, except that `expand` and `refine` read the kept ones.
     std::vector<Separable> shrink;  ///< frames to images
@@ -107,6 +108,7 @@ struct Plan {
     std::size_t scratchSize = 0;
 
     BandPool bands;
+    CellPool cells;
     std::vector<StencilEntry> stencil;  ///< the diagonal first, then the nearest neighbours
     std::vector<int> productOffsets;    ///< where each stored entry lies in a product
     std::vector<float> penalties;

@@ -1,5 +1,7 @@
 #include "core/motion/solver/point_shift.hpp"
 
+#include "core/motion/solver/spline.hpp"
+
 namespace myofield::motion {
 namespace {
 
@@ -21,15 +23,15 @@ double weighted(const Lattice& lattice, const float* values, const Taps& x, cons
 /// The usual case, several times faster: a spline in plane, at `x` and `y` nodes from its first,
 /// with all 16 of its nodes there.
 Place innerSplineShift(const Lattice& lattice, const float* parameters, double x, double y) {
-    using Four = float __attribute__((vector_size(16), aligned(4)));
+    using LooseFour = float __attribute__((vector_size(16), aligned(4)));
     const auto column = static_cast<std::ptrdiff_t>(x);
     const auto row = static_cast<std::ptrdiff_t>(y);
     const auto across = splineWeights(static_cast<float>(x - static_cast<double>(column)));
     const auto down = splineWeights(static_cast<float>(y - static_cast<double>(row)));
     const auto component = [&](const float* values) {
-        Four sum{};
+        LooseFour sum{};
         for (int j = 0; j < 4; ++j) {
-            sum += down[j] * *reinterpret_cast<const Four*>(
+            sum += down[j] * *reinterpret_cast<const LooseFour*>(
                                  values + (row - 1 + j) * lattice.axes[0].nodes + column - 1);
         }
         return across[0] * sum[0] + across[1] * sum[1] + (across[2] * sum[2] + across[3] * sum[3]);

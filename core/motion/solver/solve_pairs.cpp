@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/compute/parallel.hpp"
 #include "core/solve/run_loop.hpp"
 
 namespace myofield::motion {
@@ -17,7 +18,7 @@ std::vector<float> refinedToFinest(const Plan& plan, const Level* level,
         std::vector<float> between(level->refine[0].betweenPasses(false));
         for (std::size_t c = 0; c < level->refine.size(); ++c) {
             const Separable op{level->refine[c].axes, c * coarseNodes, c * level->lattice.nodes()};
-            applySeparable(plan.bands, op, values.data(), finer.data(), between.data());
+            applySeparables(plan.bands, {&op, 1}, values.data(), finer.data(), between.data());
         }
         values = std::move(finer);
     }
@@ -27,27 +28,27 @@ std::vector<float> refinedToFinest(const Plan& plan, const Level* level,
 /// Gathers the batches' results as they come.
 class Collector {
 public:
-    Collector(const Plan& plan, std::size_t pairs, std::vector<std::vector<float>> priors)
-        : plan_(plan), costs_(pairs), solution_{.parts = std::move(priors)} {
-        solution_.parts.resize(pairs);
+    Collector(const Plan& plan, std::size_t pairs, int threads)
+        : plan_(plan),
+          threads_(threads),
+          costs_(pairs),
+          solution_{.parts = std::vector<Part>(pairs)} {}
+
+    /// The first touch of a cine's parts takes about as long as a GPU needs to solve them.
+    void makeRoom(int first, int count) {
+        const std::size_t size = plan_.levels.back().lattice.parameters();
+        parallelFor(count, threads_, [&](int pair) { solution_.parts[first + pair].resize(size); });
     }
 
-    std::vector<float> priorsOf(std::size_t first, std::size_t count) const {
-        std::vector<float> values;
-        for (const auto& part : std::span(solution_.parts).subspan(first, count)) {
-            values.insert(values.end(), part.begin(), part.end());
-        }
-        return values;
-    }
-
-    void take(const Progress& progress, std::size_t first, std::size_t count, int steps) {
+    void take(Kernels& kernels, int first, int count, int steps) {
         const Level& level = plan_.levelOf(steps - 1);
-        const std::size_t size = level.lattice.parameters();
-        for (std::size_t pair = 0; pair < count; ++pair) {
-            const float* values = progress.parameters.data() + pair * size;
-            solution_.parts[first + pair] = refinedToFinest(plan_, &level, {values, values + size});
-            const float* costs = progress.costs.data() + pair * plan_.steps();
-            costs_[first + pair].assign(costs, costs + steps);
+        const std::span<Part> parts = std::span(solution_.parts).subspan(first, count);
+        for (Part& part : parts) part.resize(level.lattice.parameters());
+        const std::vector<float> costs = kernels.read(steps, parts);
+        for (std::size_t pair = 0; pair < parts.size(); ++pair) {
+            parts[pair] = refinedToFinest(plan_, &level, std::move(parts[pair]));
+            const float* own = costs.data() + pair * plan_.steps();
+            costs_[first + pair].assign(own, own + steps);
         }
     }
 
@@ -90,6 +91,7 @@ private:
     }
 
     const Plan& plan_;
+    int threads_;
     std::vector<std::vector<float>> costs_;
     Solution solution_;
 };
@@ -97,32 +99,33 @@ private:
 }  // namespace
 
 Solution solvePairs(Kernels& kernels, const Plan& plan, std::span<const FramePair> pairs,
-                    std::vector<std::vector<float>> priors, RunControl& control,
+                    int threads, RunControl& control,
                     const std::function<void(const Solution&)>& preview) {
-    Collector collector(plan, pairs.size(), std::move(priors));
+    Collector collector(plan, pairs.size(), threads);
     const std::size_t limit = kernels.batchLimit(plan);
     const std::size_t batches = (pairs.size() + limit - 1) / limit;
     std::size_t batch = 0;
     int step = 0;
-    const auto startOf = [&](std::size_t index) { return pairs.size() * index / batches; };
+    const auto startOf = [&](std::size_t index) {
+        return static_cast<int>(pairs.size() * index / batches);
+    };
     const auto batchSize = [&] { return startOf(batch + 1) - startOf(batch); };
     const auto collect = [&] {
-        if (step > 0) collector.take(kernels.read(step), startOf(batch), batchSize(), step);
+        if (step > 0) collector.take(kernels, startOf(batch), batchSize(), step);
     };
 
     RunPlan run{.maxSteps = static_cast<long>(batches) * plan.steps(), .firstBatch = 8};
     run.advance = [&](long asked) {
-        if (step == 0) {
-            kernels.begin(plan, pairs.subspan(startOf(batch), batchSize()),
-                          collector.priorsOf(startOf(batch), batchSize()));
-        }
+        if (step == 0) kernels.begin(plan, pairs, startOf(batch), batchSize());
         // Small batches that nobody watches are short enough to take whole, which suits the cache.
         if (!preview && batches > 1 && batchSize() > 1 && plan.extent.size() <= 1 << 18)
             asked = plan.steps();
         const auto count = static_cast<int>(std::min<long>(asked, plan.steps() - step));
-        const bool unfinished = kernels.advance(step, count);
+        kernels.advance(step, count);
+        if (step == 0) collector.makeRoom(startOf(batch), batchSize());
         const Level& level = plan.levelOf(step + count - 1);
-        step = unfinished ? step + count : level.firstStep + level.iterations + 1;
+        const int levelEnd = level.firstStep + level.iterations + 1;
+        step = step + count < levelEnd && kernels.unfinished() ? step + count : levelEnd;
         if (step == plan.steps()) {
             collect();
             step = 0;

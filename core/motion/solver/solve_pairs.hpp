@@ -9,8 +9,8 @@
 namespace myofield::motion {
 
 struct Solution {
-    /// Each pair's parameters on the finest lattice. One not yet begun has its prior, or none.
-    std::vector<std::vector<float>> parts;
+    /// Each pair's parameters on the finest lattice. One not yet begun has none.
+    std::vector<Part> parts;
     /// The mean cost of a pixel at the start and after each iteration, over the pairs begun.
     std::vector<float> costs;
     /// Converged once at most a tenth of the pairs still gained at the limit.
@@ -20,7 +20,7 @@ struct Solution {
 
 /// Takes pairs of the kernels' frames through the plan, in as few batches as the kernels allow.
 Solution solvePairs(Kernels& kernels, const Plan& plan, std::span<const FramePair> pairs,
-                    std::vector<std::vector<float>> priors, RunControl& control,
+                    int threads, RunControl& control,
                     const std::function<void(const Solution&)>& preview);
 
 /// The costs as shares of the first.

@@ -27,33 +27,50 @@ struct KeepImages {
     Extent grid;
     float pixelsPerMm[3];
 
-    MYOFIELD_HD static float slope(const float* at, int place, int size, int stride) {
-        const int before = place > 0 ? 1 : 0;
-        const int after = place + 1 < size ? 1 : 0;
-        return (at[after * stride] - at[-before * stride]) * (before + after == 2 ? 0.5F : 1.0F);
+    /// A central difference, or a one-sided one at the border.
+    struct Difference {
+        int before;
+        int after;
+        float scale;
+
+        MYOFIELD_HD float of(const float* at) const { return (at[after] - at[-before]) * scale; }
+    };
+
+    MYOFIELD_HD Difference along(int axis, int place, int size, int stride) const {
+        const int before = place > 0 ? stride : 0;
+        const int after = place + 1 < size ? stride : 0;
+        return {before, after, pixelsPerMm[axis] * (before == after ? 0.5F : 1.0F)};
     }
 
-    MYOFIELD_HD void operator()(int pair, int x, int row) const {
-        const std::size_t i = static_cast<std::size_t>(row) * grid.columns + x;
-        const float* fixed = batch.scratch(pair) + images + i;
-        const float* moving = fixed + grid.size();
-        batch.kept(pair)[kept.fixed + i] = *fixed;
-        reinterpret_cast<Texel*>(batch.kept(pair) + kept.moving)[i] =
-            Texel{{*moving, pixelsPerMm[0] * slope(moving, x, grid.columns, 1),
-                   pixelsPerMm[1] * slope(moving, row % grid.rows, grid.rows, grid.columns),
-                   pixelsPerMm[2] *
-                       slope(moving, row / grid.rows, grid.slices, grid.columns * grid.rows)}};
-    }
-};
+    /// What is the same along a row.
+    struct Row {
+        const float* fixed;
+        const float* moving;
+        float* keptFixed;
+        Texel* texels;
+        Difference down;
+        Difference deeper;
+    };
 
-struct ClearKept {
-    BatchView batch;
-    std::size_t from;
-    std::size_t rowSize;
-
-    MYOFIELD_HD void operator()(int pair, int i, int row) const {
-        batch.kept(pair)[from + row * rowSize + i] = 0;
+    MYOFIELD_HD Row rowOf(int pair, int row) const {
+        const std::size_t first = static_cast<std::size_t>(row) * grid.columns;
+        const float* fixed = batch.scratch(pair) + images + first;
+        return {fixed,
+                fixed + grid.size(),
+                batch.kept(pair) + kept.fixed + first,
+                reinterpret_cast<Texel*>(batch.kept(pair) + kept.moving) + first,
+                along(1, row % grid.rows, grid.rows, grid.columns),
+                along(2, row / grid.rows, grid.slices, grid.columns * grid.rows)};
     }
+
+    MYOFIELD_HD void keep(const Row& row, int x) const {
+        row.keptFixed[x] = row.fixed[x];
+        const float* at = row.moving + x;
+        row.texels[x] =
+            Texel{{*at, along(0, x, grid.columns, 1).of(at), row.down.of(at), row.deeper.of(at)}};
+    }
+
+    MYOFIELD_HD void operator()(int pair, int x, int row) const { keep(rowOf(pair, row), x); }
 };
 
 /// Sets a level's first trial; a row is a component.
@@ -133,6 +150,11 @@ struct Linearisation {
     ScratchLayout scratch;
     Extent grid;
     float pixelsPerMm[3];
+
+    static Linearisation of(const BatchView& batch, const Level& level) {
+        const auto& scale = level.pixelsPerMm;
+        return {batch, level.kept, level.scratch, level.grid, {scale[0], scale[1], scale[2]}};
+    }
 
     /// Where the pixel at `index` along an axis looks in the moving image.
     MYOFIELD_HD AxisPlace placeOf(int axis, int index, float displacementMm) const {
