@@ -71,6 +71,9 @@ class TourTest : public QObject {
         user->waitUntil([&] { return seen; }, "a menu or dialog");
         user->window().activateWindow();  // as a window manager would
         user->waitUntil([&] { return user->window().isActiveWindow(); }, "the keyboard");
+        for (auto* button : user->window().findChildren<QAbstractButton*>()) {
+            button->setAttribute(Qt::WA_UnderMouse, false);  // no pointer is there to leave it
+        }
     }
 
     void lookAtMenu(const QString& stop, const QString& button) {
@@ -134,6 +137,9 @@ private Q_SLOTS:
     void firstScreen() {
         look("welcome");
         lookAtMenu("menu-open", "Open");
+#ifdef MYOFIELD_WITH_DICOM
+        lookAtMenu("dialog-pacs", "Search a PACS");
+#endif
         const ui::Prompts real = ui::dialogPrompts(user->window());
         lookAtPopup("dialog-question", [&] {
             real.choose("The work on this study is not saved.", {"Save", "Discard", "Cancel"});

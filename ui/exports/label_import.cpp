@@ -68,7 +68,6 @@ Job placingJob(Session& session, const std::shared_ptr<const ForeignLabels>& fil
 }  // namespace
 
 void importLabels(Session& session, QWidget& window) {
-    if (!session.document.isOpen()) fail("open the images first, then import their labels");
     if (session.jobs.busy()) fail("let the running job end, or cancel it, before importing");
     const std::string path =
         session.prompts

@@ -279,7 +279,7 @@ private:
     ServerForm* form_;
     MatchList* studies_ = MatchList::ofStudies();
     MatchList* series_ = MatchList::ofSeries();
-    QLabel* status_ = note();
+    QLabel* status_ = note("Choose or enter a server on the left, then press Search.");
     QLabel* openStudy_ = note();
     QPushButton* cancel_ = nullptr;
     QPushButton* retrieve_ = nullptr;

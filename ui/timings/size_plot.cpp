@@ -68,6 +68,7 @@ void spanDecades(QLogValueAxis& axis, double low, double high) {
 
 SizePlot::SizePlot()
     : view_(darkChart()),
+      empty_(note()),
       size_(addDarkAxis<QLogValueAxis>(*view_->chart(), Qt::AlignBottom, "Size (megapixels)")),
       time_(addDarkAxis<QLogValueAxis>(*view_->chart(), Qt::AlignLeft, "Time (ms)")) {
     setObjectName("Size plot");
@@ -81,7 +82,10 @@ SizePlot::SizePlot()
     view_->chart()->setTitleBrush(colours::text);
     view_->chart()->legend()->setAlignment(Qt::AlignRight);
     view_->chart()->legend()->setMarkerShape(QLegend::MarkerShapeFromSeries);
+    view_->chart()->legend()->setShowToolTips(true);
+    empty_->setAlignment(Qt::AlignCenter);
     column(this)->addWidget(view_);
+    layout()->addWidget(empty_);
     setMinimumSize(360, 200);
     plot({}, {});
 }
@@ -112,6 +116,9 @@ void SizePlot::plot(const std::vector<timings::Case>& cases, const std::string& 
         series->attachAxis(time_);
     }
     view_->setVisible(!variants.isEmpty());
+    empty_->setVisible(variants.isEmpty());
+    empty_->setText(benchmark.empty() ? "The plot of time against size appears here."
+                                      : "This benchmark has no sizes in pixels to plot.");
     if (variants.isEmpty()) return;
     spanDecades(*size_, least.x(), most.x());
     spanDecades(*time_, least.y(), most.y());

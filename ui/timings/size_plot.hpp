@@ -5,6 +5,7 @@
 #include "core/timings/measurements.hpp"
 
 class QChartView;
+class QLabel;
 class QLogValueAxis;
 
 namespace myofield::ui {
@@ -20,6 +21,7 @@ public:
 
 private:
     QChartView* view_;
+    QLabel* empty_;
     QLogValueAxis* size_;
     QLogValueAxis* time_;
 };

@@ -51,6 +51,7 @@ void showHelp(QWidget& window, const Session& session) {
                                          {"F", "Reset the view"},
                                          {"O", "Hide or show the overlays"}}));
     tables->addLayout(keyTable("Work", {{"Ctrl+O", "Open a folder"},
+                                        {"Ctrl+I", "Import labels"},
                                         {"Ctrl+S", "Save the project"},
                                         {"Ctrl+1 to Ctrl+4", "Tabs"},
                                         {"Ctrl+5", "Timings"},

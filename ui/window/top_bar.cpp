@@ -34,10 +34,11 @@ QMenu* addMenuButton(QBoxLayout& layout, const QString& text, const QString& ico
     return made->menu();
 }
 
-void enableWithStudy(Session& session, QWidget* widget) {
-    widget->setEnabled(false);
-    QObject::connect(&session.document, &Document::studyChanged, widget,
-                     [widget] { widget->setEnabled(true); });
+template <class Control>
+void enableWithStudy(Session& session, Control* control) {
+    control->setEnabled(false);
+    QObject::connect(&session.document, &Document::studyChanged, control,
+                     [control] { control->setEnabled(true); });
 }
 
 void addPacsEntry(QMenu& menu, const QString& title, Session& session, Opener& opener) {
@@ -52,17 +53,19 @@ void addOpenMenu(QBoxLayout& layout, Session& session, Opener& opener) {
                     [&] { opener.chooseFile(); });
     addPacsEntry(*menu, "From a PACS", session, opener);
     menu->addAction("Sample", menu, [&] { opener.openSample(); });
-    menu->addAction("Import labels…", Qt::CTRL | Qt::Key_I, menu, [&session, menu] {
-        session.attempt([&] { importLabels(session, *menu->parentWidget()->window()); });
-    });
+    menu->addSeparator();
+    enableWithStudy(
+        session, menu->addAction("Import labels…", Qt::CTRL | Qt::Key_I, menu, [&session, menu] {
+            session.attempt([&] { importLabels(session, *menu->parentWidget()->window()); });
+        }));
     menu->addSeparator();
     menu->parentWidget()->addActions(menu->actions());
     const auto fixed = menu->actions().size();
     QObject::connect(menu, &QMenu::aboutToShow, menu, [menu, fixed, &opener] {
         qDeleteAll(menu->actions().mid(fixed));
         for (const QString& path : opener.recent()) {
-            menu->addAction(QString(path).replace('&', "&&"), menu,
-                            [&opener, path] { opener.open(path); });
+            QString shown = menu->fontMetrics().elidedText(path, Qt::ElideLeft, 520);
+            menu->addAction(shown.replace('&', "&&"), menu, [&opener, path] { opener.open(path); });
         }
     });
 }
@@ -86,6 +89,14 @@ Export pictureOfView(StudyPage& page) {
             }};
 }
 
+enum class ExportGroup { Figures, Data, Pictures };
+
+ExportGroup groupOf(const Export& what) {
+    if (QStringList{".png", ".gif", ".mp4"}.contains(what.suffix)) return ExportGroup::Pictures;
+    const bool figures = QStringList{"Report", "Measures"}.contains(what.title.section(' ', 0, 0));
+    return figures ? ExportGroup::Figures : ExportGroup::Data;
+}
+
 void addExportMenu(QBoxLayout& layout, Session& session, Opener& opener, StudyPage& page) {
     QMenu* menu = addMenuButton(layout, "Export", "export");
     enableWithStudy(session, menu->parentWidget());
@@ -93,10 +104,13 @@ void addExportMenu(QBoxLayout& layout, Session& session, Opener& opener, StudyPa
         menu->clear();
         std::vector<Export> exports = session.workspace()->exports();
         exports.push_back(pictureOfView(page));
-        for (const Export& what : exports) {
-            menu->addAction(what.title + "…", menu, [&session, what] { session.save(what); });
+        for (const auto group : {ExportGroup::Figures, ExportGroup::Data, ExportGroup::Pictures}) {
+            for (const Export& what : exports) {
+                if (groupOf(what) != group) continue;
+                menu->addAction(what.title + "…", menu, [&session, what] { session.save(what); });
+            }
+            if (!menu->isEmpty()) menu->addSeparator();
         }
-        menu->addSeparator();
         addPacsEntry(*menu, "Send to a PACS", session, opener);
         menu->addAction("Project under another name…", menu,
                         [&session] { saveProject(session, true); });
