@@ -16,17 +16,10 @@ int stackIndex(const Arguments& arguments) {
     return index;
 }
 
-std::shared_ptr<const Stack> pickStack(const Study& study, int index, const std::string& path) {
-    if (index >= std::ssize(study.stacks)) {
-        fail(path, ": there is no stack ", index, "; the last is ", study.stacks.size() - 1);
-    }
-    return study.stacks[index];
-}
-
 std::shared_ptr<const Stack> loadStack(const Arguments& arguments, std::size_t operand) {
     const int index = stackIndex(arguments);
     const std::string& path = arguments.operands().at(operand);
-    return pickStack(load::loadStudy(path, {}, arguments.threads()), index, path);
+    return load::pickStack(load::loadStudy(path, {}, arguments.threads()), index, path);
 }
 
 }  // namespace myofield::cli

@@ -13,9 +13,6 @@ Flag stackFlag();
 /// The zero-based place in the study that --stack asks for; 0 is the default stack.
 int stackIndex(const Arguments& arguments);
 
-/// That stack of the study which was loaded from `path`.
-std::shared_ptr<const Stack> pickStack(const Study& study, int index, const std::string& path);
-
 /// The stack that --stack picks from the input named by that operand. The command passes its
 /// warnings on in the reply.
 std::shared_ptr<const Stack> loadStack(const Arguments& arguments, std::size_t operand = 0);

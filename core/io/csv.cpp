@@ -1,5 +1,7 @@
 #include "core/io/csv.hpp"
 
+#include <array>
+
 #include "core/base/contours.hpp"
 #include "core/base/outlines.hpp"
 #include "core/base/text.hpp"
@@ -7,13 +9,29 @@
 namespace myofield::io {
 namespace {
 
-std::string csvCell(std::string cell) {
-    const std::size_t first = cell.find_first_not_of(' ');
-    const auto number = parseNumber(cell);
-    if (first != std::string::npos && !(number && std::isfinite(*number)) &&
-        std::string_view("=+-@\t\r\n").find(cell[first]) != std::string_view::npos) {
-        cell.insert(cell.begin(), '\'');
+/// Looks at the cell's start, and after whatever else a spreadsheet may take for a separator: one
+/// that expects semicolons splits a line of ours there, quotes or not.
+std::string withoutFormulas(const std::string& cell) {
+    if (const auto number = parseNumber(cell); number && std::isfinite(*number)) return cell;
+    constexpr std::array<std::string_view, 8> signs{"=", "+", "-", "@", "＝", "＋", "－", "＠"};
+    std::string safe;
+    for (std::string_view rest = cell; !rest.empty();) {
+        const std::string_view part =
+            rest.substr(0, std::min(rest.find_first_of(";\t\r\n"), rest.size()) + 1);
+        const std::string_view start =
+            part.substr(std::min(part.find_first_not_of(" \""), part.size()));
+        if (std::any_of(signs.begin(), signs.end(),
+                        [&](auto sign) { return start.starts_with(sign); })) {
+            safe += '\'';
+        }
+        safe += part;
+        rest.remove_prefix(part.size());
     }
+    return safe;
+}
+
+std::string csvCell(const std::string& text) {
+    std::string cell = withoutFormulas(text);
     if (cell.find_first_of(",;\"\t\r\n") == std::string::npos) return cell;
     std::string quoted = "\"";
     for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);

@@ -10,4 +10,7 @@ namespace myofield::load {
 /// one stack; otherwise the Error names the path and the cause. `threads` of 0 means all cores.
 Study loadStudy(const std::string& path, const LoadProgress& progress = {}, int threads = 0);
 
+/// That stack of the study which was loaded from `path`.
+std::shared_ptr<const Stack> pickStack(const Study& study, int index, const std::string& path);
+
 }  // namespace myofield::load

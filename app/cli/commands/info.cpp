@@ -49,7 +49,7 @@ Reply runInfo(const Arguments& arguments) {
     Json stacks = Json::array();
     std::string text;
     for (int index = first; index < end; ++index) {
-        const std::shared_ptr<const Stack> stack = pickStack(study, index, path);
+        const std::shared_ptr<const Stack> stack = load::pickStack(study, index, path);
         stacks.push(stackFields(*stack, index));
         text += stackLines(*stack, index);
     }

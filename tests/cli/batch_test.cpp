@@ -1,0 +1,205 @@
+#include <sys/resource.h>
+
+#include <QDirIterator>
+#include <QJsonArray>
+#include <QProcess>
+#include <QRegularExpression>
+#include <QTemporaryDir>
+#include <csignal>
+
+#include "core/io/csv_reader.hpp"
+#include "core/io/input.hpp"
+#include "core/io/nifti.hpp"
+#include "core/io/output.hpp"
+#include "core/io/picture.hpp"
+#include "core/project/project.hpp"
+#include "core/study/phantom.hpp"
+#include "tests/support/test_support.hpp"
+#ifdef MYOFIELD_WITH_DICOM
+#include "core/dicom/cine_writer.hpp"
+#endif
+
+using namespace myofield;
+using test::CliRun;
+using test::runCli;
+
+// scripts/check-cohort.sh is the same trial with a hundred studies.
+class BatchTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir folder_;
+    std::string unbroken_;
+
+    QString at(const QString& name) const { return folder_.filePath(name); }
+    std::string path(const QString& name) const { return at(name).toStdString(); }
+    QStringList words(const QString& input, const QString& output, const QStringList& flags) const {
+        return QStringList{"batch", at(input),   "-o",  at(output), "--threads",
+                           "1",     "--backend", "cpu", "--json"} +
+               flags;
+    }
+    CliRun batch(const QString& output, const QStringList& flags = {"--no-strain"},
+                 const QString& input = "cohort") const {
+        return runCli(words(input, output, flags));
+    }
+    void start(QProcess& process, const QString& output) const {
+        process.start(QCoreApplication::applicationDirPath() + "/../bin/myofield-cli",
+                      words("cohort", output, {"--no-strain"}));
+    }
+    /// Waits until the run has finished a study.
+    static bool progresses(QProcess& process) {
+        process.setReadChannel(QProcess::StandardError);
+        QByteArray said;
+        while (!said.contains("] ") && process.waitForReadyRead(-1)) said += process.readAll();
+        return said.contains("] ");
+    }
+    QString cell(const QString& output, std::size_t row, const std::string& column) const {
+        const auto rows = io::parseCsv(io::readFile(path(output + "/table.csv")), ',').rows;
+        const std::vector<std::string>& header = rows.at(0).cells;
+        return QString::fromStdString(rows.at(row + 1).cells.at(
+            std::find(header.begin(), header.end(), column) - header.begin()));
+    }
+    QStringList filesIn(const QString& output) const {
+        QStringList names;
+        QDirIterator file(at(output), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories);
+        while (file.hasNext()) names << file.next().mid(at(output).size() + 1);
+        names.sort();
+        return names;
+    }
+    static Stack heart(double ef) {
+        return *study::makePhantom({.size = 64, .slices = 5, .phases = 2, .efPercent = ef}, 1)
+                    .stack;
+    }
+
+private Q_SLOTS:
+    void initTestCase() {
+        QDir(folder_.path()).mkpath("cohort/p3");  // broken: empty
+        for (const int number : {1, 2, 4, 6, 7}) {
+            const Stack stack = heart(70 - 5 * number);
+            io::writeNifti(path(QString("cohort/p%1.nii.gz").arg(number)), stack.pixels,
+                           stack.geometry);
+        }
+        io::writeFile(path("cohort/p5.nii.gz"), io::readFile(path("cohort/p1.nii.gz"), 3000));
+        io::writeFile(path("cohort/p8.zip"), "PK\3\4 and no more");
+        io::writeFile(path("cohort/notes.txt"), "stray");
+
+        const CliRun run = batch("cohort/results");
+        QCOMPARE(run.status, 0);
+        QCOMPARE(run.json()["analysed"].toInt(), 5);
+        QCOMPARE(run.json()["failed"].toArray().size(), 3);
+        QVERIFY(run.err.contains("[1/8] p1: LV EDV") && run.err.contains(" left)") &&
+                run.err.contains("skipped notes.txt"));
+        unbroken_ = io::readFile(path("cohort/results/table.csv"));
+    }
+
+    void rowsSayWhatAnalyzeSays() {
+        const QJsonObject alone = runCli({"analyze", at("cohort/p4.nii.gz"), "-o", at("p4"),
+                                          "--json", "--no-strain", "--backend", "cpu"})
+                                      .json();
+        QCOMPARE(cell("cohort/results", 3, "id"), "p4");
+        VERIFY_NEAR(cell("cohort/results", 3, "lv_ef_percent").toDouble(),
+                    alone["lv"]["ef_percent"].toDouble(), 0.006);
+        VERIFY_NEAR(cell("cohort/results", 3, "rv_edv_ml").toDouble(),
+                    alone["rv"]["edv_ml"].toDouble(), 0.006);
+        QVERIFY(io::readPicture(path("cohort/results/" + cell("cohort/results", 3, "sheet")))
+                    .extent()
+                    .columns > 1000);
+        QCOMPARE(cell("cohort/results", 4, "status"), "failed");
+        QVERIFY(cell("cohort/results", 4, "reason").contains("truncated"));
+        QCOMPARE(cell("cohort/results", 4, "lv_edv_ml"), "");
+
+        const CliRun again = batch("cohort/results", {"--no-strain", "--strict"});
+        QCOMPARE(again.status, 1);
+        QCOMPARE(again.json()["resumed"].toInt(), 5);
+        QCOMPARE(io::readFile(path("cohort/results/table.csv")), unbroken_);
+        QVERIFY(batch("cohort/results", {}).refused(1, "--replace"));
+        QVERIFY(batch("cohort").refused(1, "a folder of their own"));
+        QVERIFY(batch("x", {"--merge", "--list"}).refused(2, "do not go together"));
+    }
+
+    void aKilledRunResumesToTheSameTable() {
+        for (const int signal : {SIGINT, SIGKILL}) {
+            QProcess process;
+            start(process, "killed");
+            QVERIFY(progresses(process));
+            ::kill(static_cast<pid_t>(process.processId()), signal);
+            QVERIFY(process.waitForFinished(-1));
+            QCOMPARE(process.exitStatus(), QProcess::CrashExit);
+            QVERIFY(!filesIn("killed").contains("table.csv"));
+            if (signal == SIGINT) QVERIFY(filesIn("killed").filter(".tmp").empty());
+        }
+        const CliRun early = batch("killed", {"--no-strain", "--merge"});
+        QCOMPARE(early.status, 1);
+        QVERIFY(!early.json()["missing"].toArray().empty() &&
+                early.err.contains("the table is not whole"));
+
+        QVERIFY(batch("killed").json()["resumed"].toInt() >= 1);
+        QCOMPARE(io::readFile(path("killed/table.csv")), unbroken_);
+        QCOMPARE(filesIn("killed"), filesIn("cohort/results"));
+    }
+
+    void aFullDiskStopsTheRunAndFailsNoStudy() {
+        QCOMPARE(batch("full", {"--no-strain", "--shard", "1/2"}).status, 0);
+        const QStringList before = filesIn("full");
+        QProcess process;
+        process.setChildProcessModifier([] {
+            const rlimit roomForARecordOnly{20000, 20000};
+            setrlimit(RLIMIT_FSIZE, &roomForARecordOnly);
+        });
+        start(process, "full");
+        QVERIFY(process.waitForFinished(-1));
+        QCOMPARE(process.exitCode(), 1);
+        QVERIFY(process.readAllStandardError().contains("2 of 8 studies are saved"));
+        QCOMPARE(filesIn("full").filter(QRegularExpression("(?<!begun)$")), before);
+
+        QCOMPARE(batch("full", {"--no-strain", "--shard", "2/2"}).status, 0);
+        QCOMPARE(batch("full", {"--no-strain", "--merge"}).status, 0);
+        QCOMPARE(io::readFile(path("full/table.csv")), unbroken_);
+    }
+
+    void keptFilesNameNoPatientAndTakeCorrections() {
+#ifdef MYOFIELD_WITH_DICOM
+        Stack stack = heart(55);
+        stack.subject = {.patientName = "Zebedee^Quill", .patientId = "QX-4471"};
+        QDir(folder_.path()).mkpath("Zebedee/good");
+        QDir(folder_.path()).mkpath("Zebedee/bad");
+        dicom::writeCine(stack, path("Zebedee/good"));
+        for (const char* name : {"Zebedee/good/Zebedee.dcm", "Zebedee/bad/Zebedee.dcm"})
+            io::writeFile(path(name), "cut");
+        io::writeFile(path("list.csv"),
+                      "id;path;weight_kg;status\n=../"
+                      "s1;Zebedee\\good;70,5;@ill\ns2;Zebedee\\bad;;\ns3;Zebedee\\gone;;\n");
+        QCOMPARE(batch("kept", {"--keep"}, "list.csv").status, 0);
+        QCOMPARE(cell("kept", 0, "id"), "'=../s1");
+        QCOMPARE(cell("kept", 0, "manifest_status"), "'@ill");
+        QCOMPARE(cell("kept", 0, "weight_kg"), "70.5");
+        QVERIFY(cell("kept", 0, "gcs_percent").toDouble() < -5);
+        QVERIFY(cell("kept", 0, "warnings").contains("Skipped a file"));
+        QCOMPARE(filesIn("kept").filter("analyses/").size(), 4);
+        for (const QString& name : filesIn("kept")) {
+            QString text = name + QString::fromStdString(io::readFile(path("kept/" + name)));
+            if (name.endsWith(".pdf")) {
+                QProcess reader;
+                reader.start("pdftotext", {at("kept/" + name), "-"});
+                QVERIFY(reader.waitForFinished());
+                text += reader.readAllStandardOutput();
+                QVERIFY(text.contains("=../s1"));
+            }
+            QVERIFY2(!text.contains("Zebedee") && !text.contains("QX-4471"), qPrintable(name));
+        }
+
+        const std::string file = path("kept/" + filesIn("kept").filter(".myofield").at(0));
+        project::Project work = project::readProject(file);
+        work.corrected.push_back({2, 0});
+        project::writeProject(file, work);
+        QVERIFY(batch("kept", {}, "list.csv").err.contains("its project was edited"));
+        QCOMPARE(cell("kept", 0, "corrected_frames"), "1");
+        QCOMPARE(project::readProject(file).corrected.size(), 1U);
+        QCOMPARE(batch("kept", {}, "list.csv").json()["resumed"].toInt(), 1);
+#else
+        QSKIP("built without DICOM");
+#endif
+    }
+};
+
+QTEST_GUILESS_MAIN(BatchTest)
+#include "batch_test.moc"
