@@ -102,7 +102,7 @@ private Q_SLOTS:
             "ID;Path;Stack;LV x;LV y;LV slice;Weight (kg);group;;\n007;a;1,0;10,5;20;3;72,5;x, "
             "y;;\n;scans/b é.nii.gz;;;;;NA;;;\n;;;;;;;;;\n");
         QTest::newRow("sep=, titles") << QByteArray(
-            "sep=|\n\"Big\" cohort, 2nd wave||\nFolder|/data\n\n Study ID "
+            "sep=|\nA \"big\" cohort, 2nd wave||\nFolder|/data\n\n Study ID "
             "|Folder|stack|lv|weight_kg|group\n\n=\"007\"|a/ |1|10,5 20 3|72,5|x, y\n# more to "
             "come\n|scans\\b é.nii.gz\u00a0\n");
         QTest::newRow("a drive") << QString(plain)
