@@ -11,9 +11,15 @@ namespace myofield::dicom {
 /// Counts the images of one input against its limits. Any thread may use it.
 class Allowance {
 public:
-    void add(const Extent& images) {
+    /// Whether they still fit.
+    bool add(const Extent& images) {
         pixels_ += static_cast<std::int64_t>(images.size());
         frames_ += std::int64_t{images.slices} * images.phases;
+        return !beyond();
+    }
+    void add(const Allowance& other) {
+        pixels_ += other.pixels_;
+        frames_ += other.frames_;
     }
     /// Whether more than one part in `parts` is used.
     bool beyond(int parts = 1) const {
@@ -24,10 +30,6 @@ public:
         fail("it holds more than ",
              pixels_ > maxVoxels ? concat(maxVoxels, " pixels") : concat(maxInputFrames, " frames"),
              ": open a part of it");
-    }
-    void take(const Extent& images) {
-        add(images);
-        check();
     }
 
 private:

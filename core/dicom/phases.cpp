@@ -119,7 +119,8 @@ PhaseTable alignPhases(const std::vector<ChosenCycle>& slices, Allowance& allowa
     const int count = commonCount(slices);
     // Short slices are filled up, so a stack may be far larger than its files.
     const Extent& image = slices.front().cycle.frames.front()->file->pixels.layout.extent;
-    allowance.take(checkedExtent(image.columns, image.rows, std::ssize(slices), count));
+    allowance.add(checkedExtent(image.columns, image.rows, std::ssize(slices), count));
+    allowance.check();
     const Cycle typical = typicalCycle(slices, count);
     PhaseTable table;
     if (count > 1 && typical.kind == TriggerTimeMs) table.timesMs = typical.marks;

@@ -133,32 +133,37 @@ auto rescalerFor(int bitsAllocated) {
     return rescaleSamples<std::uint32_t, Whole>;
 }
 
+std::int64_t wholeOf(DcmDataset& dataset, const DcmTagKey& tag, std::int64_t fallback) {
+    return static_cast<std::int64_t>(numberOf(dataset, tag).value_or(fallback));
+}
+
 }  // namespace
+
+Extent claimedExtent(DcmDataset& dataset) {
+    return checkedExtent(wholeOf(dataset, DCM_Columns, 0), wholeOf(dataset, DCM_Rows, 0),
+                         std::max<std::int64_t>(1, wholeOf(dataset, DCM_NumberOfFrames, 1)));
+}
 
 PixelLayout checkedLayout(DcmDataset& dataset) {
     pixelElement(dataset);
-    const auto whole = [&](const DcmTagKey& tag, std::int64_t fallback) {
-        return static_cast<std::int64_t>(numberOf(dataset, tag).value_or(fallback));
-    };
-    const Extent extent = checkedExtent(whole(DCM_Columns, 0), whole(DCM_Rows, 0),
-                                        std::max<std::int64_t>(1, whole(DCM_NumberOfFrames, 1)));
-    const std::int64_t samples = whole(DCM_SamplesPerPixel, 1);
-    const std::int64_t allocated = whole(DCM_BitsAllocated, 0);
-    const std::int64_t stored = whole(DCM_BitsStored, allocated);
+    const Extent extent = claimedExtent(dataset);
+    const std::int64_t samples = wholeOf(dataset, DCM_SamplesPerPixel, 1);
+    const std::int64_t allocated = wholeOf(dataset, DCM_BitsAllocated, 0);
+    const std::int64_t stored = wholeOf(dataset, DCM_BitsStored, allocated);
     const bool wideIsSupported = dataset.getOriginalXfer() != EXS_BigEndianExplicit;
     if ((samples != 1 && samples != 3) || stored < 1 || stored > allocated ||
         (allocated != 8 && allocated != 16 && (allocated != 32 || !wideIsSupported))) {
         fail("its pixel format is not supported: ", samples, " samples of ", stored, " bits in ",
              allocated);
     }
-    const std::int64_t lowBit = whole(DCM_HighBit, stored - 1) + 1 - stored;
+    const std::int64_t lowBit = wholeOf(dataset, DCM_HighBit, stored - 1) + 1 - stored;
     const PixelLayout layout{
         .extent = extent,
         .samplesPerPixel = static_cast<int>(samples),
         .bitsAllocated = static_cast<int>(allocated),
         .bitsStored = static_cast<int>(stored),
         .lowBit = lowBit > 0 && lowBit + stored <= allocated ? static_cast<int>(lowBit) : 0,
-        .isSigned = whole(DCM_PixelRepresentation, 0) == 1,
+        .isSigned = wholeOf(dataset, DCM_PixelRepresentation, 0) == 1,
         .colour =
             samples == 3 || textOf(dataset, DCM_PhotometricInterpretation) == "PALETTE COLOR"};
     checkClaim(dataset, layout);

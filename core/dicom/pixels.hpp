@@ -22,6 +22,9 @@ struct PixelLayout {
     std::size_t bytes() const { return extent.size() * samplesPerPixel * bitsAllocated / 8; }
 };
 
+/// The size that the header gives, or an Error if it is beyond the limits.
+Extent claimedExtent(DcmDataset& dataset);
+
 /// The layout, or an Error if it is unsupported or claims more than the pixel data can hold.
 PixelLayout checkedLayout(DcmDataset& dataset);
 

@@ -31,7 +31,6 @@ struct Outcome {
     std::string problem;   ///< why it has none
     bool damaged = false;  ///< it may have been an image
     std::string seriesUid;
-    bool postponed = false;
 };
 
 std::string baseName(const std::string& path) {
@@ -46,9 +45,8 @@ Outcome notDicom(const Container::Entry& entry, std::string_view start) {
     return {.problem = cut ? "it is truncated" : "it is not a DICOM file", .damaged = cut};
 }
 
-/// `decodeNow` hears how large the file's image is.
-Outcome readEntry(const Container& container, const Container::Entry& entry,
-                  const std::function<bool(const Extent&)>& decodeNow) {
+/// Decodes the file's images only if they fit the allowance.
+Outcome readEntry(const Container& container, const Container::Entry& entry, Allowance& allowance) {
     DcmFileFormat file;
     try {
         const std::string start = container.read(entry, signatureBytes);
@@ -60,12 +58,28 @@ Outcome readEntry(const Container& container, const Container::Entry& entry,
             return {.problem = concat("it is ", *content, ", not an image")};
         }
         const PixelLayout layout = checkedLayout(dataset);
-        if (!decodeNow(layout.extent)) return {.postponed = true};
+        if (!allowance.add(layout.extent)) return {};
         return {framesOf(dataset, container.root() + entry.name, decodePixels(dataset, layout))};
     } catch (const Error& error) {
         return {.problem = error.what(),
                 .damaged = true,
                 .seriesUid = textOf(*file.getDataset(), DCM_SeriesInstanceUID)};
+    }
+}
+
+/// Adds the images that the file's opening claims, if the file could hold them.
+void countEntry(const Container& container, const Container::Entry& entry, Allowance& allowance) {
+    constexpr std::uint64_t openingBytes = 64 << 10;
+    try {
+        const std::string start = container.read(entry, std::min(entry.bytes, openingBytes));
+        if (!looksLikeDicom(start)) return;
+        DcmFileFormat file;
+        parseOpening(start, file);
+        if (otherContent(*file.getDataset())) return;
+        const Extent claim = claimedExtent(*file.getDataset());
+        if (claim.size() <= expansionLimit(entry.bytes)) allowance.add(claim);
+    } catch (const Error&) {
+        return;  // reading it will say why
     }
 }
 
@@ -77,28 +91,36 @@ std::vector<Outcome> readEntries(const Container& container, const LoadProgress&
                                  int threads) {
     const int count = static_cast<int>(container.entries().size());
     std::vector<Outcome> outcomes(count);
-    Allowance allowance;
+    Allowance decoded;
     std::atomic<bool> abandoned = false;
     std::mutex reporting;
     int done = 0;
-    const auto read = [&](int i, const std::function<bool(const Extent&)>& decodeNow) {
-        if (abandoned || allowance.beyond()) return;
-        outcomes[i] = readEntry(container, container.entries()[i], decodeNow);
+    const auto advance = [&](int files) {
         const std::lock_guard lock(reporting);
-        if (!outcomes[i].postponed) ++done;
+        done += files;
         if (progress && !abandoned) abandoned = !progress(shareOfReading * done / count);
     };
-    // Of a very large input, most is only counted at first, so that a refusal costs little memory.
+    const auto read = [&](int i) {
+        if (abandoned || decoded.beyond()) return;
+        outcomes[i] = readEntry(container, container.entries()[i], decoded);
+        advance(1);
+    };
+    // The rest of a very large input is counted first, so that a refusal is quick and small.
+    std::vector<char> postponed(count);
+    Allowance claimed;
     parallelFor(count, threads, [&](int i) {
-        read(i, [&](const Extent& images) {
-            allowance.add(images);
-            return !allowance.beyond(8);
-        });
+        if (!decoded.beyond(8)) return read(i);
+        postponed[i] = 1;
+        if (abandoned || claimed.beyond()) return;
+        countEntry(container, container.entries()[i], claimed);
+        advance(0);
     });
-    allowance.check();
+    claimed.add(decoded);
+    claimed.check();
     parallelFor(count, threads, [&](int i) {
-        if (outcomes[i].postponed) read(i, [](const Extent&) { return true; });
+        if (postponed[i] != 0) read(i);
     });
+    decoded.check();
     if (abandoned) fail("loading was cancelled");
     return outcomes;
 }

@@ -84,6 +84,13 @@ bool looksLikeDicom(std::string_view start) {
            (opens(start[0], start[1], start[3]) || opens(start[1], start[0], start[2]));
 }
 
+void parseOpening(const std::string& start, DcmFileFormat& file) {
+    GuardedStream stream(start);
+    file.transferInit();
+    file.readUntilTag(stream, EXS_Unknown, EGL_noChange, DCM_MaxReadLength, DCM_BitsAllocated);
+    file.transferEnd();
+}
+
 void parseFile(const std::string& bytes, DcmFileFormat& file) {
     GuardedStream stream(bytes);
     file.transferInit();

@@ -19,5 +19,7 @@ bool looksLikeDicom(std::string_view start);
 
 /// Parses a whole file. After an Error, `file` still holds what came before the fault.
 void parseFile(const std::string& bytes, DcmFileFormat& file);
+/// Parses what it can of a file's `start`, up to and with the size of its image.
+void parseOpening(const std::string& start, DcmFileFormat& file);
 
 }  // namespace myofield::dicom

@@ -160,7 +160,11 @@ private Q_SLOTS:
         const std::string first = makeCine(1, 1)[0].name;
         for (const char* copy : {"b", "c", "d"}) many.write(copy, many.read(first));
         VERIFY_ERROR(many.load(), "more than 250000 frames");
-        QCOMPARE(load::loadStudy(many.path("b")).stacks[0]->pixels.size(), 63000U);
+        // Below the limit, what was only counted at first is read as well.
+        const Folder large(tinyFrames(32000) + withTags(makeCine(4, 5, 2), {{"PatientID", "B"}}));
+        const Study study = load::loadStudy(large.path(), {}, 1);
+        QVERIFY(study.stacks.at(0)->pixels == cinePixels());
+        QCOMPARE(study.stacks.at(1)->pixels.size(), 32000U);
         QVERIFY(QFile::resize(many.path("b").c_str(), (qint64{2} << 30) + 1));
         VERIFY_ERROR(load::loadStudy(many.path("b")), "larger than 2 GiB");
     }

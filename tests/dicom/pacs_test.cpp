@@ -248,6 +248,9 @@ private Q_SLOTS:
         server = loopbackServer(mute.port());
         server.timeoutSeconds = 1;
         VERIFY_ERROR(net::echo(server), "no answer within 1 s");
+        const DeafPort deaf;
+        server.port = deaf.port();
+        VERIFY_ERROR(net::echo(server), "no answer within 1 s");
     }
 
     void keepsNothingOfABrokenRetrieval() {

@@ -42,6 +42,16 @@ int bindToAnyPort(int socket) {
     return ntohs(address.sin_port);
 }
 
+/// The connected socket, or -1.
+int callPort(int port) {
+    const int socket = tcpSocket();
+    const sockaddr_in address = loopbackAddress(port);
+    if (::connect(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
+        return socket;
+    ::close(socket);
+    return -1;
+}
+
 }  // namespace
 
 int freePort() {
@@ -103,19 +113,26 @@ Orthanc::~Orthanc() {
     process_.waitForFinished();
 }
 
+DeafPort::DeafPort() : listener_(tcpSocket()), port_(bindToAnyPort(listener_)) {
+    ::listen(listener_, 0);
+    caller_ = callPort(port_);
+}
+
+DeafPort::~DeafPort() {
+    ::close(caller_);
+    ::close(listener_);
+}
+
 Relay::Relay(int serverPort, Meddler meddle)
     : meddle_(std::move(meddle)), listener_(tcpSocket()), port_(bindToAnyPort(listener_)) {
     ::listen(listener_, 4);
     thread_ = std::thread([this, serverPort] {
         for (int client = 0;
              (client = ::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
-            const int server = tcpSocket();
-            const sockaddr_in address = loopbackAddress(serverPort);
-            if (::connect(server, reinterpret_cast<const sockaddr*>(&address), sizeof address) ==
-                0) {
+            if (const int server = callPort(serverPort); server >= 0) {
                 carry(client, server);
+                ::close(server);
             }
-            ::close(server);
             ::close(client);
         }
     });

@@ -36,6 +36,22 @@ private:
     QProcess process_;
 };
 
+/// A port whose queue is full, so that a call gets no answer at all, as behind a firewall.
+class DeafPort {
+public:
+    DeafPort();
+    DeafPort(const DeafPort&) = delete;
+    DeafPort& operator=(const DeafPort&) = delete;
+    ~DeafPort();
+
+    int port() const { return port_; }
+
+private:
+    int listener_;
+    int port_;
+    int caller_ = -1;
+};
+
 /// Stands before a server, and shows each of its packets (PDUs) to a function that may change it.
 class Relay {
 public:

@@ -62,7 +62,7 @@ Association::Association(Watch& watch, const std::vector<Proposal>& proposals)
     : Association(watch, Transport::Side::Caller) {
     openNetwork(NET_REQUESTOR);
     // Nothing can interrupt DCMTK's connect(), so it gets many short tries.
-    dcmConnectionTimeout.set(2);
+    dcmConnectionTimeout.set(std::min(2, watch.server().timeoutSeconds));
     const Stopwatch waited;
     OFCondition status = call(proposals);
     while (socket() < 0 && std::string_view(status.text()).ends_with("(Timeout)")) {
