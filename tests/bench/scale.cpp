@@ -63,6 +63,8 @@ void timeScaledStudy(const Run& run, const study::PhantomOptions& options) {
         const double before = userSeconds();
         const Stopwatch watch;
         work();
+        // The other stages are the host's alone.
+        if (run.backend().gpu() != nullptr && std::string_view(name) != "analyse") return;
         run.record(name, size, watch.seconds(),
                    Json::object({{"runs", 1},
                                  {"user_seconds", userSeconds() - before},

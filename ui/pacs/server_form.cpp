@@ -4,6 +4,7 @@
 #include <QFormLayout>
 #include <QLineEdit>
 
+#include "core/base/error.hpp"
 #include "ui/widgets/fields.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/theme.hpp"
@@ -97,6 +98,7 @@ void ServerForm::save() {
 }
 
 void ServerForm::forget() {
+    if (choice_->count() == 0) fail("no server is saved");
     saved_.forget(choice_->currentText().toStdString());
     listSaved();
 }
