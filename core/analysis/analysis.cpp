@@ -47,8 +47,11 @@ bool looksLikeLeftVentricle(const Heart& heart, Click click) {
     if (heart[start].corrected) return true;
     const wall::Walls& walls = *heart[start].left;
     const ImageView<const float> pixels = heart.image(start).pixels;
-    return walls.levels.contrast() >
-               0.1 * (quantile(pixels.values(), 0.95) - quantile(pixels.values(), 0.05)) &&
+    std::vector<float> sample;
+    const std::size_t stride = pixels.size() / 4096 | 1;  // odd, so that it visits every column
+    sample.reserve(pixels.size() / stride + 1);
+    for (std::size_t i = 0; i < pixels.size(); i += stride) sample.push_back(pixels.data[i]);
+    return walls.levels.contrast() > 0.1 * (quantile(sample, 0.95) - quantile(sample, 0.05)) &&
            walls.outer.ovalness() < 0.15 && walls.outer.depthOf(click.point, heart.spacing()) > 0;
 }
 
@@ -136,7 +139,7 @@ Result analyze(const Request& request, const Options& options, const Backend& ba
          }},
         {"valves", nullptr,
          [&] {
-             decideRightExtent(heart);
+             decideRightExtent(heart, threads);
              fadeAtValves(heart);
          }},
         {"phase field", "Settling the borders",

@@ -35,15 +35,34 @@ Carrier::Carrier(const Heart& heart, std::span<const FrameIndex> frames, const B
 }
 
 wall::Ring Carrier::carry(const wall::Ring& ring, FrameIndex from, int phase) const {
-    if (!moves() || from.phase == phase) return ring;
-    const Contour moved = tracking_.carry(ring.contour(spacing_), from.slice, from.phase, phase);
-    return wall::Ring::around(moved, spacing_);
+    return from.phase == phase ? ring : place(trace(ring, from), {from.slice, phase});
 }
 
 wall::Walls Carrier::carry(const wall::Walls& walls, FrameIndex from, int phase) const {
-    wall::Walls moved = walls;
-    moved.inner = carry(walls.inner, from, phase);
-    moved.outer = carry(walls.outer, from, phase).about(moved.centre(), spacing_);
+    return from.phase == phase ? walls : place(trace(walls, from), {from.slice, phase});
+}
+
+Traced Carrier::trace(const wall::Ring& ring, FrameIndex from) const {
+    if (!moves()) return {ring};
+    return {ring,
+            tracking_.carry(ring.contour(spacing_), from.slice, from.phase, tracking_.reference)};
+}
+
+TracedWalls Carrier::trace(const wall::Walls& walls, FrameIndex from) const {
+    return {walls, trace(walls.inner, from), trace(walls.outer, from)};
+}
+
+wall::Ring Carrier::place(const Traced& traced, FrameIndex to) const {
+    if (!moves()) return traced.ring;
+    Contour moved = traced.origin;
+    for (ImagePoint& point : moved) point = tracking_.fields[to.phase].carry(point, to.slice);
+    return wall::Ring::around(moved, spacing_);
+}
+
+wall::Walls Carrier::place(const TracedWalls& traced, FrameIndex to) const {
+    wall::Walls moved = traced.walls;
+    moved.inner = place(traced.inner, to);
+    moved.outer = place(traced.outer, to).about(moved.centre(), spacing_);
     return moved;
 }
 

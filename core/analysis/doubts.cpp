@@ -28,9 +28,9 @@ struct Reading {
 };
 
 Reading read(MaskView labels, const wall::Slice& image) {
-    const FrameModel model = modelOfLabels(labels, image);
-    if (!model.left) return {};
-    const wall::Walls& walls = *model.left;
+    const std::optional<wall::Walls> left = wallsOfLabels(labels, image);
+    if (!left) return {};
+    const wall::Walls& walls = *left;
     return {walls.inner.radiusMm(), walls.outer.areaMm2() - walls.inner.areaMm2(),
             walls.levels.contrast(), static_cast<float>(quantile(muscleDepth(image, walls), 0.25))};
 }

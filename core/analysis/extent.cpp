@@ -179,9 +179,9 @@ void decideLeftExtent(Heart& heart, int threads) {
     }
 }
 
-void decideRightExtent(Heart& heart) {
+void decideRightExtent(Heart& heart, int threads) {
     Mask foreign(heart.slices(), heart.phases());
-    for (int phase = 0; phase < heart.phases(); ++phase) {
+    parallelFor(heart.phases(), threads, [&](int phase) {
         bool beyond = false;
         for (int slice = heart.middleSlice - heart.towardsApex; heart.hasSlice(slice);
              slice -= heart.towardsApex) {
@@ -190,7 +190,7 @@ void decideRightExtent(Heart& heart) {
             foreign(slice, phase) = beyond;
         }
         markApicalFat(heart, phase, foreign);
-    }
+    });
     const int reach = heart.cine() ? 2 : 0;
     for (int index = 0; index < heart.frames(); ++index) {
         const FrameIndex at = heart.frameAt(index);

@@ -34,7 +34,8 @@ void addStroke(SliceHints& hints, const Mask& stroke, bool belongs) {
 }
 
 /// The outline of the largest part of the pixels whose label lies from `low` to `high`.
-Contour largestOutline(MaskView labels, Region region, Label low, Label high) {
+Contour largestOutline(MaskView labels, Label low, Label high) {
+    const Region region = boundingRegion(labels, 2);
     Mask part = crop(labels, region);
     for (std::uint8_t& value : part) value = value >= low && value <= high;
     Contour largest;
@@ -120,23 +121,23 @@ FrameHints hintsOn(const Request& request, FrameIndex frame) {
     return hints;
 }
 
-FrameModel modelOfLabels(MaskView labels, const wall::Slice& image) {
-    FrameModel model{.inside = false};
-    const Region region = boundingRegion(labels, 2);
-    if (region.empty()) return model;
-    const Contour cavity = largestOutline(labels, region, LvCavity, LvCavity);
-    const Contour whole = largestOutline(labels, region, LvMyocardium, LvCavity);
-    if (!cavity.empty()) {
-        wall::Walls walls{wall::Ring::around(cavity, image.spacing)};
-        walls.outer = wall::Ring::of(whole, walls.centre(), image.spacing);
-        for (int ray = 0; ray < wall::rays; ++ray) {
-            walls.outer.radii[ray] = std::max(walls.outer.radii[ray], walls.inner.radii[ray] + 1);
-        }
-        walls.levels = wall::measureLevels(image, walls);
-        model.left = walls;
-        model.inside = true;
+std::optional<wall::Walls> wallsOfLabels(MaskView labels, const wall::Slice& image) {
+    const Contour cavity = largestOutline(labels, LvCavity, LvCavity);
+    if (cavity.empty()) return std::nullopt;
+    wall::Walls walls{wall::Ring::around(cavity, image.spacing)};
+    walls.outer = wall::Ring::of(largestOutline(labels, LvMyocardium, LvCavity), walls.centre(),
+                                 image.spacing);
+    for (int ray = 0; ray < wall::rays; ++ray) {
+        walls.outer.radii[ray] = std::max(walls.outer.radii[ray], walls.inner.radii[ray] + 1);
     }
-    const Contour right = largestOutline(labels, region, RvCavity, RvCavity);
+    walls.levels = wall::measureLevels(image, walls);
+    return walls;
+}
+
+FrameModel modelOfLabels(MaskView labels, const wall::Slice& image) {
+    FrameModel model{.left = wallsOfLabels(labels, image)};
+    model.inside = model.left.has_value();
+    const Contour right = largestOutline(labels, RvCavity, RvCavity);
     if (!right.empty()) model.right = wall::Ring::around(convexHull(right), image.spacing);
     return model;
 }

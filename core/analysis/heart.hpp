@@ -41,10 +41,9 @@ public:
     int wrapped(int phase) const { return (phase % phases() + phases()) % phases(); }
 
     FrameIndex frameAt(int index) const { return {index % slices(), index / slices()}; }
-    FrameModel& operator[](FrameIndex at) { return models_[at.phase * slices() + at.slice]; }
-    const FrameModel& operator[](FrameIndex at) const {
-        return models_[at.phase * slices() + at.slice];
-    }
+    int indexOf(FrameIndex at) const { return at.phase * slices() + at.slice; }
+    FrameModel& operator[](FrameIndex at) { return models_[indexOf(at)]; }
+    const FrameModel& operator[](FrameIndex at) const { return models_[indexOf(at)]; }
     wall::Slice image(FrameIndex at) const;
 
     int middleSlice = 0;  ///< where the analysis starts
@@ -68,5 +67,7 @@ float rightAreaMm2(const Heart& heart, FrameIndex at);
 FrameHints hintsOn(const Request& request, FrameIndex frame);
 /// The borders that a frame's labels have.
 FrameModel modelOfLabels(MaskView labels, const wall::Slice& image);
+/// The same for the LV alone.
+std::optional<wall::Walls> wallsOfLabels(MaskView labels, const wall::Slice& image);
 
 }  // namespace myofield::analysis

@@ -4,6 +4,7 @@
 
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
+#include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/phasefield/forcing.hpp"
 #include "core/wall/crescent_search.hpp"
@@ -48,10 +49,19 @@ void splitMuscleStrokes(FrameHints& hints, const wall::Walls& walls, Spacing spa
 
 /// Without trabeculae, what is dark within the RV's outline is not cavity.
 void keepToBlood(Image<float>& drive, const Image<float>& pixels, const wall::FreeWall& freeWall) {
-    for (std::size_t i = 0; i < drive.size(); ++i) {
-        const float bright = (freeWall.levels.scaled(pixels[i]) - bloodAbove) / bloodRamp;
-        drive[i] = std::lerp(drive[i], std::clamp(bright, -1.0F, drive[i]), freeWall.clean);
-    }
+    vectorised([&, levels = freeWall.levels, clean = freeWall.clean] {
+        for (std::size_t i = 0; i < drive.size(); ++i) {
+            const float own = drive[i];
+            const float bright = (levels.scaled(pixels[i]) - bloodAbove) / bloodRamp;
+            drive[i] = own + clean * (std::min(std::max(bright, -1.0F), own) - own);
+        }
+    });
+}
+
+wall::FreeWall freeWallAt(const Heart& heart, FrameIndex at) {
+    const FrameModel& model = heart[at];
+    return model.left && model.right ? examineFreeWall(heart.image(at), *model.left, *model.right)
+                                     : wall::FreeWall();
 }
 
 Layer layerOf(const Heart& heart, FrameIndex at, Label label, SliceHints hints) {
@@ -69,8 +79,12 @@ Layer layerOf(const Heart& heart, FrameIndex at, Label label, SliceHints hints) 
     Image<float> drive = border != nullptr ? phasefield::driveTo(*border, region, image.spacing)
                                            : Image<float>(region.columns, region.rows, -1);
     if (label == RvCavity && border != nullptr && heart[at].left) {
-        keepToBlood(drive, crop(image.pixels, region),
-                    examineFreeWall(image, *heart[at].left, *border));
+        wall::FreeWall freeWall = freeWallAt(heart, at);
+        // Trabeculae do not come and go: an edge that is smooth in the first phase is rough in
+        // another only because the outline has strayed from it.
+        if (freeWall.clean < 1 && at.phase != 0)
+            freeWall.clean = std::max(freeWall.clean, freeWallAt(heart, {at.slice, 0}).clean);
+        if (freeWall.clean > 0) keepToBlood(drive, crop(image.pixels, region), freeWall);
     }
     phasefield::obeyHints(drive, hints, region, image.spacing);
     const Mask start = threshold(drive, 0);
@@ -78,13 +92,17 @@ Layer layerOf(const Heart& heart, FrameIndex at, Label label, SliceHints hints) 
             phasefield::restingProblem(start, std::move(drive), image.spacing)};
 }
 
-void draw(const Layer& layer, Image<float>& field, Label label, LabelView labels) {
+void draw(const Layer& layer, Image<float> field, Label label, LabelView labels) {
     phasefield::stampStrokes(field, layer.hints, layer.region);
-    for (int y = 0; y < field.rows(); ++y) {
-        for (int x = 0; x < field.columns(); ++x) {
-            if (field(x, y) > 0.5F) labels(layer.region.x + x, layer.region.y + y) = label;
+    vectorised([&, region = layer.region, drawn = std::uint8_t{label}] {
+        for (int y = 0; y < region.rows; ++y) {
+            const float* from = &field(0, y);
+            std::uint8_t* to = &labels(region.x, region.y + y);
+            const int columns = region.columns;
+#pragma omp simd
+            for (int x = 0; x < columns; ++x) to[x] = from[x] > 0.5F ? drawn : +to[x];
         }
-    }
+    });
 }
 
 /// Removes the slivers of RV that its outline leaves on the far side of the left ventricle.
@@ -99,6 +117,7 @@ void dropSlivers(LabelView labels, const Layer& layer) {
         if (rest[i] == 0) continue;
         const PixelIndex seed{i % region.columns, i / region.columns};
         const Mask part = connectedTo(rest, {&seed, 1});
+        if (countInside(part) == whole) return;
         const bool sliver = 4 * countInside(part) < whole && dice(part, claimed) == 0;
         for (int j = i; j < static_cast<int>(rest.size()); ++j) {
             if (part[j] == 0) continue;
@@ -112,12 +131,20 @@ void dropSlivers(LabelView labels, const Layer& layer) {
 
 void encloseCavity(LabelView labels, Region region) {
     for (int y = region.y; y < region.y + region.rows; ++y) {
+        const std::array rows{&labels.clamped(0, y - 1), labels.row(y), &labels.clamped(0, y + 1)};
         for (int x = region.x; x < region.x + region.columns; ++x) {
-            if (labels(x, y) != LvCavity) continue;
-            for (int i = 0; i < 9; ++i) {
-                std::uint8_t& near = labels.clamped(x + i % 3 - 1, y + i / 3 - 1);
-                if (near != LvCavity) near = LvMyocardium;
+            if (rows[1][x] != LvCavity) continue;
+            const auto enclose = [&](int column) {
+                for (std::uint8_t* row : rows) {
+                    if (row[column] != LvCavity) row[column] = LvMyocardium;
+                }
+            };
+            // Within a run of cavity, the pixel before has seen to two of the three columns.
+            if (x == region.x || rows[1][x - 1] != LvCavity) {
+                enclose(std::max(x - 1, 0));
+                enclose(x);
             }
+            enclose(std::min(x + 1, labels.columns - 1));
         }
     }
 }
@@ -154,8 +181,9 @@ Summary labelFrames(const Heart& heart, std::span<const FrameIndex> frames,
         }
         std::size_t next = firstProblem[i];
         for (std::size_t k = 0; k < layers.size(); ++k) {
-            if (!parts[i][k].region.empty())
-                draw(parts[i][k], evolved.fields[next++], layers[k], into[i]);
+            if (parts[i][k].region.empty()) continue;
+            problems[next] = {};  // freed here, since one thread would take long over them all
+            draw(parts[i][k], std::move(evolved.fields[next++]), layers[k], into[i]);
         }
         encloseCavity(into[i], parts[i].back().region);
         dropSlivers(into[i], parts[i].front());

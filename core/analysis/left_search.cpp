@@ -45,16 +45,16 @@ bool swallowsWall(const LeftSearch& search, const wall::Walls& found) {
 
 }  // namespace
 
-void searchLeft(Heart& heart, std::span<const LeftSearch> searches, bool alsoAfresh,
+void searchLeft(const Heart& heart, std::span<const LeftSearch> searches, bool alsoAfresh,
                 wall::Searcher& searcher) {
     std::vector<Image<float>> beliefs(searches.size());
     std::vector<wall::WallTask> tasks;
     tasks.reserve(searches.size());
-    for (const auto& [at, guide, firstPhase] : searches) {
-        if (heart[at].corrected) continue;
+    for (const auto& [at, model, guide, firstPhase] : searches) {
+        if (model == nullptr || model->corrected) continue;
         Image<float>& belief = beliefs[tasks.size()];
         belief = phasefield::beliefOf(hintsOn(heart.request(), at).cavity);
-        tasks.push_back({heart.image(at), heart[at].left.value_or(guide.expected), guide});
+        tasks.push_back({heart.image(at), model->left.value_or(guide.expected), guide});
         tasks.back().guide.belief = belief;
         if (firstPhase != nullptr)
             tasks.back().guide.leastContrast = keptContrast * firstPhase->levels.contrast();
@@ -63,8 +63,8 @@ void searchLeft(Heart& heart, std::span<const LeftSearch> searches, bool alsoAfr
         alsoAfresh ? withRivals(std::move(tasks), searcher) : searcher.walls(std::move(tasks));
     auto next = found.begin();
     for (const LeftSearch& search : searches) {
-        FrameModel& model = heart[search.at];
-        if (model.corrected) continue;
+        if (search.model == nullptr || search.model->corrected) continue;
+        FrameModel& model = *search.model;
         model.left = swallowsWall(search, next->walls) ? search.guide.expected : next->walls;
         model.cost = next++->cost;
     }

@@ -5,16 +5,19 @@
 
 namespace myofield::analysis {
 
-/// A search for the LV's walls in one frame: from those that it has, or else the expected ones.
+/// A search for the LV's walls in one frame.
 struct LeftSearch {
     FrameIndex at;
+    /// What is found goes here, unless the frame is corrected; null for no search. It starts from
+    /// this model's walls, or without any from the expected ones.
+    FrameModel* model = nullptr;
     wall::Guide guide;                        ///< the frame's strokes become its belief
     const wall::Walls* firstPhase = nullptr;  ///< of the same slice
 };
 
-/// Runs the searches in one batch and keeps what they find, except in corrected frames. With
-/// `alsoAfresh`, each has a rival that starts from the expected centre alone.
-void searchLeft(Heart& heart, std::span<const LeftSearch> searches, bool alsoAfresh,
+/// Runs the searches in one batch. With `alsoAfresh`, each has a rival that starts from the
+/// expected centre alone.
+void searchLeft(const Heart& heart, std::span<const LeftSearch> searches, bool alsoAfresh,
                 wall::Searcher& searcher);
 
 /// Null beyond the stack or the ventricle. The phase wraps round.

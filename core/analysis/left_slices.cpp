@@ -80,44 +80,55 @@ void anchor(Heart& heart, Click click, bool lookAround, wall::Searcher& searcher
     model.inside = true;
 }
 
-/// A walk from the middle slice to one end of the stack.
-struct SliceWalk {
-    int step;
-    bool apical;
-    int slice;  ///< the last one reached
-    const Walls* last;
-    const Walls* before;
+/// A walk from the middle slice to one end of the stack, which keeps its findings to itself.
+class SliceWalk {
+public:
+    SliceWalk(const Heart& heart, int step, bool apical)
+        : step_(step), apical_(apical), middle_(heart.middleSlice) {
+        for (int slice = middle_ + step; heart.hasSlice(slice); slice += step) {
+            models_.push_back(heart[{slice, 0}].corrected ? heart[{slice, 0}] : FrameModel());
+        }
+    }
 
-    SliceWalk(const Heart& heart, int direction, bool towardsApex)
-        : step(direction),
-          apical(towardsApex),
-          slice(heart.middleSlice),
-          last(wallsAt(heart, slice, 0)),
-          before(wallsAt(heart, slice - step, 0)) {}
+    bool ended() const { return done_ == std::ssize(models_); }
+
+    /// The search of the next slice, which must be run before the walk goes on.
+    LeftSearch next(const Heart& heart, float pull) {
+        const Walls* before = wallsAt(heart, middle_ - step_, 0);
+        const Walls* last = wallsAt(heart, middle_, 0);
+        for (int i = 0; i < done_; ++i) {
+            if (models_[i].left) before = std::exchange(last, &*models_[i].left);
+        }
+        FrameModel& model = models_[done_++];
+        return {{middle_ + step_ * done_, 0},
+                &model,
+                {apical_ ? narrowed(heart, *last, before) : *last, pull * sliceInnerPull,
+                 pull * sliceOuterPull, pull * sliceThicknessPull, sliceDrift}};
+    }
+
+    void copyInto(Heart& heart) const {
+        for (int i = 0; i < done_; ++i) heart[{middle_ + step_ * (i + 1), 0}] = models_[i];
+    }
+
+private:
+    int step_;
+    bool apical_;
+    int middle_;
+    int done_ = 0;
+    std::vector<FrameModel> models_;
 };
 
-/// Takes both walks up to `count` slices on, in step.
-void walkOn(Heart& heart, std::array<SliceWalk, 2>& walks, int count, float pull,
+/// Takes the walks up to `count` slices on, in step.
+void walkOn(const Heart& heart, std::span<SliceWalk> walks, int count, float pull,
             wall::Searcher& searcher) {
     std::vector<LeftSearch> searches;
+    searches.reserve(walks.size());
     for (int done = 0; done < count; ++done) {
         searches.clear();
         for (SliceWalk& walk : walks) {
-            walk.slice += walk.step;
-            const FrameIndex at{walk.slice, 0};
-            if (!heart.hasSlice(at.slice) || heart[at].corrected) continue;
-            heart[at].left.reset();
-            searches.push_back(
-                {at,
-                 {walk.apical ? narrowed(heart, *walk.last, walk.before) : *walk.last,
-                  pull * sliceInnerPull, pull * sliceOuterPull, pull * sliceThicknessPull,
-                  sliceDrift}});
+            if (!walk.ended()) searches.push_back(walk.next(heart, pull));
         }
         searchLeft(heart, searches, true, searcher);
-        for (SliceWalk& walk : walks) {
-            if (const Walls* found = wallsAt(heart, walk.slice, 0))
-                walk.before = std::exchange(walk.last, found);
-        }
     }
 }
 
@@ -158,12 +169,22 @@ void followLeftThroughSlices(Heart& heart, Click click, const Options& options,
     const float pull = options.neighbours ? 1 : 0;
     const int reach = static_cast<int>(
         std::min<double>(std::max(2.0, directionReachMm / heart.spacing().z), heart.slices()));
-    std::array walks{SliceWalk(heart, -1, false), SliceWalk(heart, 1, false)};
-    walkOn(heart, walks, reach, pull, searcher);
+    // The walk to the apex is made again, with walls that keep narrowing. Where there are hands to
+    // spare, it is begun both ways before the apex is known.
+    constexpr int searchesOfAStep = 3;
+    std::array walks{SliceWalk(heart, -1, false), SliceWalk(heart, 1, false),
+                     SliceWalk(heart, -1, true), SliceWalk(heart, 1, true)};
+    const std::span<SliceWalk> plain(walks.data(), 2);
+    const bool spare = searcher.width() >= searchesOfAStep * std::ssize(walks);
+    walkOn(heart, plain, 1, pull, searcher);
+    for (const SliceWalk& walk : plain) walk.copyInto(heart);
+    walkOn(heart, spare ? walks : plain, reach - 1, pull, searcher);
+    for (const SliceWalk& walk : plain) walk.copyInto(heart);
+
     heart.towardsApex = apexDirection(heart, reach);
-    // The walk to the apex starts again, now that its walls are known to narrow.
-    walks[heart.towardsApex > 0 ? 1 : 0] = SliceWalk(heart, heart.towardsApex, true);
-    walkOn(heart, walks, heart.slices(), pull, searcher);
+    std::array kept{walks[heart.towardsApex > 0 ? 0 : 1], walks[heart.towardsApex > 0 ? 3 : 2]};
+    walkOn(heart, kept, heart.slices(), pull, searcher);
+    for (const SliceWalk& walk : kept) walk.copyInto(heart);
 }
 
 }  // namespace myofield::analysis

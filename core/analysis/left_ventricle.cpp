@@ -47,7 +47,8 @@ std::optional<Walls> fromSlices(const Heart& heart, FrameIndex at) {
 }
 
 /// What the phases on either side suggest.
-std::optional<Walls> fromPhases(const Heart& heart, const Carrier& carrier, FrameIndex at) {
+std::optional<Walls> fromPhases(const Heart& heart, const Carrier& carrier,
+                                const std::vector<TracedWalls>& traced, FrameIndex at) {
     std::optional<Walls> sum;
     float weights = 0;
     for (const int offset : {-2, -1, 1, 2}) {
@@ -55,7 +56,7 @@ std::optional<Walls> fromPhases(const Heart& heart, const Carrier& carrier, Fram
         const Walls* walls = wallsAt(heart, from.slice, from.phase);
         const bool usable = heart.cine() || (carrier.moves() && offset == 1);
         if (walls == nullptr || from == at || !usable) continue;
-        const Walls carried = carrier.carry(*walls, from, at.phase);
+        const Walls carried = carrier.place(traced[heart.indexOf(from)], at);
         const float weight =
             (heart[from].corrected ? 4.0F : 1.0F) / static_cast<float>(std::abs(offset));
         weights += weight;
@@ -93,6 +94,7 @@ void followLeftThroughPhases(Heart& heart, const Carrier& carrier, const Options
             const FrameIndex at{last.slice, heart.wrapped(i % ways == 0 ? done : -done)};
             searches[i] = {
                 at,
+                &heart[at],
                 {carrier.carry(*heart[last].left, last, at.phase), pull * (phaseInnerPull + extra),
                  pull * (phaseOuterPull + extra), pull * phaseThicknessPull},
                 wallsAt(heart, at.slice, 0)};
@@ -105,21 +107,27 @@ void followLeftThroughPhases(Heart& heart, const Carrier& carrier, const Options
 }
 
 void reconcileLeft(Heart& heart, const Carrier& carrier, wall::Searcher& searcher) {
-    const Heart before = heart;
+    std::vector<TracedWalls> before(heart.frames());
+    parallelFor(heart.frames(), searcher.threads(), [&](int index) {
+        const FrameIndex at = heart.frameAt(index);
+        if (const Walls* walls = wallsAt(heart, at.slice, at.phase))
+            before[index] = carrier.trace(*walls, at);
+    });
     std::vector<std::optional<Walls>> inTime(heart.frames());
     std::vector<LeftSearch> searches(heart.frames());
     parallelFor(heart.frames(), searcher.threads(), [&](int index) {
         const FrameIndex at = heart.frameAt(index);
-        if (wallsAt(before, at.slice, at.phase) == nullptr || before[at].corrected) return;
-        inTime[index] = fromPhases(before, carrier, at);
-        if (const std::optional<Walls> expected = agreedWalls(before, at, inTime[index])) {
-            searches[index] = {
-                at,
-                {*expected, agreedInnerPull, agreedOuterPull, agreedThicknessPull, agreedDrift},
-                at.phase != 0 ? wallsAt(before, at.slice, 0) : nullptr};
-        }
+        if (wallsAt(heart, at.slice, at.phase) == nullptr || heart[at].corrected) return;
+        inTime[index] = fromPhases(heart, carrier, before, at);
+        const std::optional<Walls> expected = agreedWalls(heart, at, inTime[index]);
+        if (!expected) return;
+        const bool later = at.phase != 0 && wallsAt(heart, at.slice, 0) != nullptr;
+        searches[index] = {
+            at,
+            &heart[at],
+            {*expected, agreedInnerPull, agreedOuterPull, agreedThicknessPull, agreedDrift},
+            later ? &before[heart.indexOf({at.slice, 0})].walls : nullptr};
     });
-    std::erase_if(searches, [](const LeftSearch& search) { return search.guide.outerPull == 0; });
     searchLeft(heart, searches, false, searcher);
     if (!heart.cine()) return;
     parallelFor(heart.frames(), searcher.threads(), [&](int index) {

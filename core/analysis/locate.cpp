@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/contours.hpp"
 #include "core/base/error.hpp"
 #include "core/base/smoothing.hpp"
 #include "core/base/statistics.hpp"
@@ -42,13 +43,16 @@ Image<float> heartPrior(const Stack& stack, int slice) {
     }
     Image<float> prior = blurredMm(change, motionBlurMm, spacing);
     const float most = *std::max_element(prior.begin(), prior.end());
+    const auto nearCentre = [](int index, int count, double pixelMm) {
+        const double off = (index - count / 2.0) * pixelMm / offCentreMm;
+        return static_cast<float>(std::exp(-off * off / 2));
+    };
+    std::vector<float> across(prior.columns());
+    for (int x = 0; x < prior.columns(); ++x) across[x] = nearCentre(x, prior.columns(), spacing.x);
     for (int y = 0; y < prior.rows(); ++y) {
+        const float down = nearCentre(y, prior.rows(), spacing.y);
         for (int x = 0; x < prior.columns(); ++x) {
-            const double off = std::hypot((x - prior.columns() / 2.0) * spacing.x,
-                                          (y - prior.rows() / 2.0) * spacing.y) /
-                               offCentreMm;
-            prior(x, y) =
-                (most > 0 ? prior(x, y) / most : 1) * static_cast<float>(std::exp(-off * off / 2));
+            prior(x, y) = (most > 0 ? prior(x, y) / most : 1) * across[x] * down;
         }
     }
     return prior;
@@ -63,21 +67,21 @@ std::vector<Pool> brightPools(const Stack& stack, int slice) {
     for (std::size_t i = 0; i < blob.size(); ++i) blob[i] = (blob[i] - surround[i]) * prior[i];
 
     std::vector<Pool> pools;
+    Mask open(blob.columns(), blob.rows(), 1);
     while (pools.size() < poolsPerSlice) {
-        const auto peak =
-            static_cast<int>(std::max_element(blob.begin(), blob.end()) - blob.begin());
-        if (blob[peak] <= 0) break;
+        int peak = -1;
+        float highest = 0;
+        for (int i = 0; i < static_cast<int>(blob.size()); ++i) {
+            if (!(blob[i] > highest) || open[i] == 0) continue;
+            highest = blob[i];
+            peak = i;
+        }
+        if (peak < 0) break;
         const int row = peak / blob.columns();
         const ImagePoint point{static_cast<double>(peak % blob.columns()),
                                static_cast<double>(row)};
         pools.push_back({{point, slice}, prior[peak]});
-        for (int y = 0; y < blob.rows(); ++y) {
-            for (int x = 0; x < blob.columns(); ++x) {
-                const double dx = (x - point.x) * spacing.x;
-                const double dy = (y - point.y) * spacing.y;
-                if (dx * dx + dy * dy < ventricleRadiusMm * ventricleRadiusMm) blob(x, y) = 0;
-            }
-        }
+        paintStroke({&point, 1}, ventricleRadiusMm, spacing, 0, open);
     }
     return pools;
 }

@@ -122,6 +122,11 @@ int firstRightSlice(Heart& heart, Click click, wall::Searcher& searcher) {
 }
 
 void reconcileRight(Heart& heart, const Carrier& carrier, wall::Searcher& searcher) {
+    std::vector<Traced> traced(heart.frames());
+    parallelFor(heart.frames(), searcher.threads(), [&](int index) {
+        const FrameIndex at = heart.frameAt(index);
+        if (heart[at].right) traced[index] = carrier.trace(*heart[at].right, at);
+    });
     std::vector<RightSearch> searches(heart.frames());
     std::vector<std::optional<Ring>> inTime(heart.frames());
     parallelFor(heart.frames(), searcher.threads(), [&](int index) {
@@ -139,7 +144,7 @@ void reconcileRight(Heart& heart, const Carrier& carrier, wall::Searcher& search
             if (from == at || !heart[from].right ||
                 !(heart.cine() || (carrier.moves() && from.phase == 0)))
                 continue;
-            add(carrier.carry(*heart[from].right, from, at.phase), from, rightTimeShare);
+            add(carrier.place(traced[heart.indexOf(from)], at), from, rightTimeShare);
         }
         if (heart.cine()) inTime[index] = expected;
         for (const int step : {-1, 1}) {

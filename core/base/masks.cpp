@@ -8,6 +8,12 @@
 namespace myofield {
 namespace {
 
+bool isBlank(const std::uint8_t* row, int count) {
+    std::uint8_t any = 0;
+    for (int x = 0; x < count; ++x) any |= row[x];
+    return any == 0;
+}
+
 template <class Out, class In, class Rule>
 Image<Out> mapPixels(ImageView<const In> image, Rule rule) {
     Image<Out> result(image.columns, image.rows);
@@ -61,7 +67,17 @@ Image<float> toField(MaskView mask) {
 }
 
 std::size_t countInside(std::span<const std::uint8_t> mask) {
-    return mask.size() - std::count(mask.begin(), mask.end(), 0);
+    // Short runs are counted in bytes, which is eight times as wide a vector.
+    constexpr std::size_t run = 240;
+    std::size_t count = 0;
+    for (std::size_t start = 0; start < mask.size(); start += run) {
+        std::uint8_t inRun = 0;
+        for (const std::uint8_t value : mask.subspan(start, std::min(run, mask.size() - start))) {
+            inRun += value != 0 ? 1 : 0;
+        }
+        count += inRun;
+    }
+    return count;
 }
 
 double dice(std::span<const std::uint8_t> a, std::span<const std::uint8_t> b,
@@ -82,6 +98,7 @@ std::optional<ImagePoint> centroid(MaskView mask) {
     ImagePoint sum;
     double count = 0;
     for (int y = 0; y < mask.rows; ++y) {
+        if (isBlank(mask.row(y), mask.columns)) continue;
         for (int x = 0; x < mask.columns; ++x) {
             if (mask(x, y) == 0) continue;
             sum = {sum.x + x, sum.y + y};
@@ -96,10 +113,15 @@ Region boundingRegion(MaskView mask, int margin) {
     PixelIndex low{mask.columns, mask.rows};
     PixelIndex high{-1, -1};
     for (int y = 0; y < mask.rows; ++y) {
-        for (int x = 0; x < mask.columns; ++x) {
-            if (mask(x, y) == 0) continue;
-            low = {std::min(low.x, x), std::min(low.y, y)};
-            high = {std::max(high.x, x), y};
+        const std::uint8_t* row = mask.row(y);
+        if (isBlank(row, mask.columns)) continue;
+        low.y = std::min(low.y, y);
+        high.y = y;
+        if (!isBlank(row, low.x)) {
+            for (low.x = 0; row[low.x] == 0;) ++low.x;
+        }
+        if (!isBlank(row + high.x + 1, mask.columns - high.x - 1)) {
+            for (high.x = mask.columns - 1; row[high.x] == 0;) --high.x;
         }
     }
     if (high.x < 0) return {};

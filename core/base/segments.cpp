@@ -112,7 +112,7 @@ SegmentLayout layOutSegments(const LabelVolume& labels, int phase, const Geometr
         const MaskView frame = labels.frame(slice, phase);
         const Mask cavity = maskOfLabel(frame, LvCavity);
         const auto centre = centroid(cavity);
-        if (!centre || std::find(frame.begin(), frame.end(), LvMyocardium) == frame.end()) continue;
+        if (!centre || countInside(maskOfLabel(frame, LvMyocardium)) == 0) continue;
         layout.slices[slice].centre = *centre;
         areas[slice] = static_cast<double>(countInside(cavity));
         used.push_back(slice);
@@ -153,8 +153,9 @@ SegmentLayout layOutSegments(const LabelVolume& labels, int phase, const Geometr
 LabelVolume assignSegments(const LabelVolume& labels, int phase, const SegmentLayout& layout) {
     LabelVolume segments(labels.extent().onePhase());
     for (int slice = 0; slice < labels.slices(); ++slice) {
-        for (int y = 0; y < labels.rows(); ++y) {
-            for (int x = 0; x < labels.columns(); ++x) {
+        const Region region = boundingRegion(labels.frame(slice, phase));
+        for (int y = region.y; y < region.y + region.rows; ++y) {
+            for (int x = region.x; x < region.x + region.columns; ++x) {
                 if (labels(x, y, slice, phase) != LvMyocardium) continue;
                 segments(x, y, slice) = layout.segmentAt({1.0 * x, 1.0 * y}, slice);
             }

@@ -73,16 +73,20 @@ CycleError cycleError(const Tracking& tracking, const LabelVolume& labels) {
     std::vector<double> open;
     for (int slice = 0; slice < labels.slices(); ++slice) {
         const std::vector<ImagePoint> points = outlinePoints(labels.frame(slice));
-        for (std::size_t i = 0; i < points.size(); i += stride) {
-            const ImagePoint start = points[i];
-            closed.push_back(distanceMm(
-                start, tracking.steps[last].carry(tracking.fields[last].carry(start, slice), slice),
-                {}));
-            ImagePoint now = start;
-            for (std::size_t turn = 0; turn < phases; ++turn) {
-                now = tracking.steps[(tracking.reference + turn) % phases].carry(now, slice);
-            }
-            open.push_back(distanceMm(start, now, {}));
+        Contour starts;
+        starts.reserve(points.size() / stride + 1);
+        for (std::size_t i = 0; i < points.size(); i += stride) starts.push_back(points[i]);
+        // Field by field, so that the processor can work on several points at once.
+        Contour ends = starts;
+        for (std::size_t turn = 0; turn < phases; ++turn) {
+            const Field& step = tracking.steps[(tracking.reference + turn) % phases];
+            for (ImagePoint& end : ends) end = step.carry(end, slice);
+        }
+        for (std::size_t i = 0; i < starts.size(); ++i) {
+            const ImagePoint lastPlace = tracking.fields[last].carry(starts[i], slice);
+            closed.push_back(
+                distanceMm(starts[i], tracking.steps[last].carry(lastPlace, slice), {}));
+            open.push_back(distanceMm(starts[i], ends[i], {}));
         }
     }
     return {mean(closed), mean(open)};

@@ -23,7 +23,8 @@ ImagePoint Field::carryBack(ImagePoint point, int slice) const {
     // Newton's method, with steps halved until they help.
     constexpr double probe = 0.05;
     const auto missOf = [&](ImagePoint reached) {
-        return std::hypot(reached.x - point.x, reached.y - point.y);
+        const ImagePoint miss{reached.x - point.x, reached.y - point.y};
+        return std::sqrt(miss.x * miss.x + miss.y * miss.y);
     };
     ImagePoint from = point;
     ImagePoint reached = carry(from, slice);

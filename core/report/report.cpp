@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/stopwatch.hpp"
+#include "core/study/threaded_measures.hpp"
 
 namespace myofield::report {
 namespace {
@@ -24,7 +25,7 @@ void addStrain(const Request& request, const Backend& backend, RunControl& contr
     const Stack& stack = *request.stack;
     const study::Measures& measures = report.measures;
     const LabelVolume labels = labelsToTrack(request.labels, measures);
-    if (stack.pixels.phases() < 2 || std::count(labels.begin(), labels.end(), LvMyocardium) == 0) {
+    if (stack.pixels.phases() < 2 || std::ranges::find(labels, LvMyocardium) == labels.end()) {
         report.warnings.emplace_back("there is no strain: it needs two phases and a labelled wall");
         return;
     }
@@ -51,11 +52,12 @@ Report compile(Request request, const Backend& backend, RunControl& control) {
     const Stack& stack = *request.stack;
     if (request.labels.empty()) fail("there are no labels to report on");
     const Stopwatch watch;
-    Report report{.stack = request.stack,
-                  .measures = study::measure(stack, request.labels, request.settings),
-                  .doubts = std::move(request.doubts),
-                  .correctedFrames = request.correctedFrames,
-                  .warnings = stack.warnings};
+    Report report{
+        .stack = request.stack,
+        .measures = study::measure(stack, request.labels, request.settings, backend.threads()),
+        .doubts = std::move(request.doubts),
+        .correctedFrames = request.correctedFrames,
+        .warnings = stack.warnings};
     for (const auto* more : {&request.warnings, &report.measures.warnings}) {
         report.warnings.insert(report.warnings.end(), more->begin(), more->end());
     }

@@ -28,41 +28,69 @@ struct Sums {
     double across = 0;
     double pixels = 0;
     double folded = 0;
+
+    void add(const Sums& more) {
+        along += more.along;
+        across += more.across;
+        pixels += more.pixels;
+        folded += more.folded;
+    }
 };
 
 /// At 0 all the myocardium, then each segment.
 using PhaseSums = std::array<Sums, segmentCount + 1>;
 
 /// The strain along a unit vector e is |F e| - 1, with F = I + grad u.
-PhaseSums sumsOf(const motion::Field& field, const std::vector<std::vector<WallPixel>>& walls,
+PhaseSums sumsOf(const motion::Field& field, int slice, const std::vector<WallPixel>& wall,
                  const LabelVolume& segments) {
     constexpr double probeMm = 0.05;
     const Spacing& mm = field.lattice.spacing;
+    const ImagePoint probe{probeMm / mm.x, probeMm / mm.y};
+    const Vector3 perShift{mm.x / probeMm, mm.y / probeMm, mm.z / probeMm};
     PhaseSums sums{};
-    for (int slice = 0; slice < std::ssize(walls); ++slice) {
-        for (const auto& [pixel, acrossX, acrossY] : walls[slice]) {
-            const motion::Shift here = field.at({1.0 * pixel.x, 1.0 * pixel.y}, slice);
-            const auto stretched = [&, at = pixel](double x, double y) {
-                const motion::Shift there =
-                    field.at({at.x + probeMm * x / mm.x, at.y + probeMm * y / mm.y}, slice);
-                return Vector3{x + (there.x - here.x) * mm.x / probeMm,
-                               y + (there.y - here.y) * mm.y / probeMm,
-                               (there.z - here.z) * mm.z / probeMm};
-            };
-            const Vector3 across = stretched(acrossX, acrossY);
-            const Vector3 along = stretched(-acrossY, acrossX);
-            const auto add = [&](Sums& to) {
-                to.along += length(along) - 1;
-                to.across += length(across) - 1;
-                to.pixels += 1;
-                to.folded += cross(across, along).z > 0 ? 0 : 1;
-            };
-            add(sums[0]);
-            const int segment = segments.empty() ? 0 : segments(pixel.x, pixel.y, slice);
-            if (segment >= 1 && segment <= segmentCount) add(sums[segment]);
-        }
+    for (const auto& [pixel, acrossX, acrossY] : wall) {
+        const motion::Shift here = field.at({1.0 * pixel.x, 1.0 * pixel.y}, slice);
+        const auto stretched = [&, at = pixel](double x, double y) {
+            const motion::Shift there = field.at({at.x + x * probe.x, at.y + y * probe.y}, slice);
+            return Vector3{x + (there.x - here.x) * perShift.x, y + (there.y - here.y) * perShift.y,
+                           (there.z - here.z) * perShift.z};
+        };
+        const Vector3 across = stretched(acrossX, acrossY);
+        const Vector3 along = stretched(-acrossY, acrossX);
+        const Sums own{length(along) - 1, length(across) - 1, 1,
+                       cross(across, along).z > 0 ? 0.0 : 1.0};
+        sums[0].add(own);
+        const int segment = segments.empty() ? 0 : segments(pixel.x, pixel.y, slice);
+        if (segment >= 1 && segment <= segmentCount) sums[segment].add(own);
     }
     return sums;
+}
+
+/// The sums of each phase. The cycle's error is measured beside them, as it takes about as long.
+std::vector<PhaseSums> sumsByPhase(const motion::Tracking& tracking, const LabelVolume& labels,
+                                   Spacing spacing, const LabelVolume& segments, int threads,
+                                   motion::CycleError& cycleError) {
+    const int slices = labels.slices();
+    std::vector<std::vector<WallPixel>> walls(slices);
+    parallelFor(slices, threads, [&](int slice) {
+        walls[slice] = wallPixels(maskOfLabel(labels.frame(slice), LvMyocardium), spacing);
+    });
+    std::vector<PhaseSums> frames(tracking.fields.size() * slices);
+    parallelFor(static_cast<int>(frames.size()) + 1, threads, [&](int job) {
+        if (job == 0) {
+            cycleError = motion::cycleError(tracking, labels);
+            return;
+        }
+        const int slice = (job - 1) % slices;
+        frames[job - 1] =
+            sumsOf(tracking.fields[(job - 1) / slices], slice, walls[slice], segments);
+    });
+    std::vector<PhaseSums> phases(tracking.fields.size());
+    for (std::size_t frame = 0; frame < frames.size(); ++frame) {
+        for (int part = 0; part <= segmentCount; ++part)
+            phases[frame / slices][part].add(frames[frame][part]);
+    }
+    return phases;
 }
 
 Curve meanCurve(const std::vector<PhaseSums>& phases, int part, Peak kind, int reference) {
@@ -145,35 +173,29 @@ Strain measure(const motion::Tracking& tracking, const Stack& stack, const Label
         fail("the segments and the labels differ in size");
     const int reference = tracking.reference;
     const Spacing& spacing = stack.geometry.spacing;
-    Strain strain{.reference = reference, .cycleError = motion::cycleError(tracking, labels)};
+    const bool longAxis = stack.view == CardiacView::LongAxis;
+    const bool hasWall = holds(labels, LvMyocardium);
+    SegmentLayout layout;
+    LabelVolume assigned;
+    if (hasWall && segments.empty() && !longAxis) {
+        layout = layOutSegments(labels, 0, stack.geometry);
+        assigned = assignSegments(labels, 0, layout);
+    }
+    Strain strain{.reference = reference};
+    const std::vector<PhaseSums> phases =
+        sumsByPhase(tracking, labels, spacing, segments.empty() ? assigned : segments, threads,
+                    strain.cycleError);
     if (strain.cycleError.closed > 1) {
         strain.warnings.push_back(concat("the contours end the cycle ",
                                          fixed(strain.cycleError.closed, 1),
                                          " pixels from their start, so the tracking is doubtful"));
     }
-    if (!holds(labels, LvMyocardium)) {
+    strain.warnings.insert(strain.warnings.end(), layout.warnings.begin(), layout.warnings.end());
+    if (!hasWall) {
         strain.longitudinal = alongCavity(tracking, labels, spacing);
         warnUnlessFromDiastole(strain);
         return strain;
     }
-
-    const bool longAxis = stack.view == CardiacView::LongAxis;
-    LabelVolume assigned;
-    if (segments.empty() && !longAxis) {
-        const SegmentLayout layout = layOutSegments(labels, 0, stack.geometry);
-        assigned = assignSegments(labels, 0, layout);
-        strain.warnings.insert(strain.warnings.end(), layout.warnings.begin(),
-                               layout.warnings.end());
-    }
-    std::vector<std::vector<WallPixel>> walls(labels.slices());
-    parallelFor(labels.slices(), threads, [&](int slice) {
-        walls[slice] = wallPixels(maskOfLabel(labels.frame(slice), LvMyocardium), spacing);
-    });
-    std::vector<PhaseSums> phases(tracking.fields.size());
-    parallelFor(static_cast<int>(phases.size()), threads, [&](int phase) {
-        phases[phase] =
-            sumsOf(tracking.fields[phase], walls, segments.empty() ? assigned : segments);
-    });
 
     (longAxis ? strain.longitudinal : strain.circumferential) =
         meanCurve(phases, 0, Peak::Shortening, reference);

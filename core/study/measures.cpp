@@ -4,6 +4,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/vectorised.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/study/threaded_measures.hpp"
 #include "core/study/wall_measures.hpp"
 
 namespace myofield::study {
@@ -58,20 +60,21 @@ Amounts countLabels(MaskView frame) {
 }
 
 /// Millilitres of each label, at (slice, phase).
-Image<Amounts> frameVolumes(const Stack& stack, const LabelVolume& labels, Papillary papillary) {
+Image<Amounts> frameVolumes(const Stack& stack, const LabelVolume& labels, Papillary papillary,
+                            int threads) {
     Image<Amounts> volumes(labels.slices(), labels.phases());
-    for (int phase = 0; phase < labels.phases(); ++phase) {
-        for (int slice = 0; slice < labels.slices(); ++slice) {
-            const MaskView frame = labels.frame(slice, phase);
-            Amounts& amounts = volumes(slice, phase) = countLabels(frame);
-            if (papillary == Papillary::Myocardium && amounts[LvCavity] > 0) {
-                const auto muscle = papillaryPixels(stack.pixels.frame(slice, phase), frame).size();
-                amounts[LvCavity] -= static_cast<double>(muscle);
-                amounts[LvMyocardium] += static_cast<double>(muscle);
-            }
-            for (double& amount : amounts) amount *= stack.geometry.voxelMl(slice);
+    parallelFor(static_cast<int>(volumes.size()), threads, [&](int index) {
+        const int slice = index % labels.slices();
+        const int phase = index / labels.slices();
+        const MaskView frame = labels.frame(slice, phase);
+        Amounts& amounts = volumes[index] = countLabels(frame);
+        if (papillary == Papillary::Myocardium && amounts[LvCavity] > 0) {
+            const auto muscle = papillaryPixels(stack.pixels.frame(slice, phase), frame).size();
+            amounts[LvCavity] -= static_cast<double>(muscle);
+            amounts[LvMyocardium] += static_cast<double>(muscle);
         }
-    }
+        for (double& amount : amounts) amount *= stack.geometry.voxelMl(slice);
+    });
     return volumes;
 }
 
@@ -192,8 +195,13 @@ std::optional<double> Measures::indexed(std::optional<double> value) const {
 }
 
 Measures measure(const Stack& stack, const LabelVolume& labels, const Settings& settings) {
+    return measure(stack, labels, settings, 1);
+}
+
+Measures measure(const Stack& stack, const LabelVolume& labels, const Settings& settings,
+                 int threads) {
     const Extent& extent = stack.pixels.extent();
-    if (labels.empty()) return measure(stack, LabelVolume(extent), settings);
+    if (labels.empty()) return measure(stack, LabelVolume(extent), settings, threads);
     if (labels.extent() != extent) {
         fail("the labels are ", toText(labels.extent()), ", but the images ", toText(extent));
     }
@@ -207,7 +215,7 @@ Measures measure(const Stack& stack, const LabelVolume& labels, const Settings& 
         measures.bsaM2 = std::sqrt(*measures.heightCm * *measures.weightKg / 3600);  // Mosteller
     }
 
-    const Image<Amounts> volumes = frameVolumes(stack, labels, settings.papillary);
+    const Image<Amounts> volumes = frameVolumes(stack, labels, settings.papillary, threads);
     const auto layOut = [&](int phase) {
         return layOutSegments(labels, phase, stack.geometry, settings.baseSlice,
                               settings.apexSlice);
@@ -226,10 +234,11 @@ Measures measure(const Stack& stack, const LabelVolume& labels, const Settings& 
     measures.massG = wall[measures.edPhase] * myocardiumGramsPerMl;
 
     if (measures.edPhase != widest) measures.segments = layOut(measures.edPhase);
-    measures.edThicknessMm = wallThicknessMm(labels, measures.edPhase, measures.segments);
-    measures.esThicknessMm = measures.esPhase == measures.edPhase
-                                 ? std::vector<double>(segmentCount, NAN)
-                                 : wallThicknessMm(labels, measures.esPhase, measures.segments);
+    measures.edThicknessMm = wallThicknessMm(labels, measures.edPhase, measures.segments, threads);
+    measures.esThicknessMm =
+        measures.esPhase == measures.edPhase
+            ? std::vector<double>(segmentCount, NAN)
+            : wallThicknessMm(labels, measures.esPhase, measures.segments, threads);
     addWarnings(wall, measures);
     return measures;
 }

@@ -13,8 +13,8 @@ public:
     static constexpr std::string_view name = "wall-search";
     static std::unique_ptr<Kernels> cpu(int threads);
 
-    /// False on a card with too little shared memory.
-    virtual bool usable() const { return true; }
+    /// How many searches run at once; 0 on a card with too little shared memory.
+    virtual int width() const = 0;
     /// Says that the tasks' images will mostly lie in `pixels`, which outlive the kernels.
     virtual void expectImages(std::span<const float> /*pixels*/, int /*hostThreads*/) {}
 

@@ -71,8 +71,9 @@ Ring Ring::of(const Contour& contour, ImagePoint centre, Spacing spacing) {
 
 Ring Ring::around(const Contour& contour, Spacing spacing) {
     ImagePoint middle;
-    double count = 0;
-    for (const ImagePoint point : contour) middle = between(middle, point, 1 / ++count);
+    const double share = 1 / static_cast<double>(contour.size());
+    for (const ImagePoint point : contour)
+        middle = {middle.x + share * point.x, middle.y + share * point.y};
     return of(contour, middle, spacing).grown(0);
 }
 

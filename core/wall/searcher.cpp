@@ -34,7 +34,7 @@ Found bestGuess(const SeedTask& task, std::span<Found> guesses) {
 
 Searcher::Searcher(const Backend& backend)
     : kernels_(backend.kernels<Kernels>()), threads_(backend.threads()) {
-    if (!kernels_->usable()) kernels_ = Kernels::cpu(threads_);
+    if (kernels_->width() == 0) kernels_ = Kernels::cpu(threads_);
 }
 
 Searcher::Searcher(const Backend& backend, const Volume<float>& cine) : Searcher(backend) {

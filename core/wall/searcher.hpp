@@ -13,7 +13,9 @@ public:
     /// For many batches on one cine, which must outlive it.
     Searcher(const Backend& backend, const Volume<float>& cine);
 
-    int threads() const { return threads_; }
+    int threads() const { return threads_; }  ///< of the host
+    /// How many searches run at once.
+    int width() const { return kernels_->width(); }
 
     /// followWalls for each of `follow`, then findWalls for each of `find`.
     std::vector<Found> walls(std::vector<WallTask> follow, std::span<const SeedTask> find = {});

@@ -21,6 +21,8 @@ class CpuKernels final : public Kernels {
 public:
     explicit CpuKernels(int threads) : threads_(threads) {}
 
+    int width() const override { return threads_; }
+
     std::vector<Found> walls(std::span<const WallTask> tasks) override {
         std::vector<Found> found(tasks.size());
         // From the end, where the longer searches are.

@@ -26,13 +26,37 @@ __device__ inline unsigned leastInWarp(unsigned value) {
 #endif
 }
 
+/// A barrier for the block's first warps alone.
+__device__ inline void awaitWarps(int warps) {
+    asm volatile("bar.sync 1, %0;" ::"r"(32 * warps) : "memory");
+}
+
+/// A quantile is found by guessing five bits of its key in each round.
+inline constexpr int guessRounds = 7;
+
+struct TeamMemory {
+    struct alignas(4) Way {
+        short next;
+        unsigned char x;
+        unsigned char y;
+    };
+
+    alignas(16) Scratch scratch;
+    std::array<int, guessRounds * 32> belowGuess;
+    std::array<uint2, blockThreads / 32> cheapestOfWarp;
+    std::array<Way, blockThreads> ways;  ///< for walkBack, as is the apex
+    PixelIndex apex;
+};
+
 /// A block as a team; HostTeam describes the members. Each call waits for the whole block before
 /// and after its work, so the code between calls may read anything.
 class BlockTeam {
 public:
+    TeamMemory& memory;
     Scratch& scratch;
 
-    __device__ BlockTeam(Scratch& shared, const Waves& waves) : scratch(shared), waves_(waves) {}
+    __device__ BlockTeam(TeamMemory& shared, const Waves& waves)
+        : memory(shared), scratch(shared.scratch), waves_(waves) {}
 
     __device__ const Waves& waves() const { return waves_; }
     __device__ static int member() { return static_cast<int>(threadIdx.x); }
@@ -107,64 +131,68 @@ public:
         });
     }
 
+    /// Each lane tries one guess, and each warp counts its share of the values below it.
     __device__ float quantile(int rows, double share) const {
-        return quantileOfList(scratch.list[0].data(), rows * rays, share);
+        each(guessRounds * 32, [&](int i) { memory.belowGuess[i] = 0; });
+        const auto* values = reinterpret_cast<const float4*>(scratch.list.data()) + warp() * rows;
+        const unsigned none = orderedKey(absent);
+        unsigned found = 0;
+        int rank = 0;
+#pragma unroll 1
+        for (int round = 0; round < guessRounds; ++round) {
+            const int shift = max(27 - 5 * round, 0);
+            // Lane 0's guess is known not to be too high, so it counts the values that are present.
+            const float guess =
+                valueOfKey(lane() == 0 ? none : min(found + (lane() << shift), none));
+            int below = 0;
+            for (int i = 0; i < rows; ++i) {
+                const float4 four = values[i];
+                below += (four.x < guess) + (four.y < guess) + (four.z < guess) + (four.w < guess);
+            }
+            int& total = memory.belowGuess[32 * round + lane()];
+            atomicAdd(&total, below);
+            __syncthreads();
+            if (round == 0) rank = rankOf(share, __shfl_sync(allLanes, total, 0));
+            found += __popc(__ballot_sync(allLanes, lane() > 0 && total <= rank)) << shift;
+        }
+        return memory.belowGuess[0] > 0 ? valueOfKey(found) : 0;
     }
 
     template <class Work>
-    __device__ void fewOnly(Work work) const {
+    __device__ void inTurn(int steps, int count, Work work) const {
+        const int warps = (count + 31) / 32;
         together([&] {
-            if (warp() == 0) work();
+            if (warp() >= warps) return;
+            for (int step = 0; step < steps; ++step) {
+                if (member() < count) work(step, member());
+                awaitWarps(warps);
+            }
         });
     }
 
     template <class Price>
-    __device__ static int cheapest(int count, Price price) {
-        unsigned best = 0;
-        float least = infinite;
-#pragma unroll 8
-        for (int first = 0; first < count; first += 32) {
-            const int i = first + lane();
-            const float own = i < count ? price(i) : infinite;
-            best = own < least ? i : best;
-            least = lesser(own, least);
-        }
-        const unsigned key = orderedKey(least);
-        return static_cast<int>(leastInWarp(key == leastInWarp(key) ? best : ~0U));
-    }
-
-    __device__ static bool leads() {
-        return lane() == 0;
+    __device__ int cheapest(int count, Price price) const {
+        const auto firstLeast = [](uint2 own) {
+            const unsigned key = leastInWarp(own.x);
+            return make_uint2(key, leastInWarp(own.x == key ? own.y : ~0U));
+        };
+        together([&] {
+            unsigned best = 0;
+            float least = infinite;
+#pragma unroll 4
+            for (int i = member(); i < count; i += blockThreads) {
+                const float own = price(i);
+                best = own < least ? i : best;
+                least = lesser(own, least);
+            }
+            const uint2 ofWarp = firstLeast(make_uint2(orderedKey(least), best));
+            if (lane() == 0) memory.cheapestOfWarp[warp()] = ofWarp;
+        });
+        return static_cast<int>(firstLeast(memory.cheapestOfWarp[lane() % (blockThreads / 32)]).y);
     }
 
 private:
-    /// Finds the answer's bits from the top, by counting the values below each guess.
-    __device__ static float quantileOfList(const float* values, int count, double share) {
-        constexpr int most = listRows * rays / blockThreads;
-        const unsigned none = orderedKey(absent);
-        unsigned keys[most];
-        for (int i = 0; i < most; ++i) {
-            const int place = i * blockThreads + member();
-            keys[i] = orderedKey(place < count ? lesser(values[place], absent) : absent);
-        }
-        const auto countBelow = [&](unsigned bound) {
-            int below = 0;
-            for (int i = 0; i < most; ++i) {
-                if (i == 0 || i * blockThreads < count)
-                    below += __syncthreads_count(keys[i] < bound);
-            }
-            return below;
-        };
-        const int present = countBelow(none);
-        if (present == 0) return 0;
-        const int rank = rankOf(share, present);
-        unsigned found = 0;
-#pragma unroll 1
-        for (unsigned bit = 1U << 31; bit != 0; bit /= 2) {
-            if (countBelow(found | bit) <= rank) found |= bit;
-        }
-        return valueOfKey(found);
-    }
+    static_assert(blockThreads / 32 * 4 == rays, "a warp reads four values of each row");
 
     const Waves& waves_;
 };

@@ -9,6 +9,7 @@
 #include "gpu/runtime/memory.cuh"
 #include "gpu/runtime/staging.hpp"
 #include "gpu/wall/sweep.cuh"
+#include "gpu/wall/walk_back.cuh"
 
 // A block does one whole search. Tasks and results are small and a study waits for some fifty
 // batches in turn, so the kernels read and write them in the host's pinned memory.
@@ -26,14 +27,16 @@ struct Crescent {
 
 struct WallBlock {
     Exchange exchange;
-    Scratch scratch;
+    TeamMemory team;
     WallSpace space;
     WallTask task;
     Found found;
 };
 
+static_assert(sizeof(WallBlock) <= 99 * 1024, "the most that desktop cards give a block");
+
 struct CrescentBlock {
-    Scratch scratch;
+    TeamMemory team;
     CrescentSpace space;
     CrescentTask task;
     Ring outline;
@@ -53,9 +56,8 @@ __device__ void copyTogether(const BlockTeam& team, const T& from, T& to) {
 __global__ void __launch_bounds__(blockThreads, 2)
     wallKernel(const WallTask* tasks, Found* found, float* totals, int totalsEach) {
     auto& block = *reinterpret_cast<WallBlock*>(searchMemory);
-    WallTeam team{{block.scratch, deviceWaves},
-                  block.exchange,
-                  totals + std::size_t{blockIdx.x} * totalsEach};
+    WallTeam team{
+        {block.team, deviceWaves}, block.exchange, totals + std::size_t{blockIdx.x} * totalsEach};
     copyTogether(team, tasks[blockIdx.x], block.task);
     copyTogether(team, block.task.start, block.found.walls);
     searchWalls(team, block.task, block.space, block.found);
@@ -65,7 +67,7 @@ __global__ void __launch_bounds__(blockThreads, 2)
 __global__ void __launch_bounds__(blockThreads, 2)
     crescentKernel(const CrescentTask* tasks, Crescent* crescents) {
     auto& block = *reinterpret_cast<CrescentBlock*>(searchMemory);
-    BlockTeam team(block.scratch, deviceWaves);
+    BlockTeam team(block.team, deviceWaves);
     copyTogether(team, tasks[blockIdx.x], block.task);
     copyTogether(team, block.task.guide.expected, block.outline);
     const bool found = searchCrescent(team, block.task, block.space, block.outline);
@@ -116,9 +118,9 @@ bool grantSharedMemory() {
 
 class GpuKernels final : public Kernels {
 public:
-    bool usable() const override {
+    int width() const override {
         static const bool granted = grantSharedMemory();
-        return granted;
+        return granted ? gpu::deviceProperties().multiProcessorCount : 0;
     }
 
     void expectImages(std::span<const float> pixels, int threads) override {

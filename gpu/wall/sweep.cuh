@@ -28,8 +28,8 @@ struct alignas(Count * sizeof(float)) Cells {
     float at[Count];
 };
 
-__device__ inline void awaitSweepWarps() {
-    asm volatile("bar.sync 1, %0;" ::"n"(32 * sweepWarps) : "memory");
+__device__ inline int warpsFor(const WallGrid& grid) {
+    return (grid.rows + sweepRows - 1) / sweepRows;
 }
 
 template <int Columns>
@@ -42,15 +42,16 @@ __device__ __forceinline__ void sweepColumns(const WallTeam& team, const WallGri
     const int firstRow = team.warp() * sweepRows;
     const int firstColumn = active ? lane * own : 0;
     const float bend = grid.bend;
+    const int rows = grid.rows;
+    const int warps = warpsFor(grid);
 
     // Each lane works out the rows' costs on two rays.
     float rowCosts[sweepRows][2];
     Part tapered[sweepRows];
     for (int r = 0; r < sweepRows; ++r) {
         for (int half = 0; half < 2; ++half) {
-            rowCosts[r][half] = firstRow + r < thicknesses
-                                    ? grid.rowCost(32 * half + lane, firstRow + r)
-                                    : infinite;
+            rowCosts[r][half] =
+                firstRow + r < rows ? grid.rowCost(32 * half + lane, firstRow + r) : infinite;
         }
         for (float& cell : tapered[r].at) cell = active ? 0 : infinite;
     }
@@ -63,7 +64,7 @@ __device__ __forceinline__ void sweepColumns(const WallTeam& team, const WallGri
     Part* exchange = reinterpret_cast<Part*>(&team.exchange) + firstRow * sweepLanes + lane;
 
 #pragma unroll 2
-    for (int stage = 0; stage < pathStages; ++stage, kept += thicknesses * sweepLanes) {
+    for (int stage = 0; stage < pathStages; ++stage, kept += rows * sweepLanes) {
         const int ray = rayOfStage(stage);
         Part* shared = exchange + (twoBuffers ? stage % 2 * exchangeRows * sweepLanes : 0);
         Part total[sweepRows + 4];
@@ -83,12 +84,12 @@ __device__ __forceinline__ void sweepColumns(const WallTeam& team, const WallGri
                                       grid.outer[ray][outerSample + c] + rowCost);
             }
         }
-        if (!twoBuffers) awaitSweepWarps();
+        if (!twoBuffers) awaitWarps(warps);
         for (int r = 0; active && r < sweepRows; ++r) {
             shared[(r + 2) * sweepLanes] = total[r + 2];
-            if (stage >= runUp && firstRow + r < thicknesses) kept[r * sweepLanes] = total[r + 2];
+            if (stage >= runUp && firstRow + r < rows) kept[r * sweepLanes] = total[r + 2];
         }
-        awaitSweepWarps();
+        awaitWarps(warps);
         if (!active) continue;
         for (int i = 0; i < 2; ++i) {
             total[i] = shared[i * sweepLanes];
@@ -108,14 +109,14 @@ __device__ __forceinline__ Totals sweep(WallTeam& team, const WallGrid& grid) {
     team.table(exchangeRows, samples,
                [&](int row, int i) { team.exchange.cells[row * samples + i] = infinite; });
     team.together([&] {
-        if (team.warp() >= sweepWarps) return;
+        if (team.warp() >= warpsFor(grid)) return;
         if (grid.columns == samples) {
             sweepColumns<samples>(team, grid);
         } else {
             sweepColumns<nearSamples>(team, grid);
         }
     });
-    return {team.totals, grid.columns, thicknesses, grid.columns, thicknesses * grid.columns};
+    return {team.totals, grid.columns, grid.rows, grid.columns, grid.rows * grid.columns};
 }
 
 }  // namespace myofield::wall

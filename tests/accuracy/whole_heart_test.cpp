@@ -254,7 +254,7 @@ private Q_SLOTS:
             printRow(side == &study::Measures::lv ? "Phantom, LV" : "Phantom, RV",
                      concat("errors: EF ", fixed(ef, 1), " points, EDV ", percent(edv), ", ESV ",
                             percent(esv)));
-            VERIFY_NEAR(ef, 0, side == &study::Measures::lv ? 2 : 3);
+            VERIFY_NEAR(ef, 0, 2);
             VERIFY_NEAR(edv, 0, 0.04);
             VERIFY_NEAR(esv, 0, 0.04);
         }

@@ -5,6 +5,7 @@
 #include "core/base/statistics.hpp"
 #include "core/report/report.hpp"
 #include "core/study/phantom.hpp"
+#include "core/study/threaded_measures.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace myofield::bench {
@@ -80,7 +81,9 @@ void timeStudy(const Run& run, int side) {
     run.record("all, first run", size, runs.firstSeconds(), Json::object({{"runs", 1}}));
 
     if (run.backend().gpu() != nullptr) return;
-    run.record("measures", size, run.time([&] { study::measure(*phantom.stack, labels); }));
+    run.record("measures", size, run.time([&] {
+        study::measure(*phantom.stack, labels, {}, run.backend().threads());
+    }));
     if (run.backend().threads() == 1) return;
     const Run single = run.on(Backend::cpu(1));
     StudyRuns alone(phantom, single.backend());

@@ -1,3 +1,4 @@
+#include <future>
 #include <utility>
 
 #include "app/cli/input.hpp"
@@ -43,12 +44,14 @@ Reply runAnalyze(const Arguments& arguments) {
     const auto lap = [&](const char* stage) {
         stages.set(stage, std::exchange(watch, {}).seconds());
     };
-    const Backend backend = arguments.backend();
-    lap("backend");
+    // Starting a GPU takes longer than reading a study, so it goes on meanwhile.
+    auto starting = std::async(std::launch::async, [&] { return arguments.backend(); });
     const std::shared_ptr<const Stack> stack = loadStack(arguments);
     project = pipeline::startingProject(folder, *stack, arguments.operands().at(0));
     applyReadingFlags(arguments, project);
     lap("load");
+    const Backend backend = starting.get();
+    lap("backend");
 
     pipeline::Analysed analysed =
         pipeline::analyse(stack, project, !arguments.has("no-strain"), backend);

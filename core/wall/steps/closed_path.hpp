@@ -20,37 +20,44 @@ struct Totals {
     int rows;
     int rowPitch;  ///< what lies between two rows is infinite
     int stagePitch;
+
+    MYOFIELD_HD bool contains(int x, int y) const {
+        return x >= 0 && x < columns && y >= 0 && y < rows;
+    }
 };
 
 using Path = std::array<PixelIndex, rays>;
 
-/// Follows the totals back from the cheapest last cell. A move of at most ReachX and ReachY cells
-/// costs `price(dx, dy)`.
-template <int ReachX, int ReachY, class Team, class Price>
-MYOFIELD_HD void walkBack(Team& team, const Totals& totals, Price price, Path& path) {
+template <class Team>
+MYOFIELD_HD PixelIndex cheapestEnd(Team& team, const Totals& totals) {
+    const int lastStage = (pathStages - 1) * totals.stagePitch;
+    const int end = team.cheapest((totals.rows - 1) * totals.rowPitch + totals.columns,
+                                  [&](int i) { return totals.data[lastStage + i]; });
+    return {end % totals.rowPitch, end / totals.rowPitch};
+}
+
+/// The cell of `stage` from which `cell` of the next is cheapest to reach, if a move of at most
+/// ReachX and ReachY cells costs `price(dx, dy)`. Each back end has a `walkBack` that repeats it.
+template <int ReachX, int ReachY, class Price>
+MYOFIELD_HD PixelIndex cheapestWayInto(const Totals& totals, int stage, PixelIndex cell,
+                                       Price price) {
     constexpr int across = 2 * ReachX + 1;
-    team.fewOnly([&] {
-        const int lastStage = (pathStages - 1) * totals.stagePitch;
-        const int end = team.cheapest((totals.rows - 1) * totals.rowPitch + totals.columns,
-                                      [&](int i) { return totals.data[lastStage + i]; });
-        int x = end % totals.rowPitch;
-        int y = end / totals.rowPitch;
-        for (int stage = pathStages - 2; stage >= runUp; --stage) {
-            const int move = team.cheapest(across * (2 * ReachY + 1), [&](int i) {
-                const int dx = i % across - ReachX;
-                const int dy = i / across - ReachY;
-                if (x + dx < 0 || x + dx >= totals.columns || y + dy < 0 || y + dy >= totals.rows)
-                    return infinite;
-                return totals
-                           .data[stage * totals.stagePitch + (y + dy) * totals.rowPitch + x + dx] +
-                       price(dx, dy);
-            });
-            // Costs that overflow leave no cheapest move.
-            x = std::clamp(x + move % across - ReachX, 0, totals.columns - 1);
-            y = std::clamp(y + move / across - ReachY, 0, totals.rows - 1);
-            if (stage < runUp + rays && team.leads()) path[stage - runUp] = {x, y};
-        }
-    });
+    constexpr int moves = across * (2 * ReachY + 1);
+    const int here = stage * totals.stagePitch + cell.y * totals.rowPitch + cell.x;
+    int best = moves / 2;
+    float least = infinite;
+    MYOFIELD_UNROLL
+    for (int move = 0; move < moves; ++move) {
+        const int dx = move % across - ReachX;
+        const int dy = move / across - ReachY;
+        const float before = totals.contains(cell.x + dx, cell.y + dy)
+                                 ? totals.data[here + dy * totals.rowPitch + dx]
+                                 : infinite;
+        const float total = before + price(dx, dy);
+        best = total < least ? move : best;
+        least = lesser(total, least);
+    }
+    return {cell.x + best % across - ReachX, cell.y + best / across - ReachY};
 }
 
 }  // namespace myofield::wall

@@ -72,19 +72,10 @@ MYOFIELD_HD Levels poolLevels(Team& team, const Slice& slice, Levels levels, con
     const Fan fan = fanOf(team, slice, outline.centre);
     const float blood = quantileOver(team, PoolGrid::steps, poolRank, [&](int step, int ray) {
         const float value = fan.at(ray, PoolGrid::radius(outline, step, ray));
-        return grid.clear[step][ray] > 0 ? value : absent;
+        return presentIf(grid.clear[step][ray] > 0, value);
     });
     levels.blood = greater(blood, mixed(levels.muscle, levels.blood, dimmestPool));
     return levels;
-}
-
-template <class Team, class Rule>
-MYOFIELD_HD float largestOverRays(Team& team, Rule rule) {
-    team.fewOnly([&] {
-        const int ray = team.cheapest(rays, [&](int i) { return -rule(i); });
-        if (team.leads()) team.scratch.sums[0] = rule(ray);
-    });
-    return team.scratch.sums[0];
 }
 
 /// The median difference between points a mm apart in the LV's blood.
@@ -97,7 +88,7 @@ MYOFIELD_HD float rippleOfBlood(Team& team, const Slice& slice, const Ring& cavi
     return quantileOver(team, rows, 0.5, [&](int row, int ray) {
         const auto mm = static_cast<float>(2 * row + 2);
         const float step = fabsf(fan.at(ray, mm + 1) - fan.at(ray, mm));
-        return mm + 1 < reach * cavity.radii[ray] ? step : absent;
+        return presentIf(mm + 1 < reach * cavity.radii[ray], step);
     });
 }
 
@@ -126,22 +117,19 @@ MYOFIELD_HD void findCrescentPath(Team& team, CrescentSpace& space) {
     team.table(pathStages + 1, longestJump,
                [&](int stage, int i) { space.totals[stage * pitch + i] = infinite; });
     team.each(crescentSamples, [&](int i) { totals[i] = space.costs[i][rayOfStage(0)]; });
-    for (int stage = 1; stage < pathStages; ++stage) {
-        const int start = stage * pitch;
-        team.each(crescentSamples, [&](int i) {
-            const int before = start - pitch + i;
-            float least = totals[before];
-            MYOFIELD_UNROLL
-            for (int jump = 1; jump <= longestJump; ++jump) {
-                least = lesser(
-                    least, lesser(totals[before - jump], totals[before + jump]) + jumpCost(jump));
-            }
-            totals[start + i] = least + space.costs[i][rayOfStage(stage)];
-        });
-    }
+    team.inTurn(pathStages - 1, crescentSamples, [&](int stage, int i) {
+        const int before = stage * pitch + i;
+        float least = totals[before];
+        MYOFIELD_UNROLL
+        for (int jump = 1; jump <= longestJump; ++jump) {
+            const float nearer = lesser(totals[before - jump], totals[before + jump]);
+            least = lesser(least, nearer + jumpCost(jump));
+        }
+        totals[before + pitch] = least + space.costs[i][rayOfStage(stage + 1)];
+    });
     walkBack<longestJump, 0>(
-        team, {totals, crescentSamples, 1, pitch, pitch}, [](int dx, int) { return jumpCost(dx); },
-        space.path);
+        team, Totals{totals, crescentSamples, 1, pitch, pitch},
+        [](int dx, int) { return jumpCost(dx); }, space.path);
 }
 
 /// Rays that start near the septum must cross the free wall to reach fat, so the centre moves to

@@ -12,39 +12,42 @@ template <int Columns>
 struct SweepLayout {
     static constexpr int rowPitch = (Columns + longestMove + 7) / 8 * 8;
     static constexpr int margin = longestMove * rowPitch;
-    static constexpr int cells = thicknesses * rowPitch;
-    static constexpr int stagePitch = cells + margin;
+    static constexpr int mostCells = thicknesses * rowPitch;
 };
 
 struct alignas(32) SweepStorage {
-    std::array<float, std::size_t{pathStages + 1} * SweepLayout<samples>::stagePitch> values;
+    using Layout = SweepLayout<samples>;
+    std::array<float, std::size_t{pathStages + 1} * (Layout::mostCells + Layout::margin)> values;
 };
 
 template <int Columns>
 Totals sweepInto(float* __restrict storage, const WallGrid& grid) {
     using Layout = SweepLayout<Columns>;
     constexpr int pitch = Layout::rowPitch;
-    alignas(32) std::array<float, Layout::cells + 16> spread;
+    const int rows = grid.rows;
+    const int cells = rows * pitch;
+    const int stagePitch = cells + Layout::margin;
+    alignas(32) std::array<float, Layout::mostCells + 16> spread;
     spread.fill(infinite);
     float* tapered = spread.data() + 8;
-    std::fill_n(tapered, Layout::cells, 0.0F);
+    std::fill_n(tapered, cells, 0.0F);
     alignas(32) std::array<float, pitch> outer;
     outer.fill(infinite);
     std::array<float, pitch + thicknesses - 1> inner{};
-    std::array<float, thicknesses + 2> rowCosts;
+    std::array<float, thicknesses + 2> rowCosts;  // in whole vectors
     const float bend = grid.bend;
     const int hidden = std::max(thinnest + thicknesses - 1 - grid.first, 0);
 
     float* total = storage + Layout::margin;
     std::fill_n(storage, Layout::margin, infinite);
-    for (int stage = 0; stage < pathStages; ++stage, total += Layout::stagePitch) {
+    for (int stage = 0; stage < pathStages; ++stage, total += stagePitch) {
         const int ray = rayOfStage(stage);
         std::copy_n(&grid.outer[ray][grid.first], Columns, outer.data());
         std::fill_n(inner.data(), hidden, grid.inner[ray][0]);
         std::copy_n(&grid.inner[ray][grid.innerSample(0, thicknesses - 1)],
                     Columns + thicknesses - 1 - hidden, &inner[hidden]);
         HostTeam::each(rowCosts.size(), [&](int row) { rowCosts[row] = grid.rowCost(ray, row); });
-        for (int row = 0; row < thicknesses; ++row) {
+        for (int row = 0; row < rows; ++row) {
             const int start = row * pitch;
             const float* from = tapered + start;
             const float* behind = &inner[thicknesses - 1 - row];
@@ -55,13 +58,13 @@ Totals sweepInto(float* __restrict storage, const WallGrid& grid) {
                                    (behind[x] + outer[x] + own);
             });
         }
-        std::fill_n(total + Layout::cells, Layout::margin, infinite);
-        HostTeam::each(Layout::cells, [&](int i) {
+        std::fill_n(total + cells, Layout::margin, infinite);
+        HostTeam::each(cells, [&](int i) {
             tapered[i] = cheapestMove(total[i - 2 * pitch], total[i - pitch], total[i],
                                       total[i + pitch], total[i + 2 * pitch], taperPrice);
         });
     }
-    return {storage + Layout::margin, Columns, thicknesses, pitch, Layout::stagePitch};
+    return {storage + Layout::margin, Columns, rows, pitch, stagePitch};
 }
 
 }  // namespace

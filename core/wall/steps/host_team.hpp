@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/vectorised.hpp"
-#include "core/wall/steps/team.hpp"
+#include "core/wall/steps/closed_path.hpp"
 
 namespace myofield::wall {
 
@@ -70,12 +70,13 @@ public:
     /// Of the first rows of scratch.list, as quantileOver says.
     float quantile(int rows, double share) const;
 
-    /// Runs a chain of small choices, which only some of a large team take part in.
+    /// `work(step, i)` for each i below `count`, one step after another.
     template <class Work>
-    void fewOnly(Work work) {
-        work();
+    static void inTurn(int steps, int count, Work work) {
+        table(steps, count, work);
     }
-    /// Within fewOnly: the first i below `count` with the least `price(i)`.
+
+    /// The first i below `count` with the least `price(i)`.
     template <class Price>
     static int cheapest(int count, Price price) {
         int best = 0;
@@ -87,11 +88,17 @@ public:
         }
         return best;
     }
-    /// Within fewOnly: whether this member is the one that writes.
-    static bool leads() {
-        return true;
-    }
 };
+
+/// Follows the totals back from the cheapest last cell.
+template <int ReachX, int ReachY, class Price>
+void walkBack(HostTeam& team, const Totals& totals, Price price, Path& path) {
+    PixelIndex cell = cheapestEnd(team, totals);
+    for (int stage = pathStages - 2; stage >= runUp; --stage) {
+        cell = cheapestWayInto<ReachX, ReachY>(totals, stage, cell, price);
+        if (stage < runUp + rays) path[stage - runUp] = cell;
+    }
+}
 
 /// `work(team)`, vectorised.
 template <class Work>

@@ -27,8 +27,7 @@ MYOFIELD_HD Levels levelsWithin(Team& team, const Slice& slice, const Walls& wal
     const Fan fan = fanOf(team, slice, walls.centre());
     const auto shareOf = [](int row) { return lesser(0.25F * static_cast<float>(row + 1), 0.7F); };
     const auto seen = [&](int ray, float radius) {
-        const float value = fan.at(ray, radius);
-        return slice.blind(ray) ? absent : value;
+        return presentIf(!slice.blind(ray), fan.at(ray, radius));
     };
     const float blood = quantileOver(team, 3, bloodRank, [&](int row, int ray) {
         return seen(ray, shareOf(row) * walls.inner.radii[ray]);

@@ -6,7 +6,7 @@
 #define MYOFIELD_UNROLL _Pragma("unroll")
 #define MYOFIELD_KEEP_LOOP _Pragma("unroll 1")
 #else
-#define MYOFIELD_UNROLL _Pragma("GCC unroll 16")
+#define MYOFIELD_UNROLL _Pragma("GCC unroll 32")
 #define MYOFIELD_KEEP_LOOP _Pragma("GCC unroll 1")
 #endif
 
@@ -19,6 +19,11 @@ namespace myofield::wall {
 inline constexpr int listRows = 24;
 /// Marks a place in the list that holds no value.
 inline constexpr float absent = infinite;
+
+/// Written without a choice between the two, which would keep the value's loads from vectorising.
+MYOFIELD_HD float presentIf(bool present, float value) {
+    return greater(value, present ? -infinite : absent);
+}
 
 /// What a step may use as it likes, until it calls another.
 struct Scratch {
@@ -40,6 +45,11 @@ template <class Team, class Rule>
 MYOFIELD_HD float sumOverRays(Team& team, Rule rule) {
     team.sums(1, [&](int, int ray) { return rule(ray); });
     return team.scratch.sums[0];
+}
+
+template <class Team, class Rule>
+MYOFIELD_HD float largestOverRays(Team& team, Rule rule) {
+    return rule(team.cheapest(rays, [&](int ray) { return -rule(ray); }));
 }
 
 /// The quantile of `rule(row, ray)` over those that are not absent; 0 if all are.

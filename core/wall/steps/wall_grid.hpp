@@ -33,6 +33,7 @@ struct WallGrid {
     float bend;   ///< the price of a move by one column
     int first;    ///< the sample of column 0
     int columns;  ///< nearSamples or samples
+    int rows;     ///< thicknesses at most
 
     MYOFIELD_HD float rowCost(int ray, int row) const {
         const float mm = static_cast<float>(thinnest + row) * steps[ray];
