@@ -11,35 +11,45 @@ enum class Variant {
     Dense,       ///< all
 };
 
-/// Byte `e` has a bit for each voxel of an octet whose step had Effect `e`.
-using OctetEffects = std::uint64_t;
-
-MYOFIELD_HD unsigned voxelsWith(OctetEffects effects, Effect effect) {
-    return static_cast<unsigned>(effects >> (octetSize * effect)) & 0xFFU;
-}
-
 /// How far a step's effects reach, in city-block distance.
 MYOFIELD_HD constexpr int wakeReach(Variant variant) {
     return variant == Variant::NarrowBand ? 2 : 1;
 }
 
-/// The voxels that an octet's step wakes in the row `dy`, `dz` away. The three bytes stand for the
-/// octet to the left, the one in line, and the one to the right.
+/// Calls `wake(dx, dy, bits)` for the voxels that a step at `x`, `y` wakes in the slice `Dz` away.
+/// Bit i stands for column x + dx + i of row y + dy. There may be no bits, but none is outside.
 ///
 /// A voxel that changed always wakes itself. The two buffers of phi rely on that: the next step
 /// brings the older one up to date.
-MYOFIELD_HD unsigned wokenVoxels(Variant variant, OctetEffects effects, int dy, int dz) {
-    const auto inLine = [&](Effect effect) { return voxelsWith(effects, effect) << octetSize; };
-    const int distance = (dy < 0 ? -dy : dy) + (dz < 0 ? -dz : dz);
-    if (distance > wakeReach(variant)) return 0;
-    if (variant == Variant::NarrowBand) {
-        unsigned band = inLine(AtContour);
-        for (int i = distance; i < wakeReach(variant); ++i) band |= band << 1 | band >> 1;
-        return distance == 0 ? band | inLine(Changed) : band;
+template <Variant Kind, int Dz, class Wake>
+MYOFIELD_HD void forEachWokenRun(const Extent& extent, int x, int y, int effects,
+                                 const Wake& wake) {
+    const auto has = [effects](Effect effect) {
+        return static_cast<unsigned>(effects) >> effect & 1;
+    };
+    const auto wakeAround = [&](int dy, int side, unsigned bits) {
+        if (y + dy < 0 || y + dy >= extent.rows) return;
+        if (side == 0 || (x >= side && x + side < extent.columns)) return wake(-side, dy, bits);
+        const int left = x < side ? x : side;
+        const int right = x + side < extent.columns ? side : extent.columns - 1 - x;
+        wake(-left, dy, bits >> (side - left) & ((2U << (left + right)) - 1));
+    };
+    constexpr int reach = wakeReach(Kind) - (Dz < 0 ? -Dz : Dz);
+    if constexpr (Kind == Variant::NarrowBand) {
+        const auto wakeRow = [&](int dy, int side) {
+            const unsigned itself = dy == 0 && Dz == 0 ? has(Changed) << side : 0;
+            wakeAround(dy, side, has(AtContour) * ((2U << 2 * side) - 1) | itself);
+        };
+        wakeRow(0, reach);
+        if constexpr (reach >= 1) wakeRow(-1, reach - 1), wakeRow(1, reach - 1);
+        if constexpr (reach >= 2) wakeRow(-2, 0), wakeRow(2, 0);
+    } else if constexpr (Dz != 0) {
+        wake(0, 0, has(Dz < 0 ? WakesBelow : WakesAbove));
+    } else {
+        wakeAround(-1, 0, has(WakesUp));
+        wakeAround(0, 1, has(WakesLeft) | has(Changed) << 1 | has(WakesRight) << 2);
+        wakeAround(1, 0, has(WakesDown));
     }
-    if (dy != 0) return inLine(dy < 0 ? WakesUp : WakesDown);
-    if (dz != 0) return inLine(dz < 0 ? WakesBelow : WakesAbove);
-    return inLine(Changed) | inLine(WakesLeft) >> 1 | inLine(WakesRight) << 1;
 }
 
 }  // namespace myofield::levelset

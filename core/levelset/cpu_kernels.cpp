@@ -9,18 +9,6 @@
 namespace myofield::levelset {
 namespace {
 
-/// Calls `wake(x, bits)` for each octet of a row that `woken` touches; `x` is the first column of
-/// the octet in line.
-template <class Wake>
-void forEachWokenOctet(const Extent& extent, int x, unsigned woken, Wake&& wake) {
-    for (int part = 0; part < 3; ++part) {
-        const int first = x + (part - 1) * octetSize;
-        const unsigned bits = woken >> (part * octetSize) & 0xFFU;
-        if (bits == 0 || first < 0 || first >= extent.columns) continue;
-        if (const unsigned inside = bits & bitsInside(extent, first)) wake(first, inside);
-    }
-}
-
 /// Whether a voxel belongs in a list that is built afresh: grad phi is not zero there.
 bool isSloped(const VolumeView<Phi>& phi, int x, int y, int z) {
     const Phi centre = phi(x, y, z);
@@ -45,7 +33,7 @@ public:
         touchPages(drive_.begin(), extent_.size(), threads_);
         touchPages(phi_.begin(), extent_.size(), threads_);
         touchPages(next_.begin(), extent_.size(), threads_);
-        slices_.assign(extent_.slices, Slice{SliceList(extent_)});
+        slices_.assign(extent_.slices, Slice{SliceSet(extent_)});
     }
 
     void begin(std::span<const VoxelRun> inside) override {
@@ -81,16 +69,11 @@ public:
     }
 
     void readActive(std::span<std::uint8_t> active) override {
+        if (variant_ == Variant::Dense) return std::fill(active.begin(), active.end(), 1);
         forEachSlice([&](int z) {
             collectWakeUps(z);
             std::fill_n(&active[sliceStart(z)], sliceStart(1), std::uint8_t{0});
-            const SliceList& list = slices_[z].list;
-            for (const OctetPlace place : list.places()) {
-                for (int i = 0; i < octetSize; ++i) {
-                    if ((list.bitsAt(place) >> i & 1) == 0) continue;
-                    active[extent_.index(place.x + i, place.y, z)] = 1;
-                }
-            }
+            slices_[z].active.forEach([&](int x, int y) { active[extent_.index(x, y, z)] = 1; });
         });
     }
 
@@ -99,8 +82,9 @@ private:
     static constexpr int worthThreads = 2000;
 
     struct alignas(64) Slice {
-        SliceList list;
-        std::array<std::vector<SteppedOctet>, 2> stepped;  ///< by the parity of the step
+        SliceSet active;
+        std::vector<Place> list;
+        std::array<std::vector<SteppedVoxel>, 2> stepped;  ///< by the parity of the step
         StepCount count;
     };
 
@@ -123,15 +107,12 @@ private:
 
     void listAfresh(int z) {
         const VolumeView<Phi> phi = phi_.view();
-        const bool dense = variant_ == Variant::Dense;
-        SliceList& list = slices_[z].list;
-        list.clear();
+        SliceSet& active = slices_[z].active;
+        active.clear();
         for (int y = 0; y < extent_.rows; ++y) {
-            if (!dense && isFlat(phi, y, z)) continue;
+            if (isFlat(phi, y, z)) continue;
             for (int x = 0; x < extent_.columns; ++x) {
-                if (dense || isSloped(phi, x, y, z)) {
-                    list.wake(x - x % octetSize, y, 1U << x % octetSize);
-                }
+                if (isSloped(phi, x, y, z)) active.wake(x, y);
             }
         }
     }
@@ -139,18 +120,7 @@ private:
     template <Variant Kind, int Dz>
     void collectFrom(int z) {
         if (z - Dz < 0 || z - Dz >= extent_.slices) return;
-        constexpr int reach = wakeReach(Kind) - (Dz < 0 ? -Dz : Dz);
-        const Extent extent = extent_;
-        SliceList& list = slices_[z].list;
-        for (const SteppedOctet& octet : slices_[z - Dz].stepped[1 - parity_]) {
-#pragma GCC unroll 5
-            for (int dy = -reach; dy <= reach; ++dy) {
-                const int y = octet.place.y + dy;
-                if (y < 0 || y >= extent.rows) continue;
-                forEachWokenOctet(extent, octet.place.x, wokenVoxels(Kind, octet.effects, dy, Dz),
-                                  [&](int x, unsigned bits) { list.wake(x, y, bits); });
-            }
-        }
+        slices_[z].active.wakeAfter<Kind, Dz>(slices_[z - Dz].stepped[1 - parity_]);
     }
 
     template <Variant Kind, int... Dz>
@@ -163,24 +133,24 @@ private:
         if (variant_ == Variant::NarrowBand) collectAround<Variant::NarrowBand, 0, -1, 1, -2, 2>(z);
     }
 
-    OctetEffects effectsThatWake() const {
-        if (variant_ == Variant::Dense) return 0;
-        return variant_ == Variant::Sparse ? OctetEffects{0xFF} << Changed : ~OctetEffects{0};
+    StepCount stepSlice(const StepBuffers& buffers, int z) {
+        if (variant_ == Variant::Dense) return stepWholeSlice(buffers, rule_, z);
+        Slice& slice = slices_[z];
+        collectWakeUps(z);
+        slice.list.clear();
+        slice.active.forEach([&](int x, int y) {
+            slice.list.push_back({static_cast<std::uint16_t>(x), static_cast<std::uint16_t>(y)});
+        });
+        slice.active.clear();
+        const int waking = 1 << Changed | (variant_ == Variant::NarrowBand ? 1 << AtContour : 0);
+        return stepListed(buffers, rule_, z, slice.list, waking, slice.stepped[parity_]);
     }
 
     StepCount step() {
         const StepBuffers buffers{phi_.view(), drive_.begin(), next_.begin()};
         shares_.forEach(lastUpdated_ < worthThreads ? 1 : threads_, [&](int z) {
-            Slice& slice = slices_[z];
-            collectWakeUps(z);
-            slice.stepped[parity_].clear();
-            slice.count = {};
-            const auto octets = static_cast<int>(slice.list.places().size());
-            if (octets == 0) return 0;
-            slice.count =
-                stepSlice(buffers, rule_, z, slice.list, effectsThatWake(), slice.stepped[parity_]);
-            if (variant_ != Variant::Dense) slice.list.clear();
-            return octets;
+            slices_[z].count = stepSlice(buffers, z);
+            return slices_[z].count.updated;
         });
         std::swap(phi_, next_);
         parity_ = 1 - parity_;

@@ -1,6 +1,5 @@
 #include "core/levelset/cpu_step.hpp"
 
-#include <bit>
 #include <cstring>
 
 #include "core/base/vectorised.hpp"
@@ -8,196 +7,181 @@
 namespace myofield::levelset {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "an octet is read as one word");
+static_assert(std::endian::native == std::endian::little, "three neighbours are read as one word");
 
-constexpr int batchOctets = 16;
-constexpr int batchVoxels = batchOctets * octetSize;
-constexpr std::uint64_t lowBits = 0x0101010101010101;
+constexpr int batchVoxels = 128;
+constexpr int prefetchDistance = 24;
 
-/// Scattered octets and their neighbours, copied side by side so that one plain loop steps them.
+/// Scattered voxels and their neighbours, copied side by side so that one plain loop steps them.
 struct alignas(32) Batch {
-    Phi around[3][3][3][batchVoxels];
-    Drive drive[batchVoxels];
-    Phi next[batchVoxels];
-    std::uint8_t effects[batchVoxels];
+    /// For each of the nine rows, phi at x - 1, x and x + 1 in the three low bytes.
+    std::int32_t around[3][3][batchVoxels];
+    std::int32_t drive[batchVoxels];
+    std::int32_t next[batchVoxels];
+    std::int32_t effects[batchVoxels];
 };
 
-std::uint64_t wordAt(const std::uint8_t* bytes) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes, sizeof word);
-    return word;
-}
+/// One slice of each buffer. The border rows and slices extend outwards.
+struct SliceBuffers {
+    SliceBuffers(const StepBuffers& buffers, int z)
+        : columns(buffers.phi.extent.columns),
+          lastRow(buffers.phi.extent.rows - 1),
+          phi{buffers.phi.row(0, z - 1), buffers.phi.row(0, z), buffers.phi.row(0, z + 1)},
+          drive(buffers.drive + buffers.phi.extent.index(0, 0, z)),
+          next(buffers.next + buffers.phi.extent.index(0, 0, z)) {}
 
-/// 0xFF in each byte whose bit is set.
-std::uint64_t bytesOfBits(unsigned bits) {
-    const std::uint64_t picked = bits * lowBits & 0x8040201008040201;
-    return ((picked + 0x7F * lowBits) >> 7 & lowBits) * 0xFF;
-}
+    std::ptrdiff_t indexOf(int x, int y) const { return y * columns + x; }
 
-/// Swaps the rows and columns of an 8 x 8 matrix of bits.
-std::uint64_t transposed(std::uint64_t matrix) {
-    const auto swapBlocks = [&](int distance, std::uint64_t blocks) {
-        const std::uint64_t difference = (matrix ^ matrix >> distance) & blocks;
-        matrix ^= difference ^ difference << distance;
-    };
-    swapBlocks(7, 0x00AA00AA00AA00AA);
-    swapBlocks(14, 0x0000CCCC0000CCCC);
-    swapBlocks(28, 0x00000000F0F0F0F0);
-    return matrix;
-}
-
-/// Where the nine rows around an octet lie, relative to its own. The border rows extend outwards.
-struct RowOffsets {
-    RowOffsets(const Extent& extent, int z)
-        : columns(extent.columns),
-          lastRow(extent.rows - 1),
-          slice{z > 0 ? -columns * extent.rows : 0, 0,
-                z + 1 < extent.slices ? columns * extent.rows : 0} {}
-
-    std::array<std::ptrdiff_t, 3> around(int y) const {
-        return {y > 0 ? -columns : 0, 0, y < lastRow ? columns : 0};
+    /// Calls `visit(k, j, phi)` with the voxel's place in each of the nine rows around it.
+    template <class Visit>
+    void forEachRow(int x, int y, const Visit& visit) const {
+        const std::ptrdiff_t index = indexOf(x, y);
+        const std::ptrdiff_t rows[] = {y > 0 ? index - columns : index, index,
+                                       y < lastRow ? index + columns : index};
+#pragma GCC unroll 9
+        for (int i = 0; i < 9; ++i) visit(i / 3, i % 3, phi[i / 3] + rows[i % 3]);
     }
-    std::ptrdiff_t inSlice(OctetPlace place) const { return place.y * columns + place.x; }
+
+    /// The slice before this one has brought in the other rows.
+    void prefetch(Place place) const {
+        const std::ptrdiff_t index = indexOf(place.x, place.y);
+        __builtin_prefetch(phi[2] + index);
+        __builtin_prefetch(phi[2] + index + (place.y < lastRow ? columns : 0));
+        __builtin_prefetch(drive + index);
+        __builtin_prefetch(next + index, 1);
+    }
 
     std::ptrdiff_t columns;
     int lastRow;
-    std::array<std::ptrdiff_t, 3> slice;
+    const Phi* phi[3];
+    const Drive* drive;
+    Phi* next;
 };
 
-/// `read(row, dx)` gives the eight voxels that start `dx` beside `row`.
-template <class Read>
-void gatherPhi(const Phi* centre, const RowOffsets& offsets, int y, int lane, Batch& batch,
-               const Read& read) {
-    const auto rows = offsets.around(y);
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; ++k) {
-#pragma GCC unroll 3
-        for (int j = 0; j < 3; ++j) {
-            const int reach = j != 1 && k != 1 ? 0 : 1;  // the stencil has no corners
-            for (int dx = -reach; dx <= reach; ++dx) {
-                const std::uint64_t word = read(centre + offsets.slice[k] + rows[j], dx);
-                std::memcpy(&batch.around[k][j][dx + 1][lane], &word, octetSize);
-            }
-        }
-    }
+std::int32_t threeAround(const Phi* phi, int left, int right) {
+    return phi[left] | phi[0] << 8 | phi[right] << 16;
 }
 
-/// `phi` and `drive` point at the slice.
-void gather(const Phi* phi, const Drive* drive, const RowOffsets& offsets, OctetPlace place,
-            int lane, Batch& batch) {
-    const std::ptrdiff_t index = offsets.inSlice(place);
-    const int width = static_cast<int>(offsets.columns) - place.x;
-    if (place.x > 0 && width > octetSize) {
-        gatherPhi(phi + index, offsets, place.y, lane, batch,
-                  [](const Phi* row, int dx) { return wordAt(row + dx); });
-        std::memcpy(&batch.drive[lane], drive + index, octetSize);
-        return;
+void gatherVoxel(const SliceBuffers& slice, int x, int y, int lane, Batch& batch) {
+    if (x > 0 && x + 2 < slice.columns) {
+        slice.forEachRow(x, y, [&](int k, int j, const Phi* phi) {
+            std::int32_t four = 0;
+            std::memcpy(&four, phi - 1, sizeof four);
+            batch.around[k][j][lane] = four;
+        });
+    } else {
+        slice.forEachRow(x, y, [&](int k, int j, const Phi* phi) {
+            batch.around[k][j][lane] =
+                threeAround(phi, x > 0 ? -1 : 0, x + 1 < slice.columns ? 1 : 0);
+        });
     }
-    gatherPhi(phi + index, offsets, place.y, lane, batch, [&](const Phi* row, int dx) {
-        std::uint64_t word = 0;
-#pragma GCC unroll 1
-        for (int i = octetSize - 1; i >= 0; --i) {
-            word = word << 8 | row[std::clamp(i + dx, -int{place.x}, width - 1)];
-        }
-        return word;
+    batch.drive[lane] = int{slice.drive[slice.indexOf(x, y)]};
+}
+
+void gatherRun(const SliceBuffers& slice, int x, int y, int lanes, Batch& batch) {
+    slice.forEachRow(x, y, [&](int k, int j, const Phi* phi) {
+#pragma omp simd
+        for (int lane = 1; lane < lanes - 1; ++lane)
+            batch.around[k][j][lane] = threeAround(phi + lane, -1, 1);
     });
-    std::memcpy(&batch.drive[lane], drive + index, std::min(octetSize, width));
-}
-
-/// The list leaps about a volume that no cache holds, so the next batch is asked for early.
-void prefetch(const Phi* phi, const RowOffsets& offsets, int y) {
-    for (const std::ptrdiff_t slice : offsets.slice) {
-        for (const std::ptrdiff_t row : offsets.around(y)) __builtin_prefetch(phi + slice + row);
-    }
+    std::copy_n(slice.drive + slice.indexOf(x, y), lanes, batch.drive);
+    for (const int lane : {0, lanes - 1}) gatherVoxel(slice, x + lane, y, lane, batch);
 }
 
 struct AroundLane {
     const Batch& batch;
     int lane;
-    float operator()(int dx, int dy, int dz) const {
-        return batch.around[dz + 1][dy + 1][dx + 1][lane];
+
+    int byte(int dx, int dy, int dz) const {
+        return batch.around[dz + 1][dy + 1][lane] >> 8 * (dx + 1) & 0xFF;
     }
+    float operator()(int dx, int dy, int dz) const { return static_cast<float>(byte(dx, dy, dz)); }
 };
 
 template <bool Published>
 void stepLane(const StepRule& rule, int lane, Batch& batch) {
     const AroundLane at{batch, lane};
-    const Stepped stepped = Published ? rule.stepAllLevels(at, batch.drive[lane])
-                                      : rule.stepContour(at, batch.drive[lane]);
-    batch.next[lane] = static_cast<Phi>(stepped.phi);
-    batch.effects[lane] = static_cast<std::uint8_t>(stepped.effects);
+    const auto drive = static_cast<float>(batch.drive[lane]);
+    const Stepped stepped = Published ? rule.stepAllLevels(at, drive) : rule.stepContour(at, drive);
+    batch.next[lane] = stepped.phi;
+    batch.effects[lane] = stepped.effects;
 }
 
-template <bool Published>
-void stepBatch(const StepRule& rule, int lanes, Batch& batch) {
-    constexpr int vectorLanes = 32;
-    const int whole = (lanes + vectorLanes - 1) / vectorLanes * vectorLanes;
+/// All variants share this one copy of the arithmetic, so that they round alike.
+__attribute__((noinline)) void stepBatch(const StepRule& shared, int lanes, Batch& batch,
+                                         StepCount& count) {
+    vectorised([&] {
+        constexpr int vectorLanes = 8;
+        const StepRule rule = shared;
+        Batch& own = batch;
+        const int whole = (lanes + vectorLanes - 1) / vectorLanes * vectorLanes;
+        if (rule.published) {
 #pragma omp simd
-    for (int lane = 0; lane < whole; ++lane) stepLane<Published>(rule, lane, batch);
+            for (int lane = 0; lane < whole; ++lane) stepLane<true>(rule, lane, own);
+        } else {
+#pragma omp simd
+            for (int lane = 0; lane < whole; ++lane) stepLane<false>(rule, lane, own);
+        }
+        StepCount sum = count;
+        for (int lane = 0; lane < lanes; ++lane) {
+            sum.changed += own.effects[lane] >> Changed & 1;
+            sum.gained += (own.next[lane] >> 7) - (AroundLane{own, lane}.byte(0, 0, 0) >> 7);
+        }
+        sum.updated += lanes;
+        count = sum;
+    });
 }
 
-/// Stores an octet, in which only the active voxels take their new value.
-OctetEffects scatter(const Batch& batch, int lane, unsigned active, int width, Phi* to,
-                     StepCount& count) {
-    const std::uint64_t taken = bytesOfBits(active);
-    const std::uint64_t before = wordAt(&batch.around[1][1][1][lane]);
-    const std::uint64_t after = (wordAt(&batch.next[lane]) & taken) | (before & ~taken);
-    if (width >= octetSize) {
-        std::memcpy(to, &after, octetSize);
-    } else {
-        std::memcpy(to, &after, width);
-    }
-    const OctetEffects effects = transposed(wordAt(&batch.effects[lane]) & taken);
-    count.updated += std::popcount(active);
-    count.changed += std::popcount(voxelsWith(effects, Changed));
-    count.gained += std::popcount(after >> 7 & lowBits) - std::popcount(before >> 7 & lowBits);
-    return effects;
+/// Its idle lanes hold any bytes, which are harmless, so it is not cleared for each slice.
+Batch& threadsBatch() {
+    thread_local Batch batch;
+    return batch;
 }
 
 }  // namespace
 
-StepCount stepSlice(const StepBuffers& buffers, const StepRule& rule, int z, const SliceList& list,
-                    OctetEffects wanted, std::vector<SteppedOctet>& stepped) {
-    StepCount total;
-    vectorised([&] {
-        // Stores of bytes could alias the originals.
-        const StepRule ownRule = rule;
-        const Extent extent = buffers.phi.extent;
-        const RowOffsets offsets(extent, z);
-        const Phi* phi = buffers.phi.row(0, z);
-        const Drive* drive = buffers.drive + extent.index(0, 0, z);
-        Phi* next = buffers.next + extent.index(0, 0, z);
-        StepCount count;
-        Batch batch{};
-        const std::span places(list.places());
-        for (std::size_t first = 0; first < places.size(); first += batchOctets) {
-            const int octets = std::min<int>(batchOctets, places.size() - first);
-            for (int i = 0; i < octets; ++i) {
-                gather(phi, drive, offsets, places[first + i], i * octetSize, batch);
-            }
-            for (std::size_t i = first + octets; i < std::min(first + 2 * octets, places.size());
-                 ++i) {
-                const std::ptrdiff_t index = offsets.inSlice(places[i]);
-                prefetch(phi + index, offsets, places[i].y);
-                __builtin_prefetch(drive + index);
-                __builtin_prefetch(next + index, 1);
-            }
-            if (ownRule.published) {
-                stepBatch<true>(ownRule, octets * octetSize, batch);
-            } else {
-                stepBatch<false>(ownRule, octets * octetSize, batch);
-            }
-            for (int i = 0; i < octets; ++i) {
-                const OctetPlace place = places[first + i];
-                const OctetEffects effects =
-                    scatter(batch, i * octetSize, list.bitsAt(place), extent.columns - place.x,
-                            next + offsets.inSlice(place), count);
-                if ((effects & wanted) != 0) stepped.push_back({place, effects});
-            }
+StepCount stepListed(const StepBuffers& buffers, const StepRule& rule, int z,
+                     std::span<const Place> list, int wanted, std::vector<SteppedVoxel>& stepped) {
+    const SliceBuffers slice(buffers, z);
+    Batch& batch = threadsBatch();
+    StepCount count;
+    stepped.resize(list.size());
+    SteppedVoxel* end = stepped.data();
+    for (std::size_t first = 0; first < list.size(); first += batchVoxels) {
+        const Place* places = &list[first];
+        const auto lanes =
+            static_cast<int>(std::min<std::size_t>(batchVoxels, list.size() - first));
+        for (int lane = 0; lane < lanes; ++lane) {
+            slice.prefetch(list[std::min(first + lane + prefetchDistance, list.size() - 1)]);
+            gatherVoxel(slice, places[lane].x, places[lane].y, lane, batch);
         }
-        total = count;
-    });
-    return total;
+        stepBatch(rule, lanes, batch, count);
+        for (int lane = 0; lane < lanes; ++lane) {
+            const SteppedVoxel voxel{places[lane], batch.effects[lane]};
+            slice.next[slice.indexOf(voxel.place.x, voxel.place.y)] =
+                static_cast<Phi>(batch.next[lane]);
+            // Whether it changed is a coin's toss, so nothing branches on that.
+            *end = voxel;
+            end += int{(voxel.effects & wanted) != 0};
+        }
+    }
+    stepped.resize(end - stepped.data());
+    return count;
+}
+
+StepCount stepWholeSlice(const StepBuffers& buffers, const StepRule& rule, int z) {
+    const SliceBuffers slice(buffers, z);
+    Batch& batch = threadsBatch();
+    StepCount count;
+    for (int y = 0; y <= slice.lastRow; ++y) {
+        for (int x = 0; x < slice.columns; x += batchVoxels) {
+            const int lanes = std::min(batchVoxels, static_cast<int>(slice.columns) - x);
+            vectorised([&] { gatherRun(slice, x, y, lanes, batch); });
+            stepBatch(rule, lanes, batch, count);
+            std::copy_n(batch.next, lanes, slice.next + slice.indexOf(x, y));
+        }
+    }
+    return count;
 }
 
 }  // namespace myofield::levelset

@@ -93,7 +93,7 @@ struct DriveRule {
     /// `hint` is heldInside, heldOutside, or a prior's push, of which fullDrive outvotes the image.
     MYOFIELD_HD Drive operator()(float smoothed, float gain, Drive hint) const {
         const float depth = window.halfWidth - fabsf(smoothed / gain - window.centre);
-        const float image = fullDrive * clampTo(depth / ramp, -1, 1);
+        const float image = fullDrive * clampTo(depth * (1 / ramp), -1, 1);
         const auto push = static_cast<float>(hint);
         const float sum = clampTo(image + 2 * push, -fullDrive, fullDrive);
         return static_cast<Drive>(static_cast<int>(fabsf(push) > fullDrive ? push : sum));

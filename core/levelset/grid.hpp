@@ -45,17 +45,4 @@ private:
     }
 };
 
-/// The CPU's active list holds octets: eight voxels of one row, with a bit for each that is active.
-/// Activity is thus kept voxel by voxel, while loads stay contiguous.
-inline constexpr int octetSize = 8;
-
-MYOFIELD_HD int octetsPerRow(const Extent& extent) {
-    return (extent.columns + octetSize - 1) / octetSize;
-}
-
-/// The bits of the octet that starts at column `x` which lie inside the volume.
-MYOFIELD_HD unsigned bitsInside(const Extent& extent, int x) {
-    return extent.columns - x >= octetSize ? 0xFFU : (1U << (extent.columns - x)) - 1;
-}
-
 }  // namespace myofield::levelset

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,9 @@ public:
 
     /// Optional, before load: for kernels that have to move whole volumes through the host.
     virtual void useHostThreads(int) {}
+    /// Offers work for the host to do, once, while it waits for the next steps. It may be left
+    /// undone.
+    virtual void offerIdleWork(const std::function<void()>&) {}
     /// `hints` is empty, or has one value for each voxel. Both must outlive the evolution.
     virtual void load(VolumeView<float> image, std::span<const Drive> hints) = 0;
     virtual void begin(std::span<const VoxelRun> inside) = 0;

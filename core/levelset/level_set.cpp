@@ -33,6 +33,7 @@ public:
     Evolution(const Problem& problem, const Options& options, const Backend& backend)
         : problem_(problem), threads_(backend.threads()), kernels_(backend.kernels<Kernels>()) {
         kernels_->useHostThreads(threads_);
+        kernels_->offerIdleWork([this] { makeRoomForPhi(); });
         timed(result_.seconds.load, [&] { kernels_->load(problem.image, problem.hints); });
         timed(result_.seconds.survey, [&] { tissue_ = surveyTissue(problem, threads_); });
         timed(result_.seconds.setUp, [&] {
@@ -63,10 +64,7 @@ public:
 
     Result& read(bool withActive) {
         timed(result_.seconds.read, [&] {
-            if (result_.phi.size() == 0) {
-                result_.phi = ByteVolume<Phi>(problem_.image.extent);
-                touchPages(result_.phi.begin(), result_.phi.size(), threads_);
-            }
+            makeRoomForPhi();
             kernels_->readPhi(result_.phi);
         });
         if (!withActive) {
@@ -79,6 +77,12 @@ public:
     }
 
 private:
+    void makeRoomForPhi() {
+        if (result_.phi.size() != 0) return;
+        result_.phi = ByteVolume<Phi>(problem_.image.extent);
+        touchPages(result_.phi.begin(), result_.phi.size(), threads_);
+    }
+
     template <class Work>
     static void timed(double& seconds, const Work& work) {
         const Stopwatch watch;
@@ -147,7 +151,9 @@ Result solve(const Problem& problem, const Options& options, const Backend& back
     validateProblem(problem);
     Evolution evolution(problem, options, backend);
 
-    RunPlan plan{.maxSteps = options.maxSteps, .firstBatch = 8, .visibleStep = 2};
+    // Hundreds of a GPU's sparse steps pass before anyone could ask to stop.
+    const bool quick = backend.gpu() != nullptr && options.variant == Variant::Sparse && !preview;
+    RunPlan plan{.maxSteps = options.maxSteps, .firstBatch = quick ? 512 : 8, .visibleStep = 2};
     plan.advance = [&](long steps) {
         if (const auto retuned = control.takeRetuned()) {
             evolution.tune(parameterTable().toOptions(*retuned));

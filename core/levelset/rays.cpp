@@ -4,12 +4,6 @@
 
 namespace myofield::levelset {
 
-void Findings::add(const Findings& other) {
-    residuals.insert(residuals.end(), other.residuals.begin(), other.residuals.end());
-    darker.insert(darker.end(), other.darker.begin(), other.darker.end());
-    brighter.insert(brighter.end(), other.brighter.begin(), other.brighter.end());
-}
-
 void Findings::clear() {
     residuals.clear();
     darker.clear();
@@ -29,14 +23,20 @@ void Rays::castFrom(Voxel from, float cell, Findings& found,
 
 float Rays::deviationAt(Voxel v) const {
     constexpr int lanes = 4;  // three columns are needed, and four make a vector
-    if (v.x < 1 || v.x - 1 + lanes > image.extent.columns) {
+    const Extent& extent = image.extent;
+    if (v.x < 1 || v.x - 1 + lanes > extent.columns || v.y < 1 || v.y + 1 >= extent.rows) {
         return smoothedAt(image, v, smoothing) / shading.gain(v) - level;
     }
-    const float* rows[3][3];
-    rowsAround(image, v.y, v.z, rows);
+    const std::ptrdiff_t down = extent.columns;
+    const std::ptrdiff_t below = v.z > 0 ? -down * extent.rows : 0;
+    const std::ptrdiff_t above = v.z + 1 < extent.slices ? down * extent.rows : 0;
+    const float* row = image.data + extent.index(v.x - 1, v.y, v.z);
+    const float* const rows[3][3] = {{row - down + below, row - down, row - down + above},
+                                     {row + below, row, row + above},
+                                     {row + down + below, row + down, row + down + above}};
     float columns[lanes];
 #pragma omp simd
-    for (int i = 0; i < lanes; ++i) columns[i] = blendRows(rows, v.x - 1 + i, smoothing);
+    for (int i = 0; i < lanes; ++i) columns[i] = blendRows(rows, i, smoothing);
     return blend(columns[0], columns[1], columns[2], smoothing.x) / shading.gain(v) - level;
 }
 

@@ -10,7 +10,6 @@ struct Findings {
     std::vector<float> darker;     ///< of what lies beyond each edge
     std::vector<float> brighter;
 
-    void add(const Findings& other);
     void clear();
 };
 

@@ -21,7 +21,6 @@ enum Effect {
     WakesAbove,
     AtContour
 };
-inline constexpr int effectCount = 8;
 
 struct Stepped {
     int phi = 0;

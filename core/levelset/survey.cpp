@@ -1,5 +1,6 @@
 #include "core/levelset/survey.hpp"
 
+#include <atomic>
 #include <utility>
 
 #include "core/base/statistics.hpp"
@@ -59,11 +60,13 @@ public:
             std::max({side(extent.columns, inverse_.x) / 14, side(extent.rows, inverse_.y) / 14,
                       side(extent.slices, inverse_.z) / 14, 2.0F});
         for (int pass = 0; pass < mostPasses; ++pass) {
-            found_.clear();
+            for (Party& party : parties_) party.found.clear();
             fit_ = ShadingFit(problem_, origin_);
             const int cells = spread(origins, cell);
-            std::vector<float> edges = found_.darker;
-            edges.insert(edges.end(), found_.brighter.begin(), found_.brighter.end());
+            darker_ = gathered(&Findings::darker);
+            brighter_ = gathered(&Findings::brighter);
+            std::vector<float> edges = darker_;
+            edges.insert(edges.end(), brighter_.begin(), brighter_.end());
             const float worthRaising = 1.1F * tolerance_;
             // The second bound keeps the rays from crossing the main edges.
             const auto wanted =
@@ -79,8 +82,8 @@ public:
     }
 
     Tissue tissue() const {
-        const float down = reachTowards(found_.darker);
-        const float up = reachTowards(found_.brighter);
+        const float down = reachTowards(darker_);
+        const float up = reachTowards(brighter_);
         // A side without neighbours needs no limit but a generous one.
         const float open = 3 * std::max({down, up, tolerance_});
         const float gain = shading_.gain(origin_);
@@ -93,14 +96,12 @@ public:
     }
 
 private:
-    /// What the rays from a few origins show. Its size is fixed, so that sums do not depend on the
-    /// number of threads.
+    /// What the rays from a share of a generation show. Their number is fixed, so that sums do not
+    /// depend on the number of threads.
     struct alignas(64) Party {
-        static constexpr std::size_t origins = 2;
-
-        Findings found;
-        std::vector<Stretch> stretches;
-        ShadingFit::Sums sums;
+        Findings found;                  ///< in this pass
+        std::vector<Stretch> stretches;  ///< in this generation
+        ShadingFit::Sums sums;           ///< likewise
     };
 
     /// A gain cannot be read from tissue that gives no signal.
@@ -129,7 +130,6 @@ private:
         constexpr int mostCells = 4000;
         while (!next.empty() && cells < mostCells) {
             for (const Party& party : castGeneration(std::exchange(next, {}), cell)) {
-                found_.add(party.found);
                 fit_.add(party.sums);
                 for (const Stretch& stretch : party.stretches) {
                     fit_.cover(stretch.middle);
@@ -144,15 +144,13 @@ private:
 
     std::span<const Party> castGeneration(const std::vector<Voxel>& origins, float cell) {
         const Rays rays{problem_.image, inverse_, weights_, shading_, level_, tolerance_};
-        const std::size_t count = (origins.size() + Party::origins - 1) / Party::origins;
-        if (parties_.size() < count) parties_.resize(count);
+        const std::size_t count = std::min(origins.size(), parties_.size());
         parallelFor(static_cast<int>(count), threads_, [&](int index) {
             Party& party = parties_[index];
-            party.found.clear();
             party.stretches.clear();
             party.sums = {};
-            const std::size_t first = index * Party::origins;
-            for (std::size_t i = first; i < std::min(first + Party::origins, origins.size()); ++i) {
+            for (std::size_t i = origins.size() * index / count;
+                 i < origins.size() * (index + 1) / count; ++i) {
                 rays.castFrom(origins[i], cell, party.found, party.stretches);
             }
             if (!showsShading()) return;
@@ -172,16 +170,28 @@ private:
 
     /// Four times the median residual, or 0 if that is under `least`: counting is much quicker.
     double unevenness(float least) const {
-        const std::vector<float>& residuals = found_.residuals;
-        const auto small = std::count_if(residuals.begin(), residuals.end(),
-                                         [least](float residual) { return 4 * residual < least; });
-        return small > std::ssize(residuals) / 2 ? 0 : 4 * median(residuals);
+        std::atomic<long> smallOverLarge = 0;
+        parallelFor(static_cast<int>(parties_.size()), threads_, [&](int index) {
+            int balance = 0;
+            for (const float residual : parties_[index].found.residuals)
+                balance += 4 * residual < least ? 1 : -1;
+            smallOverLarge += balance;
+        });
+        return smallOverLarge > 0 ? 0 : 4 * median(gathered(&Findings::residuals));
+    }
+
+    std::vector<float> gathered(std::vector<float> Findings::*kind) const {
+        std::vector<float> all;
+        for (const Party& party : parties_) {
+            all.insert(all.end(), (party.found.*kind).begin(), (party.found.*kind).end());
+        }
+        return all;
     }
 
     /// How far the window reaches on one side: nearly half-way to the usual neighbour, yet clear
     /// of the most similar ones. 0 if next to nothing lies on that side.
     float reachTowards(const std::vector<float>& edges) const {
-        if (10 * edges.size() <= found_.darker.size() + found_.brighter.size()) return 0;
+        if (10 * edges.size() <= darker_.size() + brighter_.size()) return 0;
         return std::max<float>(tolerance_,
                                std::min(0.48 * median(edges), 0.75 * quantile(edges, 0.15)));
     }
@@ -197,8 +207,9 @@ private:
     Voxel origin_;
     float narrowest_;
     float tolerance_;
-    std::vector<Party> parties_;
-    Findings found_;
+    std::vector<Party> parties_ = std::vector<Party>(16);
+    std::vector<float> darker_;
+    std::vector<float> brighter_;
 };
 
 }  // namespace

@@ -169,16 +169,22 @@ struct Tiles {
     }
 };
 
+using PixelPatches = Patches<1, 4>;
+
 template <class Work>
 __global__ void eachPixelKernel(Planes planes, Work work) {
-    const Patch pixel = Patches<1, 1>::mine(planes);
-    if (pixel.inside) work(pixel.plane, pixel.x, pixel.y);
+    const Patch patch = PixelPatches::mine(planes);
+    if (!patch.inside) return;
+#pragma unroll
+    for (int j = 0; j < 4; ++j) {
+        if (patch.y + j < planes.rows) work(patch.plane, patch.x, patch.y + j);
+    }
 }
 
 /// Calls the device function `work(plane, x, y)` for every pixel.
 template <class Work>
 void forEachPixel(Planes planes, const char* doing, Work work) {
-    eachPixelKernel<<<Patches<1, 1>::blocks(planes), Patches<1, 1>::threads>>>(planes, work);
+    eachPixelKernel<<<PixelPatches::blocks(planes), PixelPatches::threads>>>(planes, work);
     gpu::checkLaunch(doing);
 }
 

@@ -23,7 +23,7 @@ __device__ __forceinline__ void convolveRun(Taps taps, Read read, float (&sums)[
     Pack<float, 4> window[N / 4 + 1];
 #pragma unroll
     for (int i = 0; i < N / 4; ++i) window[i + 1] = read(4 * i);
-#pragma unroll 3
+#pragma unroll 1
     for (int four = 0; four < taps.count; ++four) {
 #pragma unroll
         for (int i = 0; i < N / 4; ++i) window[i] = window[i + 1];
@@ -43,26 +43,32 @@ __host__ __device__ int borderedColumns(Taps across) {
 }
 
 template <class T>
-__global__ void __launch_bounds__(blurThreads)
+__global__ void __launch_bounds__(blurThreads, 5)
     blurKernel(Planes in, Planes out, Taps across, Taps down) {
     extern __shared__ float4 blurMemory[];
     const ImageView<float> between{reinterpret_cast<float*>(blurMemory), borderedColumns(across),
                                    blurRows};
     const Patch tile = BlurTiles::mine(in);
     const ImageView<const T> image = in.plane<const T>(tile.plane);
+    const int top = tile.y - down.radius;
     for (int i = threadIdx.x; i < between.columns; i += blurThreads) {
         const T* column = &image.clamped(tile.x + i - across.radius, 0);
-        const auto read = [&](int first) {
-            Pack<float, 4> values;
-#pragma unroll
-            for (int k = 0; k < 4; ++k) {
-                const int y = min(max(tile.y - down.radius + first + k, 0), image.rows - 1);
-                values.at[k] = column[y * image.columns];
-            }
-            return values;
-        };
         float sums[blurRows] = {};
-        convolveRun(down, read, sums);
+        const auto convolveRows = [&](auto rowAt) {
+            const auto read = [&](int first) {
+                Pack<float, 4> values;
+#pragma unroll
+                for (int k = 0; k < 4; ++k)
+                    values.at[k] = __ldg(column + rowAt(top + first + k) * image.columns);
+                return values;
+            };
+            convolveRun(down, read, sums);
+        };
+        if (top >= 0 && top + blurRows + 4 * down.count <= image.rows) {
+            convolveRows([](int y) { return y; });
+        } else {
+            convolveRows([&](int y) { return min(max(y, 0), image.rows - 1); });
+        }
 #pragma unroll
         for (int j = 0; j < blurRows; ++j) between.data[j * between.columns + i] = sums[j];
     }

@@ -11,7 +11,7 @@ struct ActiveSet {
     static constexpr unsigned lineWords = lineVoxels / 32;
 
     unsigned* bits = nullptr;
-    unsigned* flags = nullptr;
+    unsigned* flags = nullptr;  ///< null where reading all the bits takes no longer
 
     /// Wakes `first` + i for each bit i of `voxels`.
     __device__ void wake(unsigned first, unsigned voxels) const {
@@ -27,7 +27,7 @@ private:
     __device__ void wakeWord(unsigned word, unsigned voxels) const {
         if (voxels == 0) return;
         atomicOr(&bits[word], voxels);
-        flags[word / lineWords] = 1;
+        if (flags != nullptr) flags[word / lineWords] = 1;
     }
 };
 

@@ -110,6 +110,8 @@ class GpuKernels final : public Kernels {
 public:
     void useHostThreads(int threads) override { hostThreads_ = threads; }
 
+    void offerIdleWork(const std::function<void()>& work) override { idleWork_ = work; }
+
     void load(VolumeView<float> image, std::span<const Drive> hints) override {
         extent_ = image.extent;
         drive_ = DeviceBuffer<Drive>(extent_.size());
@@ -155,6 +157,7 @@ public:
                      rest,
                      counts.data(),
                      steps});
+        if (idleWork_) std::exchange(idleWork_, nullptr)();
         std::vector<StepCount> taken;
         for (const StepCount& count : counts.download()) {
             taken.push_back(count);
@@ -180,6 +183,7 @@ public:
 
 private:
     int hostThreads_ = 1;
+    std::function<void()> idleWork_;
     Extent extent_;
     StepRule rule_;
     Variant variant_ = Variant::Sparse;

@@ -9,15 +9,34 @@
 #include "core/compute/parallel.hpp"
 #include "gpu/runtime/memory.cuh"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace myofield::gpu {
 namespace {
 
 constexpr std::size_t pieceBytes = std::size_t{64} << 10;
 constexpr std::size_t stageBytes = std::size_t{4} << 20;
-constexpr std::size_t stageCount = 3;
+constexpr std::size_t stageCount = 4;
 constexpr std::size_t worthStaging = std::size_t{1} << 20;
 
 thread_local double secondsStaging = 0;
+
+/// What is left in a core's cache, the bus must fetch from there, at two thirds of its speed.
+void copyPastCache(void* aligned, const char* from, std::size_t bytes) {
+    std::size_t done = 0;
+#ifdef __SSE2__
+    for (auto* to = static_cast<__m128i*>(aligned); done + sizeof *to <= bytes;
+         done += sizeof *to) {
+        // The processor's own prefetching stops at the end of each page.
+        if (done % 64 == 0) __builtin_prefetch(from + done + 2048, 0, 2);
+        _mm_stream_si128(to++, _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+    }
+    _mm_sfence();
+#endif
+    std::memcpy(static_cast<char*>(aligned) + done, from + done, bytes - done);
+}
 
 struct Stage {
     char* memory = nullptr;
@@ -46,30 +65,46 @@ const Stage& stageAt(std::size_t offset) {
     return stages[offset / stageBytes % stageCount];
 }
 
+/// Any of the host's threads may queue a stage, so their default streams will not do.
+cudaStream_t sharedStream() {
+    static auto* const stream = [] {
+        cudaStream_t made = nullptr;
+        check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "preparing to copy data");
+        return made;
+    }();
+    return stream;
+}
+
 /// One copy, which has the stages to itself while it lives.
 class Transfer {
 public:
     Transfer(std::size_t bytes, int threads) : bytes_(bytes), threads_(threads), lock_(turn()) {}
     ~Transfer() {
-        cudaStreamSynchronize(cudaStreamPerThread);  // after a failure, too
+        cudaStreamSynchronize(stream_);  // after a failure, too
         secondsStaging += watch_.seconds();
     }
 
     void send(void* to, const void* from, std::size_t offset, cudaMemcpyKind direction) const {
-        check(cudaMemcpyAsync(to, from, bytesAt(offset), direction, cudaStreamPerThread),
-              "copying data");
-        check(cudaEventRecord(stageAt(offset).crossed, cudaStreamPerThread), "copying data");
+        check(cudaMemcpyAsync(to, from, bytesAt(offset), direction, stream_), "copying data");
+        check(cudaEventRecord(stageAt(offset).crossed, stream_), "copying data");
     }
 
     /// Waits until the bus has finished with the stage.
-    void workOn(std::size_t offset, const PieceWork& work) const {
-        const Stage& stage = stageAt(offset);
-        check(cudaEventSynchronize(stage.crossed), "copying data");
+    static void await(std::size_t offset) {
+        check(cudaEventSynchronize(stageAt(offset).crossed), "copying data");
+    }
+
+    /// One thread calls `drive`, which talks to the driver, while the others begin on the pieces.
+    template <class Drive>
+    void workOn(std::size_t offset, const PieceWork& work, const Drive& drive) const {
+        char* const memory = stageAt(offset).memory;
         const std::size_t bytes = bytesAt(offset);
-        parallelFor(static_cast<int>((bytes + pieceBytes - 1) / pieceBytes), threads_, [&](int i) {
-            const std::size_t first = i * pieceBytes;
-            work(stage.memory + first, offset + first, std::min(pieceBytes, bytes - first));
-        });
+        parallelFor(static_cast<int>((bytes + pieceBytes - 1) / pieceBytes) + 1, threads_,
+                    [&](int i) {
+                        if (i == 0) return drive();
+                        const std::size_t first = (i - 1) * pieceBytes;
+                        work(memory + first, offset + first, std::min(pieceBytes, bytes - first));
+                    });
     }
 
 private:
@@ -84,37 +119,49 @@ private:
     std::size_t bytes_;
     int threads_;
     std::scoped_lock<std::mutex> lock_;
+    cudaStream_t stream_ = sharedStream();
     Stopwatch watch_;
 };
 
 }  // namespace
 
 void uploadPieces(void* device, std::size_t bytes, int threads, const PieceWork& fill) {
+    if (bytes == 0) return;
     const Transfer transfer(bytes, threads);
-    for (std::size_t offset = 0; offset < bytes; offset += stageBytes) {
-        transfer.workOn(offset, fill);
+    const auto send = [&](std::size_t offset) {
         transfer.send(static_cast<char*>(device) + offset, stageAt(offset).memory, offset,
                       cudaMemcpyHostToDevice);
+    };
+    std::size_t offset = 0;
+    for (; offset < bytes; offset += stageBytes) {
+        transfer.workOn(offset, fill, [&] {
+            if (offset > 0) send(offset - stageBytes);
+            Transfer::await(offset + stageBytes);
+        });
     }
-    synchronize();
+    send(offset - stageBytes);
+    Transfer::await(offset - stageBytes);
 }
 
 void downloadPieces(const void* device, std::size_t bytes, int threads, const PieceWork& drain) {
     const Transfer transfer(bytes, threads);
-    std::size_t asked = 0;
+    const auto askFor = [&](std::size_t offset) {
+        if (offset >= bytes) return;
+        transfer.send(stageAt(offset).memory, static_cast<const char*>(device) + offset, offset,
+                      cudaMemcpyDeviceToHost);
+    };
+    constexpr std::size_t ahead = (stageCount - 1) * stageBytes;
+    for (std::size_t offset = 0; offset < ahead; offset += stageBytes) askFor(offset);
     for (std::size_t offset = 0; offset < bytes; offset += stageBytes) {
-        for (; asked < std::min(bytes, offset + stageCount * stageBytes); asked += stageBytes) {
-            transfer.send(stageAt(asked).memory, static_cast<const char*>(device) + asked, asked,
-                          cudaMemcpyDeviceToHost);
-        }
-        transfer.workOn(offset, drain);
+        Transfer::await(offset);
+        transfer.workOn(offset, drain, [&] { askFor(offset + ahead); });
     }
 }
 
 void uploadStaged(void* device, const void* host, std::size_t bytes, int threads) {
     if (bytes < worthStaging) return copyToDevice(device, host, bytes);
     uploadPieces(device, bytes, threads, [host](void* piece, std::size_t offset, std::size_t size) {
-        std::memcpy(piece, static_cast<const char*>(host) + offset, size);
+        copyPastCache(piece, static_cast<const char*>(host) + offset, size);
     });
 }
 

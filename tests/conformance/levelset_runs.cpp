@@ -116,15 +116,16 @@ void checkShrinkingSphere(const Backend& backend) {
     }
 }
 
-/// Large enough to travel in several pieces, of which the last is short.
+/// Large enough to travel in several pieces, of which the last is short, and for the GPU to
+/// flag the lines of its active set.
 void checkLargeVolume(const Backend& backend) {
-    Volume<float> image({251, 131, 137});
+    Volume<float> image({251, 261, 271});
     LabelVolume box(image.extent());
-    for (int z = 122; z < box.slices(); ++z) {
-        for (int y = 119; y < box.rows(); ++y) std::fill_n(&box(240, y, z), 11, 1);
+    for (int z = 256; z < box.slices(); ++z) {
+        for (int y = 249; y < box.rows(); ++y) std::fill_n(&box(240, y, z), 11, 1);
     }
     std::copy(box.begin(), box.end(), image.begin());
-    const Problem problem{{image.data(), image.extent()}, {}, {{246, 126, 128}}};
+    const Problem problem{{image.data(), image.extent()}, {}, {{246, 256, 262}}};
     expect(evolveLevelSet(problem, {.curvature = 0}, backend).mask() == box,
            "the box is not whole");
 }

@@ -187,7 +187,7 @@ void checkList(const Backend& backend, Variant variant) {
     }
 }
 
-/// More active voxels than a GPU's blocks can list at once.
+/// Every voxel is active: many for each thread of a GPU.
 void checkCrowdedList(const Backend& backend) {
     const Volume<float> image({161, 127, 67});
     Problem problem{{image.data(), image.extent()}};

@@ -2,10 +2,11 @@
 # mypy: allow-untyped-calls
 """Compare Myofield's level set with ITK's ThresholdSegmentationLevelSetImageFilter.
 
-Both segment the volume of `myofield-cli brain-phantom` from its seed, on the same cores. ITK gets
-every advantage that it needs to be accurate, and none of it is timed: the image is smoothed and
-freed of its shading (fitted to the true object), and its window lies half-way between the true
-tissues. It is stopped as soon as it reaches the wanted Dice, or at a limit of CPU time.
+Both get the same image, window, seed, weight of curvature and cores, and each runs until its own
+rule ends it. The image is that of `myofield-cli brain-phantom`, prepared as ITK needs it, which is
+not timed: smoothed, freed of its shading (fitted to the true object), and clipped around the value
+half-way between the true tissues, so that the whole front takes the longest stable step. Myofield
+also runs unaided, on the raw image. Its times include its files.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import resource
 import subprocess
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +24,18 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
-WINDOW = (0.825, 1.6)  # the object is 1 and the layer around it 0.65
-ITERATIONS_A_ROUND = 100
+EDGE = 0.825  # the object is 1 and the layer around it 0.65
+RAMP = 0.05  # the speed is full this far from the edge
+CURVATURE = 0.4  # Myofield's default alpha
+MOST_ITERATIONS = 2000
+
+
+@dataclass
+class Run:
+    mask: Mask
+    steps: int
+    wall_seconds: float
+    cpu_seconds: float
 
 
 def dice(a: Mask, b: Mask) -> float:
@@ -58,57 +70,70 @@ def corrected(path: Path, truth: Mask) -> NDArray[np.float32]:
     return np.asarray(sitk.GetArrayFromImage(smoothed) / gain, dtype=np.float32)
 
 
-def run_itk(image: Path, truth: Mask, seed: list[int], wanted: float, limit: float) -> None:
-    feature = sitk.GetImageFromArray(corrected(image, truth))
-    z, y, x = np.ogrid[: truth.shape[0], : truth.shape[1], : truth.shape[2]]
+def run_itk(feature: sitk.Image, seed: list[int]) -> Run:
+    side = feature.GetWidth()
+    z, y, x = np.ogrid[:side, :side, :side]
     ball = np.sqrt((x - seed[0]) ** 2 + (y - seed[1]) ** 2 + (z - seed[2]) ** 2) - 4
-    phi = sitk.GetImageFromArray(ball.astype(np.float32))
+    start = sitk.GetImageFromArray(ball.astype(np.float32))
     solver = sitk.ThresholdSegmentationLevelSetImageFilter()
-    solver.SetLowerThreshold(WINDOW[0])
-    solver.SetUpperThreshold(WINDOW[1])
-    solver.SetPropagationScaling(1 / (1 - WINDOW[0]))
-    solver.SetCurvatureScaling(0.1)
-    solver.SetMaximumRMSError(0)
-    solver.SetNumberOfIterations(ITERATIONS_A_ROUND)
-    wall = cpu = score = 0.0
-    iterations = 0
-    while score < wanted and cpu < limit:
-        wall_before, cpu_before = time.perf_counter(), time.process_time()
-        phi = solver.Execute(phi, feature)
-        wall += time.perf_counter() - wall_before
-        cpu += time.process_time() - cpu_before
-        iterations += solver.GetElapsedIterations()
-        score = dice(sitk.GetArrayViewFromImage(phi) < 0, truth)
-        print(f"ITK: {iterations} iterations, Dice {score:.4f}, {wall:.1f} s, {cpu:.1f} s of CPU")
+    solver.SetLowerThreshold(EDGE)
+    solver.SetUpperThreshold(EDGE + 2 * RAMP)
+    solver.SetPropagationScaling(1 / RAMP)
+    # ITK sums the two principal curvatures, where Myofield takes their mean.
+    solver.SetCurvatureScaling(CURVATURE / (1 - CURVATURE) / 2)
+    solver.SetNumberOfIterations(MOST_ITERATIONS)
+    wall_before, cpu_before = time.perf_counter(), time.process_time()
+    phi = solver.Execute(start, feature)
+    wall, cpu = time.perf_counter() - wall_before, time.process_time() - cpu_before
+    if solver.GetElapsedIterations() == MOST_ITERATIONS:
+        raise SystemExit(f"ITK did not settle: its RMS change is {solver.GetRMSChange():.4f}")
+    return Run(sitk.GetArrayFromImage(phi) < 0, solver.GetElapsedIterations(), wall, cpu)
 
-    solver.SetNumberOfIterations(0)
-    cpu_before = time.process_time()
-    solver.Execute(phi, feature)
-    print(f"ITK: each round includes {time.process_time() - cpu_before:.2f} s of CPU for set-up")
+
+def run_myofield(cli: Path, image: Path, seed: list[int], threads: int, settings: str = "") -> Run:
+    mask = image.with_name("mask.nii")
+    flags = f"--method level-set --backend cpu --threads {threads} {settings}".split()
+    flags += ["--seed", ",".join(map(str, seed)), "-o", str(mask)]
+    wall_before, cpu_before = time.perf_counter(), children_cpu_seconds()
+    reply = run_cli(cli, "segment", str(image), *flags)
+    wall, cpu = time.perf_counter() - wall_before, children_cpu_seconds() - cpu_before
+    return Run(read_mask(mask), reply["steps"], wall, cpu)
+
+
+def report(name: str, run: Run, truth: Mask) -> None:
+    print(
+        f"{name:17} Dice {dice(run.mask, truth):.4f} after {run.steps} steps, "
+        f"{run.wall_seconds:.2f} s, {run.cpu_seconds:.2f} s of CPU",
+        flush=True,
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cli", type=Path, default=Path("build/bin/myofield-cli"))
-    parser.add_argument("--size", default="256")
+    parser.add_argument("--size", default="128")
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--dice", type=float, default=0.99, help="where ITK is stopped")
-    parser.add_argument("--limit", type=float, default=90, help="ITK's most seconds of CPU")
     options = parser.parse_args()
     sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(options.threads)
 
     with tempfile.TemporaryDirectory() as folder:
         made = run_cli(options.cli, "brain-phantom", "-o", folder, "--size", options.size)
-        truth = read_mask(Path(made["truth"]))
-        mask = Path(folder) / "mask.nii"
-        seed = ",".join(map(str, made["seed"]))
-        flags = f"--method level-set --backend cpu --threads {options.threads} --seed {seed}"
-        wall_before, cpu_before = time.perf_counter(), children_cpu_seconds()
-        run_cli(options.cli, "segment", made["image"], *flags.split(), "-o", str(mask))
-        wall, cpu = time.perf_counter() - wall_before, children_cpu_seconds() - cpu_before
-        score = dice(read_mask(mask), truth)
-        print(f"Myofield, files included: Dice {score:.4f}, {wall:.2f} s, {cpu:.2f} s of CPU")
-        run_itk(Path(made["image"]), truth, made["seed"], options.dice, options.limit)
+        image, seed, truth = Path(made["image"]), made["seed"], read_mask(Path(made["truth"]))
+        report("Myofield, unaided", run_myofield(options.cli, image, seed, options.threads), truth)
+
+        feature = sitk.GetImageFromArray(np.clip(corrected(image, truth), EDGE - RAMP, EDGE + RAMP))
+        prepared = image.with_name("prepared.nii")
+        sitk.WriteImage(feature, str(prepared))
+        settings = f"--window-centre {EDGE + RAMP} --half-width {RAMP} --curvature {CURVATURE}"
+        settings += " --denoise off --remove-shading off"
+        ours = run_myofield(options.cli, prepared, seed, options.threads, settings)
+        report("Myofield", ours, truth)
+        theirs = run_itk(feature, seed)
+        report("ITK", theirs, truth)
+    print(
+        f"ITK over Myofield: {theirs.wall_seconds / ours.wall_seconds:.1f} times the time, "
+        f"{theirs.cpu_seconds / ours.cpu_seconds:.1f} times the CPU time"
+    )
 
 
 if __name__ == "__main__":

@@ -17,25 +17,24 @@ void sobelRow(ImageView<const T> image, int y, Out* __restrict out, Convert conv
     for (const int x : {0, last}) out[x] = convert(sobelAt(image, x, y).squared());
 }
 
-/// out[x] = the sum of taps[k] rows[k][x]. The sums of a stretch stay in registers.
+/// out[x] = the sum of taps[k] rows[k][x]. Four taps a pass save loads and stores of the sums.
 template <class T>
 void sumWeightedRows(const T* const* rows, std::span<const float> taps, int columns, float* out) {
-    constexpr int stretch = 64;
-    int x = 0;
-    for (; x + stretch <= columns; x += stretch) {
-        float sums[stretch] = {};
-        for (std::size_t k = 0; k < taps.size(); ++k) {
-            const T* row = rows[k] + x;
-            const float tap = taps[k];
-#pragma omp simd
-            for (int i = 0; i < stretch; ++i) sums[i] += tap * row[i];
+    constexpr std::size_t together = 4;
+    std::fill_n(out, columns, 0.0F);
+    for (std::size_t first = 0; first < taps.size(); first += together) {
+        const T* row[together];
+        float tap[together];
+        for (std::size_t k = 0; k < together; ++k) {
+            const bool exists = first + k < taps.size();
+            row[k] = rows[exists ? first + k : first];
+            tap[k] = exists ? taps[first + k] : 0;
         }
-        std::copy_n(sums, stretch, out + x);
-    }
-    std::fill(out + x, out + columns, 0.0F);
-    for (std::size_t k = 0; k < taps.size(); ++k) {
 #pragma omp simd
-        for (int i = x; i < columns; ++i) out[i] += taps[k] * rows[k][i];
+        for (int x = 0; x < columns; ++x) {
+            out[x] = out[x] + tap[0] * row[0][x] + tap[1] * row[1][x] + tap[2] * row[2][x] +
+                     tap[3] * row[3][x];
+        }
     }
 }
 

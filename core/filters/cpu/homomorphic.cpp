@@ -76,31 +76,48 @@ struct CpuGridMachine {
     }
 };
 
+/// One row of the grid at each of the image's columns.
+void widenRow(const Homomorphic& filter, const float* cells, std::vector<float>& row) {
+    const auto columns = static_cast<int>(row.size());
+    float* levels = row.data();
+    if (filter.cell == 1) {
+        std::copy_n(cells + filter.margin, columns, levels);
+        return;
+    }
+#pragma omp simd
+    for (int x = 0; x < columns; ++x) {
+        const float u = filter.gridPosition(x);
+        const int i = static_cast<int>(u);
+        levels[x] = cells[i] + (u - static_cast<float>(i)) * (cells[i + 1] - cells[i]);
+    }
+}
+
 template <class T>
 void restoreRows(ImageView<const T> image, ImageView<T> out, int top, int bottom,
                  const CellGrids& grids, int plane) {
     const Homomorphic filter = grids.filter;
     const ImageView<float> levels = grids.grid(CellGrids::Logs, plane);
     const float meanLog = grids.meanLog(plane);
-    std::vector<float> line(filter.gridColumns + 1);
-    float* shading = line.data();
+    std::vector<float> upperRow(image.columns);
+    std::vector<float> lowerRow(image.columns);
+    int gridY = static_cast<int>(filter.gridPosition(top)) - 1;
+    widenRow(filter, levels.row(gridY + 1), lowerRow);
     for (int y = top; y < bottom; ++y) {
         const float v = filter.gridPosition(y);
-        const int gridY = static_cast<int>(v);
+        if (static_cast<int>(v) > gridY) {
+            ++gridY;
+            std::swap(upperRow, lowerRow);
+            widenRow(filter, &levels.clamped(0, gridY + 1), lowerRow);
+        }
         const float down = v - static_cast<float>(gridY);
-        const float* upper = levels.row(gridY);
-        const float* lower = &levels.clamped(0, gridY + 1);
-        for (int i = 0; i < filter.gridColumns; ++i)
-            shading[i] = upper[i] + down * (lower[i] - upper[i]);
+        const float* upper = upperRow.data();
+        const float* lower = lowerRow.data();
         const T* from = image.row(y);
         T* to = out.row(y);
 #pragma omp simd
         for (int x = 0; x < image.columns; ++x) {
-            const float u = filter.gridPosition(x);
-            const int i = static_cast<int>(u);
-            const float here =
-                shading[i] + (u - static_cast<float>(i)) * (shading[i + 1] - shading[i]);
-            to[x] = toSample<T>(filter.restore(from[x], here, meanLog));
+            to[x] = toSample<T>(
+                filter.restore(from[x], upper[x] + down * (lower[x] - upper[x]), meanLog));
         }
     }
 }

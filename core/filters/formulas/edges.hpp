@@ -52,15 +52,15 @@ struct Canny {
     /// equal neighbours only the first is a ridge.
     MYOFIELD_HD static float ridge(const float* above, const float* row, const float* below,
                                    int direction) {
-        const auto pick = [direction](float across, float down, float falling, float rising) {
-            const float straight = direction == Across ? across : down;
-            const float diagonal = direction == Falling ? falling : rising;
-            return direction < Falling ? straight : diagonal;
+        const float own = row[0];
+        // Without a choice among the loads, the CPU's loop is vectorised.
+        const auto along = [&](Direction line, float before, float after) {
+            return int{direction == line} & int{own > before} & int{own >= after};
         };
-        const float before = pick(row[-1], above[0], above[-1], above[1]);
-        const float after = pick(row[1], below[0], below[1], below[-1]);
-        const float risen = row[0] > before ? row[0] : 0;
-        return risen >= after ? risen : 0;
+        const int isRidge = along(Across, row[-1], row[1]) | along(Down, above[0], below[0]) |
+                            along(Falling, above[-1], below[1]) |
+                            along(Rising, above[1], below[-1]);
+        return isRidge != 0 ? own : 0;
     }
 
     MYOFIELD_HD bool continuesLine(float ridge) const { return ridge > weak * weak; }

@@ -67,7 +67,7 @@ struct Homomorphic {
     /// `level` is the first grid's value at the pixel: S, or S + m in the published form.
     MYOFIELD_HD float restore(float value, float level, float meanLog) const {
         const float shading = level - (weighted() ? 0 : meanLog);
-        const float detail = logOf(brightness(value)) - meanLog - shading;
+        const float detail = highGain != 1 ? logOf(brightness(value)) - meanLog - shading : 0;
         const float power = (lowGain - 1) * shading + (highGain - 1) * detail;
         return black + (value - black) * quickExp2(bounded(power, -60, 60));
     }
