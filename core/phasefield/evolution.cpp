@@ -10,36 +10,37 @@
 namespace myofield::phasefield {
 namespace {
 
-bool allWithin(const Image<float>& image, float low, float high) {
-    unsigned strays = 0;
+/// Checks `count` pixels from `first` on, and gives the largest g |F| among them.
+float checkPixels(const Problem& problem, std::size_t first, std::size_t count) {
+    unsigned faults = 0;
+    float speed = 0;
     vectorised([&] {
+        const float* start = problem.start.data() + first;
+        const float* forcing = problem.forcing.data() + first;
+        const float* edges = problem.edges.empty() ? nullptr : problem.edges.data() + first;
+        const std::size_t end = count;
         unsigned found = 0;
-        for (const float value : image)
-            found |= static_cast<unsigned>(!(value >= low)) | (value > high);
-        strays = found;
-    });
-    return strays == 0;
-}
-
-/// The largest g |F|.
-double fastestFront(const Problem& problem) {
-    const float* edges = problem.edges.empty() ? nullptr : problem.edges.data();
-    const float* forcing = problem.forcing.data();
-    const std::size_t count = problem.forcing.size();
-    float result = 0;
-    vectorised([&] {
         float fastest = 0;
-#pragma omp simd reduction(max : fastest)
-        for (std::size_t i = 0; i < count; ++i) {
-            const float speed = (edges != nullptr ? edges[i] : 1) * std::abs(forcing[i]);
-            fastest = speed > fastest ? speed : fastest;
+#pragma omp simd reduction(| : found) reduction(max : fastest)
+        for (std::size_t i = 0; i < end; ++i) {
+            const float edge = edges != nullptr ? edges[i] : 1;
+            const float force = std::abs(forcing[i]);
+            // An earlier result may overshoot 0 to 1 a little, and is a fair start.
+            found |= (std::abs(start[i] - 0.5F) <= 1.5F ? 0U : 1U) |
+                     ((edge >= 0) & (edge <= 1) ? 0U : 2U) | (force < HUGE_VALF ? 0U : 4U);
+            fastest = edge * force > fastest ? edge * force : fastest;
         }
-        result = fastest;
+        faults = found;
+        speed = fastest;
     });
-    return result;
+    if ((faults & 1U) != 0) fail("the phase field's start must lie between 0 and 1");
+    if ((faults & 2U) != 0) fail("the edge indicator must lie between 0 and 1");
+    if ((faults & 4U) != 0) fail("the forcing must be finite");
+    return speed;
 }
 
-void checkProblem(const Problem& problem) {
+/// Gives the largest g |F|.
+float checkProblem(const Problem& problem, int threads) {
     const auto fits = [&](const Image<float>& image) {
         return image.columns() == problem.start.columns() && image.rows() == problem.start.rows();
     };
@@ -47,11 +48,13 @@ void checkProblem(const Problem& problem) {
         !fits(problem.forcing)) {
         fail("the phase field's start, edges and forcing must be images of one size");
     }
-    constexpr float largest = std::numeric_limits<float>::max();
-    // An earlier result may overshoot 0 to 1 a little, and is a fair start.
-    if (!allWithin(problem.start, -1, 2)) fail("the phase field's start must lie between 0 and 1");
-    if (!allWithin(problem.edges, 0, 1)) fail("the edge indicator must lie between 0 and 1");
-    if (!allWithin(problem.forcing, -largest, largest)) fail("the forcing must be finite");
+    constexpr std::size_t chunk = 1 << 16;
+    const std::size_t pixels = problem.start.size();
+    std::vector<float> speeds((pixels + chunk - 1) / chunk);
+    parallelFor(static_cast<int>(speeds.size()), threads, [&](int i) {
+        speeds[i] = checkPixels(problem, i * chunk, std::min(chunk, pixels - i * chunk));
+    });
+    return *std::max_element(speeds.begin(), speeds.end());
 }
 
 void checkEvolution(const Evolution& evolution) {
@@ -72,9 +75,7 @@ std::unique_ptr<Integrator> makeIntegrator(const std::vector<Problem>& problems,
     const int count = static_cast<int>(problems.size());
     std::vector<Schedule> schedules(count);
     parallelFor(count, backend.threads(), [&](int i) {
-        checkProblem(problems[i]);
-        if (evolution.form != Form::Default) return;
-        schedules[i] = scheduleFor(fastestFront(problems[i]), evolution);
+        schedules[i] = scheduleFor(checkProblem(problems[i], backend.threads()), evolution);
     });
     if (evolution.form == Form::Default) {
         return kernels.legendre(problems, std::move(schedules), evolution, backend.threads());

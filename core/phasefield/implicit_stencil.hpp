@@ -23,10 +23,14 @@ struct ImplicitStencil {
     }
 
     template <class Real>
+    MYOFIELD_HD Neighbourhood<Real> around(int i, const Real* x) const {
+        return {x[i], x[i - 1], x[i + 1], x[i - columns], x[i + columns]};
+    }
+
+    template <class Real>
     MYOFIELD_HD Real rowTimes(int i, const Real* x) const {
-        const Neighbourhood<Real> around{x[i], x[i - 1], x[i + 1], x[i - columns], x[i + columns]};
-        const Real inner = times<Real>(around, edge(i), edge(i + 1), edge(i + columns));
-        return inverseDiagonal[i] > 0 ? inner : around.centre;
+        const Real inner = times<Real>(around(i, x), edge(i), edge(i + 1), edge(i + columns));
+        return inverseDiagonal[i] > 0 ? inner : x[i];
     }
 
     MYOFIELD_HD float edge(int i) const { return hasEdges ? edges[i] : 1; }

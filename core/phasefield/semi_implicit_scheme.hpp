@@ -117,12 +117,24 @@ struct PrepareStep {
         weights[2] = step < 4 ? 0 : 1;
     }
 
+    struct Inputs {
+        Neighbourhood<double> around;
+        double previous, oldest;
+        float forcing;
+    };
+
+    MYOFIELD_HD Inputs read(int i) const {
+        return {{u[i], u[i - 1], 0, u[i - columns], 0}, previous[i], next[i], forcing[i]};
+    }
+
+    MYOFIELD_HD void write(int i, const Inputs& in, float edge, bool inner) const {
+        const double right = in.around.centre + tau * edge * equation.source(in.around, in.forcing);
+        b[i] = inner ? right : 0;
+        next[i] = weights[0] * in.around.centre + weights[1] * in.previous + weights[2] * in.oldest;
+    }
+
     MYOFIELD_HD void operator()(int i) const {
-        const Neighbourhood<double> around{u[i], u[i - 1], 0, u[i - columns], 0};
-        const double right = u[i] + tau * edges[i] * equation.source(around, forcing[i]);
-        const double guess = weights[0] * u[i] + weights[1] * previous[i] + weights[2] * next[i];
-        b[i] = inverseDiagonal[i] > 0 ? right : 0;
-        next[i] = guess;
+        write(i, read(i), edges[i], inverseDiagonal[i] > 0);
     }
 
     AllenCahn<double> equation;

@@ -14,6 +14,37 @@ enum class Form { Default, Published };
 /// and a change of 0.1 in any of them moves the outline by about a tenth of its radius.
 enum Gene { LogSize, LogStretch, Turn, ShiftX, ShiftY, PoseGenes };
 
+// On the GPU each of these is an instruction or two, and good to a few ulps.
+#ifdef __CUDA_ARCH__
+MYOFIELD_HD float quotient(float above, float below) {
+    float reciprocal;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(below));
+    return above * reciprocal;
+}
+MYOFIELD_HD float exponential(float value) {
+    return __expf(value);
+}
+MYOFIELD_HD float cosineOf(float angle) {
+    return __cosf(angle);
+}
+MYOFIELD_HD float sineOf(float angle) {
+    return __sinf(angle);
+}
+#else
+MYOFIELD_HD float quotient(float above, float below) {
+    return above / below;
+}
+MYOFIELD_HD float exponential(float value) {
+    return std::exp(value);
+}
+MYOFIELD_HD float cosineOf(float angle) {
+    return std::cos(angle);
+}
+MYOFIELD_HD float sineOf(float angle) {
+    return std::sin(angle);
+}
+#endif
+
 /// A model's share, before the shares are scaled to a sum of 1. Its gene runs from 0 to 1; the cube
 /// lets one model dominate without all the others reaching their bound.
 MYOFIELD_HD float shareOf(float gene) {
@@ -26,16 +57,6 @@ MYOFIELD_HD float clampTo(float value, float most) {
 #else
     const float positive = value > 0 ? value : 0;
     return positive < most ? positive : most;
-#endif
-}
-
-MYOFIELD_HD float quotient(float above, float below) {
-#ifdef __CUDA_ARCH__
-    float reciprocal;  // one instruction, good to an ulp
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(below));
-    return above * reciprocal;
-#else
-    return above / below;
 #endif
 }
 
@@ -85,19 +106,19 @@ struct Placement {
     float logStretch;
 
     MYOFIELD_HD Placement(const Target& target, const float* genes, Form form)
-        : perSample(target.perSample * expf(2 * genes[LogSize])),
+        : perSample(target.perSample * exponential(2 * genes[LogSize])),
           logStretch(target.logStretch + genes[LogStretch]) {
-        const float scaleX = expf(genes[LogSize] + logStretch);
-        const float scaleY = expf(genes[LogSize] - logStretch);
-        const float cosine = cosf(target.angle + genes[Turn]);
-        const float sine = sinf(target.angle + genes[Turn]);
+        const float scaleX = exponential(genes[LogSize] + logStretch);
+        const float scaleY = exponential(genes[LogSize] - logStretch);
+        const float cosine = cosineOf(target.angle + genes[Turn]);
+        const float sine = sineOf(target.angle + genes[Turn]);
         xx = target.pixelsX * cosine * scaleX;
         xy = -target.pixelsX * sine * scaleY;
         yx = target.pixelsY * sine * scaleX;
         yy = target.pixelsY * cosine * scaleY;
         x0 = target.centreX + target.pixelsX * genes[ShiftX];
         y0 = target.centreY + target.pixelsY * genes[ShiftY];
-        scale = form == Form::Published ? fmaxf(scaleX, scaleY) : expf(genes[LogSize]);
+        scale = form == Form::Published ? fmaxf(scaleX, scaleY) : exponential(genes[LogSize]);
     }
 
     /// Where A X lies. Unlike sampleLinear it has no branch and a 32-bit index, so that it
@@ -172,7 +193,7 @@ struct RobustEnergy {
     float foreignCost;
 
     MYOFIELD_HD RobustEnergy(const Target& target, int step) {
-        const float left = clampTo(1 - static_cast<float>(step) / sharpeningSteps, 1);
+        const float left = clampTo(1 - static_cast<float>(step) * (1 / sharpeningSteps), 1);
         // With nothing to extrapolate, the best compromise beats an exact match of some stretches.
         const float softness = target.whole ? 0.5F : left * left;
         tolerance = sharpTolerance + softTolerance * softness;
@@ -180,7 +201,7 @@ struct RobustEnergy {
     }
 
     MYOFIELD_HD Sums at(float model, float target, float scale) const {
-        const float scaled = target * (1 / scale);
+        const float scaled = target * quotient(1, scale);
         const float residual = scaled - model;
         const float bump = clampTo(1 - model * model * (1 / (band * band)), 1);
         const float weight = bump * bump;
@@ -198,9 +219,9 @@ struct RobustEnergy {
     MYOFIELD_HD float total(const Sums& sums, const Placement& placement, float squares) const {
         constexpr float little = 1e-3F;  // a blend may have no outline at all
         const float size = sqrtf(sums.area * placement.perSample);
-        return matchGain * (1 - size * sums.match / (sums.band + little)) +
-               leakCost * sums.misfit / (sums.band + little) +
-               foreignCost * (1 - sums.overlap / (sums.area + little)) +
+        return matchGain * (1 - size * quotient(sums.match, sums.band + little)) +
+               leakCost * quotient(sums.misfit, sums.band + little) +
+               foreignCost * (1 - quotient(sums.overlap, sums.area + little)) +
                missedCost * (1 - sums.overlap * placement.perSample) +
                stretchCost * placement.logStretch * placement.logStretch + weightCost * squares;
     }

@@ -13,6 +13,14 @@ namespace myofield::shape {
 struct Standings {
     std::vector<Search> searches;
     std::vector<float> best;  ///< the genes of each search's best candidate
+
+    std::vector<int> running() const {
+        std::vector<int> indices;
+        for (int i = 0; i < std::ssize(searches); ++i) {
+            if (!searches[i].ended) indices.push_back(i);
+        }
+        return indices;
+    }
 };
 
 /// The searches of a batch of problems. Search i belongs to target i / strategy.starts.

@@ -44,7 +44,7 @@ struct PatternSearch {
         const float trail = last.search.steps == 1 ? best : last.gene(memory, gene);
         if (candidate == memory) return trail + 0.1F * (best - trail);
         const int leap = candidate - polled - 1;
-        const float length = 1.0F / static_cast<float>(1 << (leap % leaps));
+        const float length = quotient(1, static_cast<float>(1 << (leap % leaps)));
         if (leap < leaps) return last.gene(0, gene) + length * toVertex(last, gene);
         if (leap < 2 * leaps) return best + length * (best - trail);
         return best + length * (best - trail + toVertex(last, gene) / 2);
@@ -57,7 +57,7 @@ private:
         const int behind = ahead + 1;
         const float fall = last.energies[behind] - last.energies[ahead];
         const float bend = last.energies[behind] + last.energies[ahead] - 2 * last.energies[0];
-        const float meshes = fall / (fmaxf(2 * bend, fabsf(fall) / 2) + 1e-12F);
+        const float meshes = quotient(fall, fmaxf(2 * bend, fabsf(fall) / 2) + 1e-12F);
         return meshes * (last.gene(ahead, gene) - last.gene(behind, gene)) / 2;
     }
 };

@@ -88,7 +88,7 @@ Target scaledTarget(const Problem& problem, double sampleStep, Image<float>& dis
                 (start.centre.y - problem.origin.y) * problem.spacing.y / problem.pixel.y, down),
             .pixelsX = single(radius / problem.pixel.x / across),
             .pixelsY = single(radius / problem.pixel.y / down),
-            .angle = single(start.angle),
+            .angle = single(std::remainder(start.angle, 2 * std::numbers::pi)),
             .logStretch = single(std::log(start.radiusXMm / start.radiusYMm) / 2),
             .perSample = single(std::pow(sampleStep * radius, 2) / areaMm2),
             .limits = {single(std::log(bounds.size)), single(std::log(bounds.stretch) / 2),

@@ -50,7 +50,7 @@ public:
     }
     MYOFIELD_HD float gaussian() {
         const float radius = sqrtf(-2 * logf(uniform()));
-        return radius * cosf(6.2831853F * uniform());
+        return radius * cosineOf(6.2831853F * uniform());
     }
 
 private:
@@ -77,14 +77,9 @@ struct Generation {
     }
 };
 
-/// A candidate's place in the order; the earlier of two equals comes first.
-MYOFIELD_HD int rankOf(const float* energies, int count, int candidate) {
-    const float own = energies[candidate];
-    int rank = 0;
-    for (int other = 0; other < count; ++other) {
-        rank += (energies[other] < own) | ((energies[other] == own) & (other < candidate));
-    }
-    return rank;
+/// The earlier of two equals comes first.
+MYOFIELD_HD bool comesBefore(const float* energies, int a, int b) {
+    return (energies[a] < energies[b]) | ((energies[a] == energies[b]) & (a < b));
 }
 
 /// A weight's gene must change more than a pose's to move the outline as far.

@@ -1,18 +1,16 @@
 #pragma once
 
-#include "core/phasefield/implicit_stencil.hpp"
 #include "core/solve/fused_basis.hpp"
 #include "gpu/phasefield/cell.cuh"
-#include "gpu/solve/block_team.cuh"
+#include "gpu/phasefield/crop_team.cuh"
 
 namespace myofield::gpu {
 
-/// solve::FusedBasis for a crop without edges, on a team of one block. Each thread keeps its cell
+/// solve::FusedBasis for a crop without edges. Each thread keeps its cell
 /// of every basis vector to itself, so a product passes only the cells' rims. The preconditioned
 /// vectors are not kept: the polynomial is linear, and is applied once more to the correction.
 class CropBasis {
 public:
-    using Team = BlockTeam<phasefield::ImplicitStencil<false>>;
     using CropSeams = Seams<float, CropLayout::slots>;
     static constexpr int restart = solve::fusedRestart;
     static_assert(CropLayout::mostThreads == teamThreads);
@@ -23,8 +21,8 @@ public:
         float parts[restart];  ///< of the newest vector along the others
     };
 
-    /// Vectors pass between rows and cells through `exchange`, which is zero on the border.
-    __device__ CropBasis(Team& team, int columns, int rows, float* exchange, int degree,
+    /// Vectors pass between rows and cells through `exchange`.
+    __device__ CropBasis(CropTeam& team, int columns, int rows, float* exchange, int degree,
                          CropSeams& seams, Vectors& vectors)
         : team_(team),
           seams_(seams),
@@ -40,12 +38,24 @@ public:
     }
 
     __device__ solve::ResidualNorms start(const double* b, const double* x) {
-        float* exchange = exchange_;
-        const solve::Sums<2> squares = team_.sumProducts(x, [=](int row, double product) {
-            const double right = b[row];
-            exchange[row] = static_cast<float>(right - product);
-            return solve::Sums<2>{{(right - product) * (right - product), right * right}};
-        });
+        const phasefield::ImplicitStencil<false> stencil = team_.system();
+        solve::Sums<2> own;
+        struct Inputs {
+            double right;
+            phasefield::Neighbourhood<double> around;
+        };
+        team_.forInnerRows(
+            [&](int row) {
+                return Inputs{b[row], stencil.around(row, x)};
+            },
+            [&](int row, const Inputs& inputs) {
+                const double right = inputs.right;
+                const double residual = right - stencil.times<double>(inputs.around, 1, 1, 1);
+                exchange_[row] = static_cast<float>(residual);
+                own.of[0] += residual * residual;
+                own.of[1] += right * right;
+            });
+        const solve::Sums<2> squares = team_.combine(own);
         residualNorm_ = std::sqrt(squares.of[0]);
         return {residualNorm_, std::sqrt(squares.of[1])};
     }
@@ -99,7 +109,12 @@ public:
             if (inner_(r, c)) own(r, c) = z[r][c];
         });
         __syncthreads();
-        team_.forEach([=, exchange = exchange_](int row) { x[row] += exchange[row]; });
+        team_.forInnerRows(
+            [&](int row) {
+                return double2{x[row], exchange_[row]};
+            },
+            [&](int row, double2 terms) { x[row] = terms.x + terms.y; });
+        __syncthreads();
     }
 
 private:
@@ -140,7 +155,7 @@ private:
         }
     }
 
-    Team& team_;
+    CropTeam& team_;
     CropSeams& seams_;
     CropLayout layout_;
     InnerPixels inner_;

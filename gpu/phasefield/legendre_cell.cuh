@@ -27,10 +27,10 @@ struct LegendreCell {
     CellOf<float> olderGain;
     CellOf<float> firstRate;
 
-    /// All threads of the block call it.
-    template <class Seams>
+    /// All threads of the block call it. With two sets of seams, a stage needs only one barrier.
+    template <class Seams, int Sets>
     __device__ void runRound(const LegendreScheme& scheme, const phasefield::Round& round,
-                             Seams& seams) {
+                             Seams (&seams)[Sets]) {
         const float kappa = round.kappa();
         int stagesLeft = round.steps * round.stages;
         for (int step = 0; step < round.steps; ++step) {
@@ -54,11 +54,12 @@ struct LegendreCell {
     }
 
 private:
-    template <bool isFirst, class Seams>
+    template <bool isFirst, class Seams, int Sets>
     __device__ void runStage(const phasefield::AllenCahn<float>& equation,
-                             const phasefield::LegendreStage& weights, float kappa, Seams& seams,
-                             int stagesLeft) {
-        __syncthreads();
+                             const phasefield::LegendreStage& weights, float kappa,
+                             Seams (&sets)[Sets], int stagesLeft) {
+        Seams& seams = sets[static_cast<unsigned>(stagesLeft) % Sets];
+        if (Sets == 1) __syncthreads();
         if (distance <= stagesLeft + 1) seams.give(slot, u);
         __syncthreads();
         if (distance > stagesLeft) return;

@@ -17,7 +17,7 @@ __device__ void zeroBorder(ImageView<float> field) {
 /// A block for each problem. One that ends cuts its schedule short, for later launches to see.
 __global__ void __launch_bounds__(CropLayout::mostThreads, 1)
     legendreCropKernel(const __grid_constant__ RoundSpan rounds, Front* fronts) {
-    __shared__ Seams<float, CropLayout::slots> seams;
+    __shared__ Seams<float, CropLayout::slots> seams[1];
     Front& front = fronts[blockIdx.x];
     if (front.schedule.rounds <= rounds.first) return;
     const ImageView<float> field{front.field, front.columns, front.rows};
@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(CropLayout::mostThreads, 1)
         cell.forcing[r][c] = cell.inner(r, c) ? front.forcing[i] : 0;
     });
     if (rounds.first == 0) zeroBorder(field);
-    seams.clear();
+    seams[0].clear();
 
     int index = rounds.first;
     bool goesOn = true;

@@ -12,12 +12,12 @@ namespace {
 
 using Sheet = TiledFronts::Sheet;
 
-constexpr int tileSide = 32;
+constexpr int tileSide = 40;
 constexpr int halo = phasefield::maxStages;
 constexpr int patchCells = (tileSide + 2 * halo) / cellSide;
-constexpr int patchThreads = patchCells * patchCells;
+constexpr int patchThreads = 320;           // the far corners of the halo never reach the tile
 constexpr int seamStride = patchCells + 1;  // odd, so that a column of cells uses all the banks
-using PatchSeams = Seams<float, seamStride*(patchCells + 2)>;
+using PatchSeams = Seams<float, seamStride*(patchCells + 2)>[2];
 
 struct CellPlace {
     int x, y;
@@ -33,7 +33,7 @@ constexpr std::array<CellPlace, patchThreads> cellPlaces() {
     std::array<CellPlace, patchThreads> places{};
     int next = 0;
     for (int distance = 0; next < patchThreads; ++distance) {
-        for (int cell = 0; cell < patchThreads; ++cell) {
+        for (int cell = 0; cell < patchCells * patchCells && next < patchThreads; ++cell) {
             const int x = cell % patchCells;
             const int y = cell / patchCells;
             if (gap(x) + gap(y) == distance) places[next++] = {x, y, distance};
@@ -41,6 +41,7 @@ constexpr std::array<CellPlace, patchThreads> cellPlaces() {
     }
     return places;
 }
+static_assert(cellPlaces().back().distance > halo);
 __device__ const std::array<CellPlace, patchThreads> placeOfThread = cellPlaces();
 
 enum Plane { EvenField, OddField, Edges, Forcing, Planes };
@@ -68,11 +69,14 @@ struct Either {
     __device__ unsigned operator()(unsigned a, unsigned b) const { return a | b; }
 };
 
-/// A warp of the tile's own cells calls it. One that moves wakes the tiles within a halo's width.
+/// Whole warps call it. A cell that moves wakes the tiles within a halo's width.
 __device__ void wakeNeighbours(const Tiling& tiling, int2 item, int round, CellPlace place,
                                bool moving) {
-    const unsigned row = place.x < patchCells / 2 ? 0b011 : 0b110;
-    const unsigned near = row << 3U | row << (place.y < patchCells / 2 ? 0U : 6U);
+    constexpr int reach = 2 * halo / cellSide;
+    const unsigned row =
+        0b010U | (place.x < reach ? 0b001U : 0) | (place.x >= patchCells - reach ? 0b100U : 0);
+    const unsigned near =
+        row << 3U | (place.y < reach ? row : 0) | (place.y >= patchCells - reach ? row << 6U : 0);
     const int lane = static_cast<int>(threadIdx.x % 32);
     if ((warpReduce(moving ? near : 0, Either()) >> lane & 1U) == 0) return;
     const Sheet& sheet = tiling.sheets[item.x];
@@ -91,12 +95,14 @@ __device__ void loadRow(float* row, const float* from) {
     for (int c = 0; c < cellSide; ++c) row[c] = values.of[c];
 }
 
-__device__ void advanceTile(const TileRounds& work, int index, int2 item, PatchSeams& seams) {
+__device__ void advanceTile(const TileRounds& work, int index, int2 item, CellPlace place,
+                            PatchSeams& seams) {
     const Tiling& tiling = work.tiling;
     Sheet& sheet = tiling.sheets[item.x];
-    const CellPlace place = placeOfThread[threadIdx.x];
     const int x = item.y % sheet.tilesAcross * tileSide + place.x * cellSide;
     const int y = item.y / sheet.tilesAcross * tileSide + place.y * cellSide;
+    const phasefield::Schedule schedule = sheet.front.schedule;
+    const phasefield::Round round = schedule.round(index);
     const std::size_t stride = sheet.stride;
     const std::size_t offset = y * stride + x;
     LegendreCell<true> cell{{x - halo, y - halo, sheet.front.columns, sheet.front.rows},
@@ -115,15 +121,14 @@ __device__ void advanceTile(const TileRounds& work, int index, int2 item, PatchS
     // Other blocks may raise this meanwhile, but only if it is above the index already.
     if (sheet.roundsWanted <= index) return;
 
-    const phasefield::Schedule& schedule = sheet.front.schedule;
-    cell.runRound(work.rounds.scheme, schedule.round(index), seams);
-    if (place.distance > 0) return;
+    cell.runRound(work.rounds.scheme, round, seams);
+    if (__all_sync(0xFFFFFFFFU, place.distance > 0)) return;
 
     const float change = cell.change();
-    const bool goesOn = schedule.goesOn(index + 1, schedule.round(index), change);
+    const bool goesOn = schedule.goesOn(index + 1, round, change);
     float* next = tiling.plane(1 - index % 2, sheet) + offset;
 #pragma unroll
-    for (int r = 0; r < cellSide; ++r) {
+    for (int r = 0; r < cellSide && place.distance == 0; ++r) {
         *reinterpret_cast<float4*>(next + r * stride) = {cell.u[r][0], cell.u[r][1], cell.u[r][2],
                                                          cell.u[r][3]};
     }
@@ -134,10 +139,11 @@ __device__ void advanceTile(const TileRounds& work, int index, int2 item, PatchS
                    index + 1 < schedule.rounds && change >= phasefield::stillChange);
 }
 
-__global__ void __launch_bounds__(patchThreads, 2)
+__global__ void __launch_bounds__(patchThreads, 1)
     legendreTileKernel(const __grid_constant__ TileRounds work) {
     __shared__ PatchSeams seams;
     const Tiling& tiling = work.tiling;
+    const CellPlace place = placeOfThread[threadIdx.x];
     for (int index = work.rounds.first; index < work.rounds.end; ++index) {
         const int2* active = tiling.active + index % 2 * tiling.tiles;
         int2 item = active[blockIdx.x];  // on its way while the count is
@@ -145,9 +151,11 @@ __global__ void __launch_bounds__(patchThreads, 2)
         if (count == 0) return;
         if (blockIdx.x == 0 && threadIdx.x == 0) tiling.activeCounts[(index + 2) % 3] = 0;
         for (int position = static_cast<int>(blockIdx.x); position < count;) {
-            advanceTile(work, index, item, seams);
+            advanceTile(work, index, item, place, seams);
             position += static_cast<int>(gridDim.x);
-            if (position < count) item = active[position];
+            if (position >= count) break;
+            item = active[position];
+            __syncthreads();  // the seams may still be in use
         }
         cooperative_groups::this_grid().sync();
     }

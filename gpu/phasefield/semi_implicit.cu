@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(teamThreads, 1) implicitCropKernel(StepJob<fal
     const StepJob<false>& job = copyToShared(jobs[blockIdx.x]);
     const Scheme& scheme = job.scheme;
     const Seat alone;
-    CropBasis::Team team(job.system, alone);
+    CropTeam team(job.system, alone);
     CropBasis::Vectors vectors;
     CropBasis basis(team, scheme.columns, scheme.rows, scheme.singles[Scheme::FusedBasis],
                     scheme.options.degree, seams, vectors);

@@ -1,6 +1,7 @@
 #include "gpu/shape/search_kernel.cuh"
 
 #include "gpu/runtime/launch.cuh"
+#include "gpu/solve/shared_copy.cuh"
 
 namespace myofield::shape {
 namespace {
@@ -19,20 +20,22 @@ public:
         : launch_(launch),
           distance_(target.distance),
           genes_(genes + PoseGenes),
-          models_(launch.strategy.genes - PoseGenes),
           placement_(target, genes, launch.strategy.form),
           energy_(target, step) {
         float shares = 0;
         float squares = 0;
-        for (int model = 0; model < models_; ++model) {
-            const float share = shareOf(genes_[model]);
+        const auto tally = [&](float share) {
             shares += share;
             squares += share * share;
-        }
-        perShare_ = 1 / shares;
-        squaredWeights_ = squares * perShare_ * perShare_;
+        };
 #pragma unroll
-        for (int model = 0; model < heldModels; ++model) weights_[model] = weightOf(model);
+        for (int model = 0; model < heldModels; ++model) {
+            tally(shares_[model] = model < models() ? shareOf(genes_[model]) : 0);
+        }
+#pragma unroll 1
+        for (int model = heldModels; model < models(); ++model) tally(shareOf(genes_[model]));
+        perShare_ = quotient(1, shares);
+        squaredWeights_ = squares * perShare_ * perShare_;
     }
 
     __device__ Workspace::Candidate candidate() const {
@@ -44,7 +47,7 @@ public:
         Sums sums{};
         if (launch_.quads == leastQuads && first + runSamples <= launch_.samples) {
             const float4* values = launch_.sampleValues + first * leastQuads;
-#pragma unroll
+#pragma unroll 4
             for (int i = 0; i < runSamples; ++i) add(values + i * leastQuads, 0, sums);
         } else {
 #pragma unroll 1
@@ -61,14 +64,15 @@ public:
     }
 
 private:
-    __device__ float weightOf(int model) const {
-        return model < models_ ? shareOf(genes_[model]) * perShare_ : 0;
+    __device__ int models() const {
+        return launch_.strategy.genes - PoseGenes;
     }
 
     __device__ float furtherModels(const float4* values) const {
         float blended = 0;
-        for (int model = heldModels; model < models_; ++model) {
-            blended += weightOf(model) * reinterpret_cast<const float*>(values)[2 + model];
+#pragma unroll 1
+        for (int model = heldModels; model < models(); ++model) {
+            blended += shareOf(genes_[model]) * reinterpret_cast<const float*>(values)[2 + model];
         }
         return blended;
     }
@@ -80,15 +84,15 @@ private:
         const float* below = above + distance_.columns;
         const float sampled = interpolate(__ldg(above), __ldg(above + 1), __ldg(below),
                                           __ldg(below + 1), spot.across, spot.down);
-        blended = fmaf(weights_[1], head.w, fmaf(weights_[0], head.z, blended));
+        blended = fmaf(shares_[1], head.w, fmaf(shares_[0], head.z, blended));
 #pragma unroll
         for (int quad = 1; quad < leastQuads; ++quad) {
             const float4 next = __ldg(values + quad);
-            const float* weights = weights_ + 4 * quad - 2;
-            blended = blended + weights[0] * next.x + weights[1] * next.y + weights[2] * next.z +
-                      weights[3] * next.w;
+            const float* shares = shares_ + 4 * quad - 2;
+            blended = blended + shares[0] * next.x + shares[1] * next.y + shares[2] * next.z +
+                      shares[3] * next.w;
         }
-        const Sums own = energy_.at(blended, sampled, placement_.scale);
+        const Sums own = energy_.at(blended * perShare_, sampled, placement_.scale);
         sums = {sums.misfit + own.misfit, sums.match + own.match, sums.band + own.band,
                 sums.overlap + own.overlap, sums.area + own.area};
     }
@@ -96,12 +100,11 @@ private:
     const SearchLaunch& launch_;
     ImageView<const float> distance_;
     const float* genes_;
-    int models_;
     Placement placement_;
     Energy energy_;
     float perShare_;
     float squaredWeights_;
-    float weights_[heldModels];
+    float shares_[heldModels];
 };
 
 /// Adds a block's tally to its team's, and waits for the whole. The low bits count the blocks that
@@ -116,8 +119,14 @@ __device__ Tally teamTotal(Tally own, Tally* shared, Tally& seen, int teamSize) 
     return gained >> arrivalBits;
 }
 
+/// Exact below a million, and a fifth of the work of an integer division.
+__device__ int divide(int value, int by) {
+    return static_cast<int>(quotient(static_cast<float>(value) + 0.5F, static_cast<float>(by)));
+}
+
 template <class Work>
 __device__ void forEachInBlock(int count, Work work) {
+#pragma unroll 1
     for (int i = static_cast<int>(threadIdx.x); i < count; i += searchThreads) work(i);
     __syncthreads();
 }
@@ -125,13 +134,12 @@ __device__ void forEachInBlock(int count, Work work) {
 /// Fills in the energies of a population. Every block of a team gets them all.
 template <class Energy>
 __device__ void evaluate(const SearchLaunch& launch, const Workspace& space, const Target& target,
-                         const float* population, int step) {
+                         const float* population, int step, int rank) {
     const int count = launch.strategy.candidates;
-    const int shares = Workspace::sharesOf(launch.strategy);
-    const int rank = static_cast<int>(blockIdx.x) % launch.teamSize;
+    const int shares = launch.shares;
     forEachInBlock(shares * count, [&](int item) {
-        const int candidate = item % count;
-        const int share = item / count;
+        const int share = divide(item, count);
+        const int candidate = item - share * count;
         const Evaluation<Energy> evaluation(launch, target,
                                             population + candidate * launch.strategy.genes, step);
         if (share == 0) space.candidates[candidate] = evaluation.candidate();
@@ -151,7 +159,8 @@ __device__ void evaluate(const SearchLaunch& launch, const Workspace& space, con
         for (int share = 0; share < shares; ++share) total += space.tallies[share * sums + i];
         if (launch.teamSize > 1) {
             // Steps take the two halves in turn, since a fast block may be one step ahead.
-            Tally* ofTeam = launch.teamTallies + blockIdx.x / launch.teamSize * 2 * sums;
+            Tally* ofTeam = launch.teamTallies +
+                            divide(static_cast<int>(blockIdx.x), launch.teamSize) * 2 * sums;
             const int place = step % 2 * sums + i;
             total = teamTotal(total, ofTeam + place, space.seen[place], launch.teamSize);
         }
@@ -166,24 +175,33 @@ __device__ void evaluate(const SearchLaunch& launch, const Workspace& space, con
     });
 }
 
-template <class Energy>
+/// A warp counts the candidates that come before one.
+__device__ void rankAll(const float* energies, int count, int* order) {
+    const int lane = static_cast<int>(threadIdx.x % 32);
+    for (int c = static_cast<int>(threadIdx.x / 32); c < count; c += searchThreads / 32) {
+        int rank = 0;
+#pragma unroll 1
+        for (int first = 0; first < count; first += 32) {
+            const bool before = first + lane < count && comesBefore(energies, first + lane, c);
+            rank += __popc(__ballot_sync(0xFFFFFFFFU, before));
+        }
+        if (lane == 0) order[rank] = c;
+    }
+    __syncthreads();
+}
+
+template <class Energy, bool inShared>
 __global__ void __launch_bounds__(searchThreads, 2)
     searchKernel(const __grid_constant__ SearchLaunch launch) {
     extern __shared__ Tally sharedSpace[];
-    __shared__ alignas(Target) char targetBytes[sizeof(Target)];
-    __shared__ alignas(Workspace) char spaceBytes[sizeof(Workspace)];
     const Strategy& strategy = launch.strategy;
     const int index = launch.running[blockIdx.x / launch.teamSize];
-    if (threadIdx.x == 0) {
-        new (targetBytes) Target(launch.targets[index / strategy.starts]);
-        new (spaceBytes) Workspace(
-            strategy, launch.workspaces == nullptr
-                          ? reinterpret_cast<char*>(sharedSpace)
-                          : launch.workspaces + blockIdx.x * Workspace(strategy, nullptr).bytes);
-    }
-    __syncthreads();
-    const Target& target = *reinterpret_cast<const Target*>(targetBytes);
-    const Workspace& space = *reinterpret_cast<const Workspace*>(spaceBytes);
+    const int rank = static_cast<int>(blockIdx.x) % launch.teamSize;
+    const int start = index % strategy.starts;
+    const Target& target = gpu::copyToShared(launch.targets[index / strategy.starts]);
+    const Workspace space(launch.layout, inShared ? reinterpret_cast<char*>(sharedSpace)
+                                                  : launch.workspaces + std::size_t{blockIdx.x} *
+                                                                            launch.layout.bytes);
 
     const int count = strategy.candidates;
     const int floats = strategy.populationFloats();
@@ -194,17 +212,17 @@ __global__ void __launch_bounds__(searchThreads, 2)
     forEachInBlock(floats, [&](int i) { population()[i] = stored[i]; });
 
     for (const int end = search.steps + launch.steps; search.steps < end && !search.ended;) {
-        evaluate<Energy>(launch, space, target, population(), search.steps);
-        forEachInBlock(count, [&](int c) { space.order[rankOf(space.energies, count, c)] = c; });
+        evaluate<Energy>(launch, space, target, population(), search.steps, rank);
+        rankAll(space.energies, count, space.order);
         const Generation last{strategy, search, population(), space.energies, space.order};
         judge(search, space.energies[0], space.energies[space.order[0]], strategy);
         forEachInBlock(floats, [&](int i) {
-            population()[i] = breed(last, target, index % strategy.starts, i / strategy.genes,
-                                    i % strategy.genes);
+            const int candidate = divide(i, strategy.genes);
+            population()[i] = breed(last, target, start, candidate, i - candidate * strategy.genes);
         });
     }
 
-    if (blockIdx.x % launch.teamSize != 0) return;
+    if (rank != 0) return;
     if (threadIdx.x == 0) launch.searches[index] = search;
     forEachInBlock(floats, [&](int i) {
         stored[i] = population()[i];
@@ -212,18 +230,24 @@ __global__ void __launch_bounds__(searchThreads, 2)
     });
 }
 
-auto kernelFor(Form form) {
-    return form == Form::Published ? searchKernel<PublishedEnergy> : searchKernel<RobustEnergy>;
+template <class Energy>
+auto kernelFor(std::size_t sharedBytes) {
+    return sharedBytes > 0 ? searchKernel<Energy, true> : searchKernel<Energy, false>;
+}
+
+auto kernelFor(Form form, std::size_t sharedBytes) {
+    return form == Form::Published ? kernelFor<PublishedEnergy>(sharedBytes)
+                                   : kernelFor<RobustEnergy>(sharedBytes);
 }
 
 }  // namespace
 
 int searchCapacity(Form form, std::size_t sharedBytes) {
-    return gpu::residentBlocks(kernelFor(form), searchThreads, sharedBytes);
+    return gpu::residentBlocks(kernelFor(form, sharedBytes), searchThreads, sharedBytes);
 }
 
 void launchSearches(const SearchLaunch& launch, int searches, std::size_t sharedBytes) {
-    const auto kernel = kernelFor(launch.strategy.form);
+    const auto kernel = kernelFor(launch.strategy.form, sharedBytes);
     if (launch.teamSize > 1) {
         gpu::launchCooperative(kernel, searches * launch.teamSize, searchThreads, sharedBytes,
                                launch, "fitting shapes");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "core/shape/kernels.hpp"
 
 // One kernel takes each search through many steps. A thread evaluates one candidate over a share of
@@ -25,6 +27,37 @@ struct Workspace {
         float squaredWeights;
     };
 
+    /// Where each array starts, in bytes.
+    struct Layout {
+        int tallies, seen, candidates, sums, energies, order, populations;
+        int bytes;
+    };
+
+    static Layout layoutFor(const Strategy& strategy, int shares) {
+        int bytes = 0;
+        const auto take = [&](std::size_t size) {
+            return std::exchange(bytes, bytes + static_cast<int>((size + 15) / 16 * 16));
+        };
+        const std::size_t count = strategy.candidates;
+        return {take(count * shares * sumCount * sizeof(Tally)),
+                take(count * 2 * sumCount * sizeof(Tally)),
+                take(count * sizeof(Candidate)),
+                take(count * sumCount * sizeof(float)),
+                take(count * sizeof(float)),
+                take(count * sizeof(int)),
+                take(2 * sizeof(float) * strategy.populationFloats()),
+                bytes};
+    }
+
+    __device__ Workspace(const Layout& at, char* memory)
+        : tallies(reinterpret_cast<Tally*>(memory + at.tallies)),
+          seen(reinterpret_cast<Tally*>(memory + at.seen)),
+          candidates(reinterpret_cast<Candidate*>(memory + at.candidates)),
+          sums(reinterpret_cast<float*>(memory + at.sums)),
+          energies(reinterpret_cast<float*>(memory + at.energies)),
+          order(reinterpret_cast<int*>(memory + at.order)),
+          populations(reinterpret_cast<float*>(memory + at.populations)) {}
+
     Tally* tallies;  ///< of each thread's share
     Tally* seen;     ///< the team's two running totals, when last read
     Candidate* candidates;
@@ -32,29 +65,12 @@ struct Workspace {
     float* energies;
     int* order;
     float* populations;  ///< the last and the next
-    std::size_t bytes = 0;
-
-    MYOFIELD_HD static int sharesOf(const Strategy& strategy) {
-        return strategy.candidates < searchThreads ? searchThreads / strategy.candidates : 1;
-    }
-
-    MYOFIELD_HD Workspace(const Strategy& strategy, char* memory) {
-        const auto take = [&]<class T>(T*& array, int count) {
-            array = memory != nullptr ? reinterpret_cast<T*>(memory + bytes) : nullptr;
-            bytes += (count * sizeof(T) + 15) / 16 * 16;
-        };
-        take(tallies, sharesOf(strategy) * sumCount * strategy.candidates);
-        take(seen, 2 * sumCount * strategy.candidates);
-        take(candidates, strategy.candidates);
-        take(sums, sumCount * strategy.candidates);
-        take(energies, strategy.candidates);
-        take(order, strategy.candidates);
-        take(populations, 2 * strategy.populationFloats());
-    }
 };
 
 struct SearchLaunch {
     Strategy strategy;
+    int shares;  ///< a block's threads for each candidate
+    Workspace::Layout layout;
     int samples;
     int quads;  ///< of each sample
     const float4* sampleValues;

@@ -36,7 +36,10 @@ public:
         standings_ = batch.firstStandings();
         searches_ = DeviceBuffer<Search>(standings_.searches);
         best_ = DeviceBuffer<float>(standings_.best.size());
+        const int shares = std::max(1, searchThreads / strategy.candidates);
         launch_ = {.strategy = strategy,
+                   .shares = shares,
+                   .layout = Workspace::layoutFor(strategy, shares),
                    .samples = batch.samples.count,
                    .quads = quads,
                    .sampleValues = reinterpret_cast<const float4*>(samples_.data()),
@@ -47,15 +50,12 @@ public:
     }
 
     Standings advance(int steps) override {
-        std::vector<int> running;
-        for (int i = 0; i < std::ssize(standings_.searches); ++i) {
-            if (!standings_.searches[i].ended) running.push_back(i);
-        }
+        const std::vector<int> running = standings_.running();
         if (steps == 0 || running.empty()) return standings_;
 
         constexpr std::size_t mostSharedBytes = 47 << 10;
         const int count = static_cast<int>(running.size());
-        const std::size_t bytes = Workspace(launch_.strategy, nullptr).bytes;
+        const std::size_t bytes = launch_.layout.bytes;
         const std::size_t sharedBytes = bytes <= mostSharedBytes ? bytes : 0;
         const int size = teamSize(count, sharedBytes);
         const DeviceBuffer<int> onDevice(running);
@@ -80,8 +80,8 @@ private:
     int teamSize(int searches, std::size_t sharedBytes) const {
         constexpr int largestTeam = 128;
         constexpr int smallTeam = 4;
-        const int useful = static_cast<int>(
-            gpu::blocksFor(launch_.samples, runSamples * Workspace::sharesOf(launch_.strategy)));
+        const int useful =
+            static_cast<int>(gpu::blocksFor(launch_.samples, runSamples * launch_.shares));
         const int alone = gpu::deviceProperties().multiProcessorCount / searches;
         const int packed = searchCapacity(launch_.strategy.form, sharedBytes) / searches;
         return std::clamp(std::max(alone, std::min(packed, smallTeam)), 1,

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <new>
 #include <vector>
 
 #include "gpu/runtime/launch.cuh"
 #include "gpu/runtime/memory.cuh"
 #include "gpu/solve/block_team.cuh"
+#include "gpu/solve/shared_copy.cuh"
 
 namespace myofield::gpu {
 
@@ -14,16 +14,6 @@ struct Wave {
     Job* jobs;
     const Seat* seats;  ///< one for each block
 };
-
-/// In shared memory a value costs no registers, and outlasts the cache flush of each barrier. The
-/// whole block calls it, once for each type.
-template <class T>
-__device__ const T& copyToShared(const T& value) {
-    __shared__ alignas(T) char bytes[sizeof(T)];
-    if (threadIdx.x == 0) new (bytes) T(value);
-    __syncthreads();
-    return *reinterpret_cast<const T*>(bytes);
-}
 
 /// A Job has a `system`, a `result`, and `run(team)`, which gives the result.
 template <class Job>

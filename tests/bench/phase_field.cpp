@@ -99,7 +99,10 @@ void timeLargestCases(const Run& run) {
             timeAlone(run, "default", crops, {.width = 1}, size);
             timeAlone(run, "semi-implicit", crops, {.form = Form::SemiImplicit, .width = 1}, size);
         } else {
-            timeAlone(run, "semi-implicit", {phasefield::discProblem(side)},
+            const std::vector disc{phasefield::discProblem(side)};
+            timeAlone(run, "default", disc, discEvolution(side, Form::Default),
+                      concat(side, "x", side));
+            timeAlone(run, "semi-implicit", disc,
                       discEvolution(side, Form::SemiImplicit, phasefield::discMidTravel),
                       concat(side, "x", side));
         }
@@ -111,7 +114,7 @@ const Add discBenchmark({"phase-field", "The disc problem, in the published and 
 const Add cropBenchmark({"slice-batch", "The phase field on a study's 240 heart-sized crops",
                          timeCropBatch});
 const Add largestCasesBenchmark(
-    {"phase-field-study", "The fast forms on a study's 240 crops, and GMRES on the largest grid",
+    {"phase-field-study", "The fast forms on a study's 240 crops, and on the paper's largest grid",
      timeLargestCases, true});
 
 }  // namespace

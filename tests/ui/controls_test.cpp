@@ -155,6 +155,32 @@ private Q_SLOTS:
         QVERIFY(maskSize() == 0 && marks().empty());
     }
 
+    void aStrokeSolvesOnlyItsOwnSliceAgain() {
+        const ImagePoint lv = phantom.lvSeed;
+        const LabelVolume& mask = user->document().volume(Layer::Mask);
+        user->choose("Method", "Shape prior");
+        user->click(lv);
+        user->wheel(1);
+        user->click(lv);
+        segment();
+        const LabelVolume before = mask;
+        user->press("Keep out");
+        user->drag({{lv.x - 8, lv.y - 20}, {lv.x - 8, lv.y + 20}});
+        user->waitForJobs();
+        for (int slice = 0; slice < mask.slices(); ++slice) {
+            QCOMPARE(std::ranges::equal(mask.frame(slice), before.frame(slice)),
+                     slice != view().slice());
+        }
+        user->press("Undo");
+        QVERIFY(mask == before);
+        // A slice without a mask waits for a run.
+        user->wheel(-2);
+        user->press("Grow here");
+        user->click(lv);
+        user->waitForJobs();
+        QVERIFY(mask == before);
+    }
+
     void theFormKeepsValuesInRange() {
         QWidget* panel = user->find("Method")->parentWidget();
         const auto fields = panel->findChildren<QDoubleSpinBox*>();

@@ -56,10 +56,12 @@ Edit& Edit::setFrame(Layer layer, int slice, int phase, MaskView pixels) {
     FrameDelta delta(volume.empty() ? blank.view() : volume.frame(slice, phase), pixels);
     if (delta.empty()) return *this;
     command_->frames.emplace(slice, phase);
-    return addSwap([&volume, extent, slice, phase, delta = std::move(delta)] {
-        if (volume.empty()) volume = LabelVolume(extent);
-        delta.apply(volume.frame(slice, phase));
-    });
+    return addSwap(
+        [&sheet = command_->sheet, layer, &volume, extent, slice, phase, delta = std::move(delta)] {
+            if (layer == Layer::Labels) ++sheet.labelsRevision;
+            if (volume.empty()) volume = LabelVolume(extent);
+            delta.apply(volume.frame(slice, phase));
+        });
 }
 
 Edit& Edit::setMarks(std::vector<Mark> marks) {

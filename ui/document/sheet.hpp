@@ -23,8 +23,9 @@ struct Sheet {
     LabelVolume labels;
     Reading reading;
 
-    QUndoStack history;  ///< clean while the work is as it was saved
-    long revision = 0;   ///< counts edits, undos and redos
+    QUndoStack history;       ///< clean while the work is as it was saved
+    long revision = 0;        ///< counts edits, undos and redos
+    long labelsRevision = 0;  ///< counts the changes of a frame of `labels`
     QString projectPath;
 };
 

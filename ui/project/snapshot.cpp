@@ -77,6 +77,7 @@ void restore(Session& session, int stackIndex, const project::Project& project,
     sheet.marks = project.marks;
     sheet.mask = project.mask;
     sheet.labels = project.labels;
+    ++sheet.labelsRevision;
     sheet.reading = {.lv = project.lv,
                      .rv = project.rv,
                      .strokes = project.strokes,

@@ -4,6 +4,7 @@
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "ui/document/edit.hpp"
+#include "ui/document/sheet.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/theme.hpp"
 
@@ -44,7 +45,10 @@ QColor labelColour(Label label) {
 }
 
 ReadingModel::ReadingModel(Session& owner) : session(owner) {
-    connect(&session.document, &Document::edited, this, &ReadingModel::remeasure);
+    connect(&session.document, &Document::edited, this, [this] {
+        if (measured_ != measurable()) return remeasure();
+        Q_EMIT changed();
+    });
     connect(&session.document, &Document::stackChanged, this, [this] {
         status_.clear();
         remeasure();
@@ -81,7 +85,13 @@ void ReadingModel::setTarget(Label label) {
     Q_EMIT changed();
 }
 
+ReadingModel::Measurable ReadingModel::measurable() const {
+    return {session.document.sheet(session.document.stackIndex()).labelsRevision,
+            reading().settings};
+}
+
 void ReadingModel::remeasure() {
+    measured_ = measurable();
     const LabelVolume& all = session.document.volume(Layer::Labels);
     measures_.reset();
     if (std::ranges::any_of(all, std::identity())) {
@@ -99,7 +109,8 @@ void ReadingModel::findRegion(const LabelVolume& all) {
     // Every fourth phase is enough, since the region has a margin.
     for (int phase = 0; !all.empty() && phase < all.phases(); phase += 4) {
         for (int slice = 0; slice < all.slices(); ++slice) {
-            std::ranges::transform(any, all.frame(slice, phase), any.begin(), std::bit_or());
+            const MaskView frame = all.frame(slice, phase);
+            std::transform(frame.begin(), frame.end(), any.begin(), any.begin(), std::bit_or());
         }
     }
     Region box = boundingRegion(any);

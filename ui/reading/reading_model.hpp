@@ -60,6 +60,10 @@ Q_SIGNALS:
     void analysed();
 
 private:
+    /// What the measures depend on, within one stack: the labels' revision, and the settings.
+    using Measurable = std::pair<long, study::Settings>;
+
+    Measurable measurable() const;
     analysis::Request request() const;
     void accept(const analysis::Result& result);
     void remeasure();
@@ -67,6 +71,7 @@ private:
 
     std::shared_ptr<const analysis::Progress> live_;
     std::optional<study::Measures> measures_;
+    Measurable measured_;
     Region heartRegion_;
     QString status_;
     Label target_ = LvCavity;
