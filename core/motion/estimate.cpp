@@ -15,7 +15,10 @@ Estimate estimateSources(const std::vector<const float*>& sources, Extent extent
     const Extent frame{extent.columns, extent.rows, dimensions == 3 ? extent.slices : 1};
     const Frames frames(sources, 2, frame, {0, 0, extent.columns, extent.rows}, options.form,
                         backend.threads());
-    const Plan plan = makePlan(frame, spacing, dimensions, options, Task::Pair);
+    const auto kernels = backend.kernels<Kernels>();
+    frames.sendTo(*kernels, backend.threads());
+    const Plan plan =
+        makePlan(frame, spacing, dimensions, options, Task::Pair, kernels->route(dimensions));
     std::vector<FramePair> pairs(sources.size() / 2);
     for (int i = 0; i < std::ssize(pairs); ++i) pairs[i] = frames.pair(2 * i, 2 * i + 1);
 
@@ -31,8 +34,6 @@ Estimate estimateSources(const std::vector<const float*>& sources, Extent extent
     std::function<void(const Solution&)> show;
     if (preview) show = [&](const Solution& solution) { preview(resultOf(solution)); };
 
-    const auto kernels = backend.kernels<Kernels>();
-    frames.sendTo(*kernels, backend.threads());
     return resultOf(solvePairs(*kernels, plan, pairs, backend.threads(), control, show));
 }
 

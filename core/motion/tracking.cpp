@@ -101,7 +101,11 @@ Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& r
     const int threads = backend.threads();
     frames.sendTo(*kernels, threads);
 
-    const Plan stepPlan = makePlan(frames.extent(), spacing, dimensions, options, Task::Step);
+    const auto planFor = [&](Task task) {
+        return makePlan(frames.extent(), spacing, dimensions, options, task,
+                        kernels->route(dimensions));
+    };
+    const Plan stepPlan = planFor(Task::Step);
     const Lattice& lattice = stepPlan.levels.back().lattice;
     const auto resultOf = [&](Solution steps, Solution direct) {
         Tracking result{request.reference, loops.fields(lattice, std::move(direct.parts), true),
@@ -132,7 +136,7 @@ Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& r
 
     // Matching the reference itself removes the errors that add up along the chain.
     if (chained) kernels->chain(steps.parts, cine.phases());
-    const Plan plan = makePlan(frames.extent(), spacing, dimensions, options, Task::Polish);
+    const Plan plan = planFor(Task::Polish);
     Parts priors;  // which stand in for the pairs not yet begun
     const auto filledIn = [&](Solution direct) {
         for (std::size_t pair = 0; pair < direct.parts.size(); ++pair) {

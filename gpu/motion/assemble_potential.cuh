@@ -8,7 +8,7 @@
 // kernel and s its slope, a node moves a pixel by (s(x) v(y), v(x) s(y)).
 namespace myofield::motion {
 
-/// Where the sums down the columns lie, in the room that bands would have used.
+/// Where the sums down the columns lie.
 struct PotentialColumns {
     const PlaneView& view;
     int row;  ///< of nodes
@@ -18,14 +18,11 @@ struct PotentialColumns {
     }
     /// g g's xx, xy, yx and yy, with the partner that many rows down.
     __device__ float4* products(int down) const {
-        return reinterpret_cast<float4*>(view.scratch() + view.at.scratch.between) +
-               static_cast<std::size_t>(row * offsets(view) + down) * view.at.grid.columns;
+        return reinterpret_cast<float4*>(view.scratch() + view.at.scratch.products) +
+               static_cast<std::size_t>(row * (potentialTaps + 1) + down) * view.at.grid.columns;
     }
     /// r g.
-    __device__ float2* pulls() const {
-        return reinterpret_cast<float2*>(view.scratch() + view.at.scratch.field) +
-               row * view.at.grid.columns;
-    }
+    __device__ float2* pulls() const { return reinterpret_cast<float2*>(products(potentialTaps)); }
 };
 
 /// A block takes 32 columns for one row of nodes, and each of its warps one of the cells that the

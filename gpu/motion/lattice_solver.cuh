@@ -25,16 +25,7 @@ __global__ void __launch_bounds__(1024) latticeInBlocksKernel(const __grid_const
     workOnLattice<Work>(step, BlockScope(), static_cast<int>(blockIdx.x));
 }
 
-/// Clears room for `count` vectors in shared memory. With four, the step stays a kept array.
-template <int Count, class Step>
-__device__ CgVectors sharedVectors(const Step& step, int pair, float* room) {
-    const int size = step.shape.vectorSize();
-    GpuTeam<BlockScope>().forEach(Count * size / 4,
-                                  [=](int i) { reinterpret_cast<float4*>(room)[i] = {}; });
-    return {Count == 5 ? room + 4 * size : step.batch.kept(pair) + step.kept.step, room,
-            room + size, room + 2 * size, room + 3 * size};
-}
-
+/// Conjugate gradients work in shared memory; where that is short, the step stays a kept array.
 template <bool Copied>
 __global__ void __launch_bounds__(1024)
     proposeSplineKernel(const __grid_constant__ LatticeStep<2> step,
@@ -43,22 +34,29 @@ __global__ void __launch_bounds__(1024)
     const auto pair = static_cast<int>(blockIdx.x);
     if (!step.batch.passes(pair, Gate::Active)) return;
     float* floats = reinterpret_cast<float*>(room);
-    const CgVectors vectors = sharedVectors<(Copied ? 5 : 4)>(step, pair, floats);
+    const int size = step.shape.vectorSize();
+    const CgVectors vectors{Copied ? floats + 4 * size : step.batch.kept(pair) + step.kept.step,
+                            floats, floats + size, floats + 2 * size, floats + 3 * size};
     SplineTeam<Copied> team{{}, layout, step.batch.kept(pair) + step.kept.matrix};
+    team.forEach((Copied ? 5 : 4) * size / 4, [&](int i) { room[i] = {}; });
     step.completeEquations(team, pair);
-    if constexpr (Copied) team.hold(floats + 5 * step.shape.vectorSize());
+    if constexpr (Copied) team.hold(floats + 5 * size);
     step.findTrial(team, pair, vectors);
 }
 
 __global__ void __launch_bounds__(RowBands::threads, 1)
     proposeInRegistersKernel(const __grid_constant__ LatticeStep<1> step, const RowBands* matrices,
                              int columns) {
-    extern __shared__ float4 room[];
+    __shared__ float room[5][EightWarps::capacity];
     __shared__ RegisterTeam::Partials partials;
     const auto pair = static_cast<int>(blockIdx.x);
     if (!step.batch.passes(pair, Gate::Active)) return;
-    const CgVectors vectors = sharedVectors<5>(step, pair, reinterpret_cast<float*>(room));
     RegisterTeam team(matrices[pair], partials, columns, step.shape.nodes / columns);
+    team.takeShare(EightWarps::capacity, [&](int i) {
+        for (auto& vector : room) vector[i] = 0;
+    });
+    team.scope.wait();
+    const CgVectors vectors{room[0], room[1], room[2], room[3], room[4]};
     step.completeEquations(team, pair);
     step.findTrial(team, pair, vectors);
 }
@@ -89,9 +87,8 @@ struct LatticeSolver {
 
     void propose(const Level& level, const LatticeStep<1>& step) const {
         if (held == nullptr) return onLattice<LatticeWork::Propose>(step);
-        proposeInRegistersKernel<<<pairs, RowBands::threads,
-                                   5 * sizeof(float) * step.shape.vectorSize()>>>(
-            step, held, level.lattice.axes[0].nodes);
+        proposeInRegistersKernel<<<pairs, RowBands::threads>>>(step, held,
+                                                               level.lattice.axes[0].nodes);
         gpu::checkLaunch("solving for the motion");
     }
 

@@ -65,6 +65,10 @@ T* withRoom(DeviceBuffer<T>& buffer, std::size_t count) {
 
 class GpuMotionKernels final : public Kernels {
 public:
+    Route route(int dimensions) const override {
+        return dimensions == 2 ? Route::Cells : Route::Bands;
+    }
+
     void setFrames(std::size_t count, const FrameWriter& write, int threads) override {
         constexpr std::size_t each = sizeof(std::uint16_t);
         threads_ = threads;

@@ -8,9 +8,6 @@
 // the next from those to the packed equations. The arrays between them never reach memory.
 namespace myofield::motion {
 
-inline constexpr int splineTaps = 4;
-inline constexpr int potentialTaps = 6;
-
 /// An AxisCells on the device.
 struct CellView {
     const int* cells;

@@ -45,6 +45,10 @@ struct RowBands {
 /// A block of RowBands::threads: so few warps that each thread adds their sums faster than
 /// shuffles.
 struct EightWarps {
+    static constexpr int rounds = 3;
+    /// Holds a vector of the largest lattice, with its padding.
+    static constexpr int capacity = rounds * RowBands::threads;
+
     unsigned turn = 0;
 
     __device__ static int rank() { return static_cast<int>(threadIdx.x); }
@@ -118,8 +122,9 @@ private:
         float sums[4] = {};
 #pragma unroll
         for (int down = -RowBands::reach; down <= RowBands::reach; ++down) {
-            if (!RowBands::within(row + down)) continue;
-            const float4 part = partials[RowBands::threadOf(row, row + down)][quad];
+            // A row outside the lattice gives no thread, and the last has only zeros.
+            const unsigned source = RowBands::threadOf(row, row + down);
+            const float4 part = partials[min(source, RowBands::threads - 1U)][quad];
             sums[0] += part.x;
             sums[1] += part.y;
             sums[2] += part.z;

@@ -49,9 +49,19 @@ struct SplineTeam : GpuTeam<BlockScope> {
         matrix = copy + layout.margin() * values;
     }
 
+    /// Has the cache fetch the warp's next round of the matrix, which may be the next product's
+    /// first.
+    __device__ void prefetchAfter(int node) const {
+        const int value = scope.rank() % 32;
+        const int next = node + scope.size() < layout.nodes ? node + scope.size() : scope.rank();
+        if (value < SplineLayout::values)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(matrix + layout.offsets[value] + next));
+    }
+
     /// y = (A + shift I) x; returns x'y.
     __device__ __forceinline__ float multiply(float shift, const float* x, float* y) {
         return sum(layout.nodes, [&](int node) {
+            if constexpr (!Copied) prefetchAfter(node);
             const float2 own{x[node], x[node + layout.pitch]};
             float2 total{shift * own.x, shift * own.y};
 #pragma unroll

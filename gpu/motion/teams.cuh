@@ -20,16 +20,30 @@ struct GpuTeam {
 
     __device__ bool leads() const { return scope.rank() == 0; }
 
+    /// A scope that knows its most `rounds` gets them without a loop, so that they overlap.
+    template <class Work>
+    __device__ void takeShare(int count, Work work) const {
+        if constexpr (requires { Scope::rounds; }) {
+#pragma unroll
+            for (int round = 0; round < Scope::rounds; ++round) {
+                const int i = scope.rank() + round * scope.size();
+                if (i < count) work(i);
+            }
+        } else {
+            for (int i = scope.rank(); i < count; i += scope.size()) work(i);
+        }
+    }
+
     template <class Work>
     __device__ void forEach(int count, Work work) {
-        for (int i = scope.rank(); i < count; i += scope.size()) work(i);
+        takeShare(count, work);
         scope.wait();
     }
 
     template <class Work, class Combine = gpu::Sum>
     __device__ float sum(int count, Work work, Combine combine = {}) {
         float own = 0;
-        for (int i = scope.rank(); i < count; i += scope.size()) own = combine(own, work(i));
+        takeShare(count, [&](int i) { own = combine(own, work(i)); });
         return scope.reduce(own, combine);
     }
 

@@ -96,7 +96,9 @@ void checkFirstStep(const Backend& backend, Extent extent, motion::Form form, in
                                   .levels = 1,
                                   .nodes = nodes,
                                   .iterations = 1};
-    motion::Plan plan = makePlan(extent, {1.4, 1.7, 2}, dimensions, options, motion::Task::Pair);
+    const auto kernels = backend.kernels<motion::Kernels>();
+    motion::Plan plan = makePlan(extent, {1.4, 1.7, 2}, dimensions, options, motion::Task::Pair,
+                                 kernels->route(dimensions));
     plan.rule = {.firstDamping = 0.01F, .cgIterations = 100, .cgTolerance = 1e-5F};
     motion::Level& level = plan.levels[0];
     for (motion::Separable& shrink : level.shrink) {
@@ -105,7 +107,6 @@ void checkFirstStep(const Backend& backend, Extent extent, motion::Form form, in
         }
     }
 
-    const auto kernels = backend.kernels<motion::Kernels>();
     sendFrames(*kernels, frames);
     kernels->begin(plan, std::vector<motion::FramePair>{{0, 1}}, 0, 1);
     kernels->advance(0, 2);
@@ -167,7 +168,8 @@ void checkPriors(const Backend& backend, Extent extent) {
     const auto kernels = backend.kernels<motion::Kernels>();
     sendFrames(*kernels, frames);
     const auto planFor = [&](motion::Task task) {
-        return makePlan(extent, {1.4, 1.7, 2}, dimensions, {.levels = 1}, task);
+        return makePlan(extent, {1.4, 1.7, 2}, dimensions, {.levels = 1}, task,
+                        kernels->route(dimensions));
     };
     const auto inTwoBatches = [&](const motion::Plan& plan,
                                   const std::vector<motion::FramePair>& pairs, int steps) {

@@ -188,6 +188,11 @@ private Q_SLOTS:
             holed(19, 19, 0) = bad;
             VERIFY_ERROR(estimated(image, holed), "not finite");
             VERIFY_ERROR(estimated(holed, image), "not finite");
+            VERIFY_ERROR(estimated(holed, image, {.form = motion::Form::Published}), "not finite");
+            // Where the sample that sets the scale does not look.
+            Volume<float> large = KnownMotion{{211, 197}}.moving();
+            large(210, 0, 0) = bad;
+            VERIFY_ERROR(estimated(large, large, {}, 2), "not finite");
         }
         const Volume<float> cine({20, 20, 2, 3});
         VERIFY_ERROR(tracked(image, {}), "one phase");

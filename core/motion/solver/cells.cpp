@@ -7,7 +7,7 @@ namespace myofield::motion {
 
 AxisCells CellPool::add(const LatticeAxis& along, Samples samples, const std::vector<Taps>& values,
                         const std::vector<Taps>& slopes) {
-    const int taps = slopes.empty() ? 4 : 6;
+    const int taps = slopes.empty() ? splineTaps : potentialTaps;
     const int each = slopes.empty() ? 1 : 2;
     AxisCells axis{.cells = static_cast<int>(indices.size()),
                    .weights = static_cast<int>(weights.size())};

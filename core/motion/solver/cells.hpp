@@ -8,6 +8,11 @@
 // those nodes. That may lie before the lattice, where the weights are zero.
 namespace myofield::motion {
 
+inline constexpr int splineTaps = 4;
+inline constexpr int potentialTaps = 6;
+/// For a column of pixels and a row of nodes: four sums with each partner row, and four for J'f.
+inline constexpr int potentialColumnSums = 4 * (potentialTaps + 1);
+
 /// One axis's tables in a CellPool.
 struct AxisCells {
     int cells = 0;   ///< in `indices`: each sample's cell

@@ -37,6 +37,8 @@ class CpuKernels final : public Kernels {
 public:
     explicit CpuKernels(int threads) : threads_(threads), scratch_(threads), passing_(threads) {}
 
+    Route route(int /*dimensions*/) const override { return Route::Bands; }
+
     void setFrames(std::size_t count, const FrameWriter& write, int threads) override {
         constexpr std::size_t piece = 1 << 15;
         frames_ = std::make_unique_for_overwrite<std::uint16_t[]>(count);

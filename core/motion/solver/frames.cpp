@@ -16,6 +16,14 @@ IntensityRange joined(IntensityRange a, IntensityRange b) {
     return {std::min(a.low, b.low), std::max(a.high, b.high)};
 }
 
+bool isFinite(float value) {
+    return std::abs(value) <= FLT_MAX;
+}
+
+void requireFinite(bool finite) {
+    if (!finite) fail("an image holds a value that is not finite (NaN or infinity)");
+}
+
 /// The rows of a region, through all slices of a source.
 struct RegionRows {
     const float* source;
@@ -28,26 +36,31 @@ struct RegionRows {
     }
 };
 
-IntensityRange checkedRange(const RegionRows& rows, int begin, int end) {
+bool isUniform(const RegionRows& rows) {
+    const float first = *rows[0];
+    for (int row = 0; row < rows.count(); ++row) {
+        if (std::any_of(rows[row], rows[row] + rows.region.columns,
+                        [=](float value) { return value != first; }))
+            return false;
+    }
+    return true;
+}
+
+IntensityRange wholeRange(const RegionRows& rows) {
     IntensityRange range;
-    int unusable = 0;
     vectorised([&] {
         float low = FLT_MAX;
         float high = -FLT_MAX;
-        int bad = 0;
-        for (int row = begin; row < end; ++row) {
+        for (int row = 0; row < rows.count(); ++row) {
             const float* values = rows[row];
-#pragma omp simd reduction(min : low) reduction(max : high) reduction(| : bad)
+#pragma omp simd reduction(min : low) reduction(max : high)
             for (int x = 0; x < rows.region.columns; ++x) {
                 low = values[x] < low ? values[x] : low;
                 high = values[x] > high ? values[x] : high;
-                bad |= std::abs(values[x]) <= FLT_MAX ? 0 : 1;
             }
         }
         range = {low, high};
-        unusable = bad;
     });
-    if (unusable != 0) fail("an image holds a value that is not finite (NaN or infinity)");
     return range;
 }
 
@@ -64,6 +77,7 @@ IntensityRange robustRange(std::span<const float* const> sources, Extent extent,
         sample[i] =
             rows[static_cast<int>(i * rowCount / wanted)][static_cast<int>(along * region.columns)];
     }
+    requireFinite(std::ranges::all_of(sample, isFinite));
     return {static_cast<float>(quantile(sample, 0.01)), static_cast<float>(quantile(sample, 0.99))};
 }
 
@@ -72,27 +86,14 @@ void quantise(const float* values, std::size_t count, IntensityRange range, std:
     const float low = range.low / 2;
     const float span = range.high / 2 - low;
     const float scale = span > 1e-30F ? fullIntensity / span : 0;
+    int unusable = 0;
     for (std::size_t x = 0; x < count; ++x) {
         const float scaled = (values[x] / 2 - low) * scale + 0.5F;
-        to[x] =
-            static_cast<std::uint16_t>(static_cast<int>(std::clamp(scaled, 0.0F, fullIntensity)));
+        const float held = scaled > 0 ? (scaled < fullIntensity ? scaled : fullIntensity) : 0;
+        to[x] = static_cast<std::uint16_t>(static_cast<int>(held));
+        unusable |= isFinite(values[x]) ? 0 : 1;
     }
-}
-
-/// The range of each source. A few large ones are cut up, so that every thread has work.
-std::vector<IntensityRange> checkedRanges(std::span<const float* const> sources, Extent extent,
-                                          Region region, int threads) {
-    const auto count = static_cast<int>(sources.size());
-    const int cuts = (threads + count - 1) / count;
-    std::vector<IntensityRange> pieces(sources.size() * cuts);
-    parallelFor(count * cuts, threads, [&](int i) {
-        const RegionRows rows{sources[i / cuts], extent, region};
-        const auto start = [&](long cut) { return static_cast<int>(rows.count() * cut / cuts); };
-        pieces[i] = checkedRange(rows, start(i % cuts), start(i % cuts + 1));
-    });
-    std::vector<IntensityRange> ranges(count);
-    for (int i = 0; i < count * cuts; ++i) ranges[i / cuts] = joined(ranges[i / cuts], pieces[i]);
-    return ranges;
+    requireFinite(unusable == 0);
 }
 
 }  // namespace
@@ -104,25 +105,26 @@ Frames::Frames(std::vector<const float*> sources, int sharing, Extent extent, Re
       sourceExtent_(extent),
       region_(region),
       extent_{region.columns, region.rows, extent.slices},
-      scales_(sources_.size() / sharing) {
-    const auto count = static_cast<int>(sources_.size());
-    const std::vector<IntensityRange> whole = checkedRanges(sources_, extent, region, threads);
-    const auto uniform = [](IntensityRange range) { return range.low == range.high; };
-    const auto blanks = std::count_if(whole.begin(), whole.end(), uniform);
+      scales_(sources_.size() / sharing),
+      uniform_(sources_.size()) {
+    const auto rowsOf = [&](std::size_t source) {
+        return RegionRows{sources_[source], extent, region};
+    };
+    const auto runs = static_cast<int>(scales_.size());
+    parallelFor(runs, threads, [&](std::size_t run) {
+        if (form == Form::Default)
+            scales_[run] =
+                robustRange(std::span(sources_).subspan(run * sharing, sharing), extent, region);
+        const bool scaled = scales_[run].low < scales_[run].high;
+        for (std::size_t i = run * sharing; i < (run + 1) * sharing; ++i) {
+            uniform_[i] = isUniform(rowsOf(i)) ? 1 : 0;
+            if (!scaled) scales_[run] = joined(scales_[run], wholeRange(rowsOf(i)));
+        }
+    });
+    const auto blanks = std::ranges::count(uniform_, 1);
     if (blanks > 0)
         warnings_.push_back(
-            concat(blanks, " of ", count, " frames are uniform, and show no motion"));
-    uniform_.resize(count);
-    std::transform(whole.begin(), whole.end(), uniform_.begin(), uniform);
-
-    parallelFor(count / sharing, threads, [&](int run) {
-        const std::size_t first = static_cast<std::size_t>(run) * sharing;
-        IntensityRange& range = scales_[run];
-        if (form == Form::Default)
-            range = robustRange(std::span(sources_).subspan(first, sharing), extent, region);
-        if (range.low < range.high) return;
-        for (std::size_t i = first; i < first + sharing; ++i) range = joined(range, whole[i]);
-    });
+            concat(blanks, " of ", uniform_.size(), " frames are uniform, and show no motion"));
 }
 
 void Frames::sendTo(Kernels& kernels, int threads) const {

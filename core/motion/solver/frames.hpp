@@ -20,7 +20,8 @@ struct IntensityRange {
 class Frames {
 public:
     /// Each source has that extent, and must outlive this. Runs of `sharing` sources are compared
-    /// with each other, and so share a scale. Throws an Error for a value that is not finite.
+    /// with each other, and so share a scale. This or sendTo() throws an Error for a value that is
+    /// not finite.
     Frames(std::vector<const float*> sources, int sharing, Extent extent, Region region, Form form,
            int threads);
 
@@ -29,7 +30,7 @@ public:
     /// The pair to solve for two frames. Any motion fits a uniform frame, so the fixed one is then
     /// matched with itself, which gives none.
     FramePair pair(int fixed, int moving) const {
-        return {fixed, uniform_[fixed] || uniform_[moving] ? fixed : moving};
+        return {fixed, uniform_[fixed] != 0 || uniform_[moving] != 0 ? fixed : moving};
     }
     const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -42,7 +43,7 @@ private:
     Region region_;
     Extent extent_;
     std::vector<IntensityRange> scales_;  ///< by run
-    std::vector<bool> uniform_;
+    std::vector<std::uint8_t> uniform_;   ///< not bits, since threads write it
     std::vector<std::string> warnings_;
 };
 

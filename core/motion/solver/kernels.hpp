@@ -31,6 +31,8 @@ public:
     static constexpr std::string_view name = "motion";
     static std::unique_ptr<Kernels> cpu(int threads);
 
+    /// What their plans must be made for.
+    virtual Route route(int dimensions) const = 0;
     /// The frames of all batches to come: `count` values. `threads` serve for all work on the host.
     virtual void setFrames(std::size_t count, const FrameWriter& write, int threads) = 0;
     /// The most pairs that one batch should hold.

@@ -28,7 +28,7 @@ public:
         for (int axis = 0; axis < lattice_.dimensions; ++axis) {
             values_[axis] = tapsAlong(lattice_, axis, samples[axis], false);
             if (potential()) slopes_[axis] = tapsAlong(lattice_, axis, samples[axis], true);
-            if (lattice_.dimensions == 2)
+            if (plan.route == Route::Cells)
                 level.cells[axis] = plan.cells.add(lattice_.axes[axis], samples[axis],
                                                    values_[axis], slopes_[axis]);
         }
@@ -56,13 +56,19 @@ public:
             static_cast<std::size_t>(level_.productStrides[2]) * lattice_.axes[2].nodes;
         ScratchLayout& scratch = level_.scratch;
         Allotter stepping;
-        scratch.field = stepping.take(axes * pixels());
-        scratch.terms = stepping.take(termCount(axes) * pixels());
         scratch.costs =
             stepping.take(static_cast<std::size_t>(level_.grid.rows) * level_.grid.slices);
         scratch.gathered = stepping.take(axes * lattice_.nodes());
-        scratch.products =
-            stepping.take((potential() ? axes * axes : shape.planes()) * productSize);
+        if (plan_.route == Route::Bands) {
+            scratch.field = stepping.take(axes * pixels());
+            scratch.terms = stepping.take(termCount(axes) * pixels());
+            scratch.products =
+                stepping.take((potential() ? axes * axes : shape.planes()) * productSize);
+        } else {
+            scratch.terms = stepping.take((1 + axes) * pixels());
+            const std::size_t columns = static_cast<std::size_t>(nodes(1)) * level_.grid.columns;
+            scratch.products = stepping.take(potential() ? potentialColumnSums * columns : 0);
+        }
         Allotter preparing;
         scratch.frames = preparing.take(2 * plan_.extent.size());
         scratch.images = preparing.take(2 * pixels());
@@ -190,7 +196,7 @@ void addLevel(Plan& plan, Level level, double samplesPerStep, double smoothness,
     planner.layOut(plan.hasPrior ? lattice.parameters() : 0);
     planner.planImages(sizes, blurCells * cellMm);
     if (!plan.levels.empty()) planner.planRefinement(plan.levels.back());
-    planner.planStep();
+    if (plan.route == Route::Bands) planner.planStep();
     plan.scratchSize = std::max(plan.scratchSize, scratchSizeOf(level));
     plan.levels.push_back(std::move(level));
 }

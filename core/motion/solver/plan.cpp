@@ -72,8 +72,9 @@ Schedule scheduleFor(const Options& options, Task task) {
 
 }  // namespace
 
-Plan makePlan(Extent extent, Spacing spacing, int dimensions, const Options& options, Task task) {
-    Plan plan{.extent = extent, .rule = ruleFor(options)};
+Plan makePlan(Extent extent, Spacing spacing, int dimensions, const Options& options, Task task,
+              Route route) {
+    Plan plan{.extent = extent, .route = route, .rule = ruleFor(options)};
     const Sizes sizes{extent.columns, extent.rows, extent.slices};
     const Lattice bare{.dimensions = dimensions, .spacing = spacing};
     const auto limit = [&](int own) { return options.iterations > 0 ? options.iterations : own; };

@@ -78,13 +78,15 @@ struct Level {
     int iterations = 0;
     int firstStep = 0;  ///< a level takes one step more than its iterations, to judge the last
     std::array<int, 3> productStrides{};  ///< from a node to the next, in a product
-    std::array<AxisCells, 2> cells;       ///< in 2D only
+    std::array<AxisCells, 2> cells;       ///< for Route::Cells
     PlaneEntries planeEntries;
 
     // All within the scratch arrays, except that `expand` and `refine` read the kept ones.
     std::vector<Separable> shrink;  ///< frames to images
 
-    std::vector<Separable> refine;    ///< the level before's best parameters to this lattice
+    std::vector<Separable> refine;  ///< the level before's best parameters to this lattice
+
+    // For Route::Bands.
     std::vector<Separable> expand;    ///< trial parameters to the field
     std::vector<Separable> gather;    ///< terms to J'f
     std::vector<Separable> products;  ///< terms to J'J
@@ -99,8 +101,15 @@ struct StepRule {
     float cgTolerance = 0;
 };
 
+/// How kernels get from parameters to pixels and back, and so which tables and room a plan has.
+enum class Route {
+    Bands,  ///< a pass for each axis and each term
+    Cells,  ///< fused, in 2D
+};
+
 struct Plan {
     Extent extent;  ///< of a frame
+    Route route = Route::Bands;
     std::vector<Level> levels;
     StepRule rule;
     bool hasPrior = false;
@@ -128,6 +137,7 @@ enum class Task {
 };
 
 /// `extent` has one slice if `dimensions` is 2.
-Plan makePlan(Extent extent, Spacing spacing, int dimensions, const Options& options, Task task);
+Plan makePlan(Extent extent, Spacing spacing, int dimensions, const Options& options, Task task,
+              Route route);
 
 }  // namespace myofield::motion
