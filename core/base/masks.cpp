@@ -34,8 +34,9 @@ void spreadAlongRow(float* row, int count, double step, std::vector<double>& hei
     apexes[0] = 0;
     starts[0] = -HUGE_VAL;
     for (int x = 1; x < count; ++x) {
-        while (crossing(apexes[top], x) <= starts[top]) --top;
-        starts[top + 1] = crossing(apexes[top], x);
+        double start = crossing(apexes[top], x);
+        while (start <= starts[top]) start = crossing(apexes[--top], x);
+        starts[top + 1] = start;
         apexes[++top] = x;
     }
     for (int x = count - 1; x >= 0; --x) {
@@ -177,7 +178,17 @@ Image<float> distanceTo(MaskView mask, Spacing spacing) {
     std::vector<int> apexes(mask.columns);
     std::vector<double> starts(mask.columns);
     for (int y = 0; y < mask.rows; ++y) {
-        spreadAlongRow(&distance(0, y), mask.columns, spacing.x, heights, apexes, starts);
+        // No parabola reaches past a pixel of the mask, so each gap between them stands alone.
+        float* const row = &distance(0, y);
+        float* const end = row + mask.columns;
+        for (float* from = row; from != end;) {
+            float* const gap = std::find_if(from, end, [](float value) { return value != 0; });
+            if (gap == end) break;
+            from = std::find(gap, end, 0.0F);
+            float* const first = gap == row ? gap : gap - 1;
+            const auto count = static_cast<int>(from - first) + (from == end ? 0 : 1);
+            spreadAlongRow(first, count, spacing.x, heights, apexes, starts);
+        }
     }
     return distance;
 }

@@ -3,9 +3,8 @@
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
-#include "core/compute/parallel.hpp"
 #include "core/shape/ventricles.hpp"
-#include "core/wall/wall_search.hpp"
+#include "core/wall/searcher.hpp"
 
 // A wall search follows blood out through a gap in the wall. So it is run once for each place that
 // a gap may have, blind to that sector, and the clearest walls vote on the outline.
@@ -44,13 +43,15 @@ double gapBrightness(const wall::Slice& slice, const wall::Walls& walls) {
 
 /// Clearest first.
 std::vector<wall::Found> wallsBesideGaps(const wall::Slice& whole, ImagePoint seed,
-                                         ImageView<const float> belief, int threads) {
-    std::vector<wall::Found> found(gapPlaces);
-    parallelFor(gapPlaces, threads, [&](int place) {
-        wall::Slice slice = whole;
-        slice.blindFrom = place * wall::rays / gapPlaces;
-        slice.blindCount = blindRays;
-        found[place] = wall::findWalls(slice, seed, belief);
+                                         ImageView<const float> belief, const Backend& backend) {
+    std::vector<wall::SeedTask> tasks(gapPlaces, {whole, seed, belief});
+    for (int place = 0; place < gapPlaces; ++place) {
+        tasks[place].slice.blindFrom = place * wall::rays / gapPlaces;
+        tasks[place].slice.blindCount = blindRays;
+    }
+    std::vector<wall::Found> found = wall::Searcher(backend).walls({}, tasks);
+    for (int place = 0; place < gapPlaces; ++place) {
+        const wall::Slice& slice = tasks[place].slice;
         const wall::Walls& walls = found[place].walls;
         const double thinness = std::max(0.0, thinWallMm - median(walls.thickness()));
         const double offCentre =
@@ -58,7 +59,7 @@ std::vector<wall::Found> wallsBesideGaps(const wall::Slice& whole, ImagePoint se
         found[place].cost += static_cast<float>(
             offCentreCost * offCentre + thinWallCost * thinness +
             ovalCost * walls.outer.ovalness() - gapGain * gapBrightness(slice, walls));
-    });
+    }
     std::stable_sort(found.begin(), found.end(),
                      [](const wall::Found& a, const wall::Found& b) { return a.cost < b.cost; });
     return found;
@@ -109,14 +110,15 @@ Problem problemOfBorders(const std::vector<wall::Ring>& borders, Spacing spacing
 }  // namespace
 
 std::optional<Problem> heartProblem(const CalmedSlice& slice, ImagePoint seed,
-                                    const Image<float>& belief, Build build, int threads) {
+                                    const Image<float>& belief, Build build,
+                                    const Backend& backend) {
     if (slice.twoToned()) return std::nullopt;
     const Relief relief = slice.relief(1);
     const wall::Slice pixels{relief.image, relief.spacing};
-    if (build == Build::Irregular) return rightVentricleProblem(pixels, seed, belief, threads);
+    if (build == Build::Irregular) return rightVentricleProblem(pixels, seed, belief, backend);
     const bool hollow = build == Build::Hollow;
     if (hollow) {
-        const std::optional<wall::Walls> left = leftVentricleAround(pixels, seed, threads);
+        const std::optional<wall::Walls> left = leftVentricleAround(pixels, seed, backend);
         if (!left) return std::nullopt;
         seed = left->centre();
     } else if (const Pool pool = centredPool(relief, seed);
@@ -126,7 +128,7 @@ std::optional<Problem> heartProblem(const CalmedSlice& slice, ImagePoint seed,
 
     // A belief about the wall says nothing of the cavity.
     const std::vector<wall::Found> found =
-        wallsBesideGaps(pixels, seed, hollow ? ImageView<const float>() : belief.view(), threads);
+        wallsBesideGaps(pixels, seed, hollow ? ImageView<const float>() : belief.view(), backend);
     const wall::Walls& clearest = found.front().walls;
     const double contrast = median(wall::wallContrast(pixels, clearest)) *
                             (clearest.levels.blood - clearest.levels.muscle);

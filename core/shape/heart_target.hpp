@@ -11,6 +11,7 @@ namespace myofield::shape {
 /// of the wall looks like blood. The right ventricle for irregular ones. Nothing if the seed lies
 /// in no such ventricle. `belief`, if any, runs from -1 (not the object) to 1.
 std::optional<Problem> heartProblem(const CalmedSlice& slice, ImagePoint seed,
-                                    const Image<float>& belief, Build build, int threads);
+                                    const Image<float>& belief, Build build,
+                                    const Backend& backend);
 
 }  // namespace myofield::shape

@@ -24,16 +24,18 @@ struct SeededProblems {
     std::vector<Object> objects;
 };
 
-SeededProblems seededProblems(const SegmentationRequest& request, Build build, int threads) {
+SeededProblems seededProblems(const SegmentationRequest& request, Build build,
+                              const Backend& backend) {
+    const int threads = backend.threads();
     SeededProblems seeded{.slices = seededSlices(request)};
     const auto count = static_cast<int>(seeded.slices.size());
     seeded.hints.resize(count);
     std::vector<std::vector<Reading>> readings(count);
-    // With few slices, the threads are better spent within each.
-    parallelFor(count, count < threads / 2 ? 1 : threads, [&](int i) {
+    // With few slices, the CPU's threads are better spent within each.
+    parallelFor(count, count < threads / 2 && backend.gpu() == nullptr ? 1 : threads, [&](int i) {
         seeded.hints[i] = hintsFor(request, seeded.slices[i]);
         readings[i] = readSeeds(request.stack->pixels.frame(seeded.slices[i], request.phase),
-                                request.stack->geometry.spacing, seeded.hints[i], build, threads);
+                                request.stack->geometry.spacing, seeded.hints[i], build, backend);
     });
     for (int i = 0; i < count; ++i) {
         for (Reading& reading : readings[i]) {
@@ -137,7 +139,7 @@ SegmentationResult segmentByShape(const SegmentationRequest& request,
     if (!request.shapeLibrary.empty())
         own.emplace(readLibrary(request.shapeLibrary), backend.threads());
     const ModelSet& models = own ? *own : ModelSet::generated(options.models, backend.threads());
-    const SeededProblems seeded = seededProblems(request, models.build(), backend.threads());
+    const SeededProblems seeded = seededProblems(request, models.build(), backend);
     if (seeded.problems.empty()) {
         fail(
             "there is nothing to fit a shape to: no seed lies in a region that stands out from "

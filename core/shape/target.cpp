@@ -36,13 +36,13 @@ Image<float> beliefOfHints(const SliceHints& hints, int columns, int rows) {
 }  // namespace
 
 std::vector<Reading> readSeeds(ImageView<const float> image, Spacing spacing,
-                               const SliceHints& hints, Build build, int threads) {
+                               const SliceHints& hints, Build build, const Backend& backend) {
     if (std::min(image.columns, image.rows) < 2) return {};
     const CalmedSlice slice(image, spacing);
     const Image<float> belief = beliefOfHints(hints, image.columns, image.rows);
     std::vector<Reading> readings;
     for (const ImagePoint seed : startingPoints(hints, spacing)) {
-        const std::optional<Problem> heart = heartProblem(slice, seed, belief, build, threads);
+        const std::optional<Problem> heart = heartProblem(slice, seed, belief, build, backend);
         std::optional<Reading> reading =
             heart ? Reading{*heart} : readRegion(slice, seed, belief, build);
         if (!reading) continue;

@@ -9,6 +9,6 @@ namespace myofield::shape {
 /// suit the models. Seeds in one region share a reading, and a seed that lies in no region distinct
 /// from its surroundings gets none.
 std::vector<Reading> readSeeds(ImageView<const float> image, Spacing spacing,
-                               const SliceHints& hints, Build build, int threads);
+                               const SliceHints& hints, Build build, const Backend& backend);
 
 }  // namespace myofield::shape

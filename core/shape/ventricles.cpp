@@ -3,9 +3,8 @@
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
-#include "core/compute/parallel.hpp"
 #include "core/wall/crescent_search.hpp"
-#include "core/wall/wall_search.hpp"
+#include "core/wall/searcher.hpp"
 
 namespace myofield::shape {
 namespace {
@@ -14,22 +13,25 @@ namespace {
 /// seed's depth below the outer border is between the two limits.
 std::optional<wall::Walls> clearestVentricle(const wall::Slice& slice, ImagePoint seed,
                                              std::initializer_list<double> circlesMm,
-                                             float leastDepthMm, float mostDepthMm, int threads) {
+                                             float leastDepthMm, float mostDepthMm,
+                                             const Backend& backend) {
     constexpr double apartMm = 20;
     constexpr float ovalPenalty = 2;   // the right ventricle has a wall too, but is not round
     constexpr float faintest = -0.8F;  // the cost of a wall that is barely there
     constexpr float smallestMm = 12;   // outer radius; anything less is a vessel or fat
-    std::vector<ImagePoint> points;
+    std::vector<wall::SeedTask> tasks;
     for (const double radius : circlesMm) {
         const int count = 1 + static_cast<int>(2 * std::numbers::pi * radius / apartMm);
-        for (int i = 0; i < count; ++i)
-            points.push_back(wall::alongRay(seed, i * wall::rays / count, radius, slice.spacing));
+        for (int i = 0; i < count; ++i) {
+            tasks.push_back(
+                {slice, wall::alongRay(seed, i * wall::rays / count, radius, slice.spacing)});
+        }
     }
-    std::vector<wall::Found> found(points.size());
-    parallelFor(static_cast<int>(points.size()), threads, [&](int i) {
-        found[i] = wall::findWalls(slice, wall::findWalls(slice, points[i]).walls.centre());
-        found[i].cost += ovalPenalty * found[i].walls.outer.ovalness();
-    });
+    wall::Searcher searcher(backend);
+    std::vector<wall::Found> found = searcher.walls({}, tasks);
+    for (std::size_t i = 0; i < tasks.size(); ++i) tasks[i].seed = found[i].walls.centre();
+    found = searcher.walls({}, tasks);
+    for (wall::Found& each : found) each.cost += ovalPenalty * each.walls.outer.ovalness();
     std::optional<wall::Walls> clearest;
     float least = faintest;
     for (const wall::Found& each : found) {
@@ -45,14 +47,14 @@ std::optional<wall::Walls> clearestVentricle(const wall::Slice& slice, ImagePoin
 }  // namespace
 
 std::optional<wall::Walls> leftVentricleAround(const wall::Slice& slice, ImagePoint seed,
-                                               int threads) {
-    return clearestVentricle(slice, seed, {0, 15, 28}, -4, HUGE_VALF, threads);
+                                               const Backend& backend) {
+    return clearestVentricle(slice, seed, {0, 15, 28}, -4, HUGE_VALF, backend);
 }
 
 std::optional<Problem> rightVentricleProblem(const wall::Slice& slice, ImagePoint seed,
-                                             const Image<float>& belief, int threads) {
+                                             const Image<float>& belief, const Backend& backend) {
     const Spacing spacing = slice.spacing;
-    const auto left = clearestVentricle(slice, seed, {28, 46}, -40, 1, threads);
+    const auto left = clearestVentricle(slice, seed, {28, 46}, -40, 1, backend);
     if (!left) return std::nullopt;
     const float side = wall::rayThrough(left->centre(), seed, spacing);
     const auto right =

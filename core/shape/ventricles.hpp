@@ -8,10 +8,10 @@ namespace myofield::shape {
 
 /// The clearest left ventricle whose cavity or wall holds the seed.
 std::optional<wall::Walls> leftVentricleAround(const wall::Slice& slice, ImagePoint seed,
-                                               int threads);
+                                               const Backend& backend);
 
 /// The crescent of blood that holds the seed and lies against a clear left ventricle.
 std::optional<Problem> rightVentricleProblem(const wall::Slice& slice, ImagePoint seed,
-                                             const Image<float>& belief, int threads);
+                                             const Image<float>& belief, const Backend& backend);
 
 }  // namespace myofield::shape

@@ -1,6 +1,7 @@
 #include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/shape/target.hpp"
+#include "core/study/phantom.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/conformance/shape_scene.hpp"
 
@@ -107,7 +108,7 @@ std::vector<shape::Problem> shapeTargets(int side, int count, int threads) {
         const ShapeScene scene =
             conformance::shapeScene(models, i + 1, {side, 0.3, static_cast<Occluder>((i + 1) % 3)});
         problems[i] = shape::readSeeds(scene.request.stack->pixels.frame(0), {},
-                                       hintsFor(scene.request, 0), models.build(), 1)
+                                       hintsFor(scene.request, 0), models.build(), Backend::cpu(1))
                           .at(0)
                           .own;
     });
@@ -146,6 +147,40 @@ const Add shapeBatchBench({"shape-batch",
                                        timeShapeSearch(run, side, count, {Optimizer::Pattern});
                                }
                            }});
+
+/// As `segment` would, a phase at a time, from a seed in each slice that holds the cavity.
+void timeShapeCine(const Run& run, int side) {
+    const study::Phantom phantom = study::makePhantom({.size = side}, run.backend().threads());
+    const SegmentationMethod& method = segmentationMethod(shape::methodName);
+    SegmentationRequest request{phantom.stack};
+    for (int phase = 0; phase < phantom.labels.phases(); ++phase) {
+        for (int slice = 0; slice < phantom.labels.slices(); ++slice) {
+            const auto centre = centroid(maskOfLabel(phantom.labels.frame(slice, phase), LvCavity));
+            if (centre) request.marks.push_back({Mark::Kind::Seed, slice, phase, {*centre}});
+        }
+    }
+    for (const Optimizer optimizer : {Optimizer::Pattern, Optimizer::Genetic}) {
+        const ParameterSet values = shape::methodParameters().toSet({{optimizer}});
+        SegmentationResult last;
+        const double seconds = run.time([&] {
+            for (request.phase = 0; request.phase < phantom.labels.phases(); ++request.phase) {
+                RunControl control;
+                last = method.solve(request, values, run.backend(), control, {});
+            }
+        });
+        const MaskView truth = phantom.labels.frame(phantom.seedSlice, phantom.labels.phases() - 1);
+        run.record(optimizer == Optimizer::Pattern ? "pattern" : "genetic",
+                   toText(phantom.labels.extent()), seconds,
+                   Json::object({{"fits", request.marks.size()},
+                                 {"dice", dice(threshold(last.frame.field.frame(phantom.seedSlice)),
+                                               maskOfLabel(truth, LvCavity))}}));
+    }
+}
+
+const Add shapeCineBench({"shape-cine", "The phantom's whole cine, from images and seeds to masks",
+                          [](const Run& run) {
+                              for (const int side : run.sizes({256})) timeShapeCine(run, side);
+                          }});
 
 const Add shapeStudyBench(
     {"shape-study",

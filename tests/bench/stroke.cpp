@@ -2,8 +2,8 @@
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
 #include "core/segment/slice_update.hpp"
-#include "core/study/measures.hpp"
 #include "core/study/phantom.hpp"
+#include "core/study/threaded_measures.hpp"
 #include "tests/bench/bench.hpp"
 
 // The calls that the window makes between the end of a stroke and the new contour.
@@ -32,8 +32,8 @@ void timeAnalyseStroke(const Run& run, const study::Phantom& phantom) {
     LabelVolume labels = phantom.labels;
     const double seconds = run.time([&] {
         labels.setFrame(phantom.seedSlice, 0,
-                        resolveFrame(request, {phantom.seedSlice, 0}, before, run.backend()));
-        study::measure(*phantom.stack, labels);
+                        resolveFrame(request, {phantom.seedSlice, 0}, before, Backend::cpu(1)));
+        study::measure(*phantom.stack, labels, {}, run.backend().threads());
         traceContours(toField(maskOfLabel(labels.frame(phantom.seedSlice), LvCavity)));
     });
     run.record("analyse", toText(labels.extent()), seconds,
@@ -66,8 +66,8 @@ void timeSegmentStroke(const Run& run, const study::Phantom& phantom, const char
 void timeStrokes(const Run& run) {
     for (const int side : run.sizes({256})) {
         const study::Phantom phantom = study::makePhantom({.size = side}, run.backend().threads());
-        // The Analyse tab solves its one frame on one thread, whichever back end is chosen.
-        if (run.backend().gpu() == nullptr) timeAnalyseStroke(run.on(Backend::cpu(1)), phantom);
+        // The Analyse tab solves its one frame on the host, whichever back end is chosen.
+        if (run.backend().gpu() == nullptr) timeAnalyseStroke(run, phantom);
         for (const char* method : {"phase-field", "shape-prior"}) {
             timeSegmentStroke(run, phantom, method);
         }

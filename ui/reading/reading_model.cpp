@@ -3,6 +3,8 @@
 #include "core/analysis/strokes.hpp"
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/study/threaded_measures.hpp"
 #include "ui/document/edit.hpp"
 #include "ui/document/sheet.hpp"
 #include "ui/widgets/parts.hpp"
@@ -96,7 +98,8 @@ void ReadingModel::remeasure() {
     measures_.reset();
     if (std::ranges::any_of(all, std::identity())) {
         session.attempt([&] {
-            measures_ = study::measure(*session.document.stack(), all, reading().settings);
+            const int threads = session.jobs.busy() ? 1 : availableThreads();
+            measures_ = study::measure(*session.document.stack(), all, reading().settings, threads);
         });
     }
     findRegion(live_ ? live_->labels : all);
