@@ -81,6 +81,21 @@ private Q_SLOTS:
         QCOMPARE(driver.failures, QStringList());
     }
 
+    void anExportsWarningIsShown() {
+        Stack uneven = *phantom_.stack;
+        uneven.geometry.origins.back() =
+            uneven.geometry.origins.back() + uneven.geometry.sliceStep();
+        WindowDriver driver;
+        driver.open(uneven);
+        const QString path = driver.scratchPath("theirs.nii.gz");
+        io::writeNifti(path.toStdString(), phantom_.labels, uneven.geometry);
+        confirm(driver, *startImport(driver, path));
+        driver.warnings.clear();
+        driver.exportAs("Labels (NIfTI)", "labels.nii.gz");
+        driver.waitUntil([&] { return driver.warnings.join(' ').contains("uneven"); }, "a warning");
+        QCOMPARE(driver.failures, QStringList());
+    }
+
     void onePhaseGoesToThePhaseOnShow() {
         WindowDriver driver;
         driver.open(*phantom_.stack);

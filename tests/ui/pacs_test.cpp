@@ -162,6 +162,7 @@ private Q_SLOTS:
 
     void forgetsAServer() {
         user->press("Forget");
+        QVERIFY(!user->find("Forget")->isEnabled());
         user.emplace(state.path());
         user->press("Search a PACS");
         QCOMPARE(user->find<QLineEdit>("Host")->text(), "");

@@ -90,10 +90,16 @@ private:
         actions->addWidget(button("Save server", {}, [this] {
             attempt([this] {
                 form_->save();
+                forget_->setEnabled(true);
                 tell("Saved " + qt(form_->server().name()));
             });
         }));
-        actions->addWidget(button("Forget", {}, [this] { attempt([this] { form_->forget(); }); }));
+        forget_ = button("Forget", {}, [this] {
+            attempt([this] { form_->forget(); });
+            forget_->setEnabled(form_->anySaved());
+        });
+        forget_->setEnabled(form_->anySaved());
+        actions->addWidget(forget_);
         QHBoxLayout* sending = row();
         for (const char* format : {"seg", "rtstruct"}) {
             senders_.push_back(button("Send " + QString(format).toUpper(), "export",
@@ -286,6 +292,7 @@ private:
     std::vector<QLineEdit*> keys_;
     std::vector<QWidget*> idleOnly_;
     std::vector<QWidget*> senders_;
+    QWidget* forget_ = nullptr;
     net::Server searched_;  ///< the one that the studies came from
     QString ifCancelled_;
     bool lookingAhead_ = false;

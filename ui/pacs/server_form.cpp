@@ -97,8 +97,11 @@ void ServerForm::save() {
     listSaved();
 }
 
+bool ServerForm::anySaved() const {
+    return choice_->count() > 0;
+}
+
 void ServerForm::forget() {
-    if (choice_->count() == 0) fail("no server is saved");
     saved_.forget(choice_->currentText().toStdString());
     listSaved();
 }

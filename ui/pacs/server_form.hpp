@@ -22,6 +22,7 @@ public:
     // Both throw an Error that says why not.
     void save();
     void forget();
+    bool anySaved() const;
 
 private:
     QLineEdit* addFileField(const QString& name, const QString& placeholder);
