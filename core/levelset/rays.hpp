@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/levelset/problem.hpp"
+#include "core/levelset/profile.hpp"
 
 namespace myofield::levelset {
 
@@ -23,22 +23,16 @@ struct Stretch {
 
 /// Follows rays while they stay within `tolerance` of the tissue's level.
 struct Rays {
-    VolumeView<float> image;
+    Deviations deviations;
     PerAxis inverseSpacing;
-    PerAxis smoothing;
-    Shading shading;
-    float level = 0;
     float tolerance = 0;
+    float cell = 0;  ///< a ray goes a little further than this
 
-    /// Casts six rays, a little longer than `cell`, unless `from` is clearly outside the tissue.
-    void castFrom(Voxel from, float cell, Findings& found, std::vector<Stretch>& stretches) const;
+    /// Its length is 0 if the ray finds no tissue, or if `from` is clearly outside it.
+    Stretch cast(Voxel from, Voxel direction, Profile& profile, Findings& found) const;
 
 private:
-    /// The smoothed image without its shading, less the tissue's level.
-    float deviationAt(Voxel v) const;
-    void prefetch(Voxel from, Voxel direction, int length) const;
-    Stretch cast(Voxel from, Voxel direction, int length, Findings& found) const;
-    void measureEdge(Voxel last, Voxel direction, Findings& found) const;
+    void measureEdge(Profile& profile, int last, Findings& found) const;
 };
 
 }  // namespace myofield::levelset

@@ -1,5 +1,7 @@
 #include "core/levelset/shading_fit.hpp"
 
+#include "core/base/vectorised.hpp"
+
 namespace myofield::levelset {
 namespace {
 
@@ -46,12 +48,16 @@ void ShadingFit::observe(Voxel place, double gain, double error, Sums& sums) con
     std::array<double, terms> basis{};
     forEachTerm([&](int term, int i, int j, int k) { basis[term] = x[i] * y[j] * z[k]; });
     const double weight = 1 / (error * error);
-    for (int row = 0; row < terms; ++row) {
-        const double weighted = weight * basis[row];
-        sums.right[row] += weighted * (gain - 1);
-        double* normal = &sums.normal[inTriangle(row, 0)];
-        for (int column = 0; column <= row; ++column) normal[column] += weighted * basis[column];
-    }
+    vectorised([&] {
+#pragma GCC unroll 20
+        for (int row = 0; row < terms; ++row) {
+            const double weighted = weight * basis[row];
+            sums.right[row] += weighted * (gain - 1);
+            double* normal = &sums.normal[inTriangle(row, 0)];
+            for (int column = 0; column <= row; ++column)
+                normal[column] += weighted * basis[column];
+        }
+    });
 }
 
 void ShadingFit::add(const Sums& sums) {

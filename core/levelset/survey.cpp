@@ -99,6 +99,7 @@ private:
     /// What the rays from a share of a generation show. Their number is fixed, so that sums do not
     /// depend on the number of threads.
     struct alignas(64) Party {
+        Profile profile;
         Findings found;                  ///< in this pass
         std::vector<Stretch> stretches;  ///< in this generation
         ShadingFit::Sums sums;           ///< likewise
@@ -143,15 +144,18 @@ private:
     }
 
     std::span<const Party> castGeneration(const std::vector<Voxel>& origins, float cell) {
-        const Rays rays{problem_.image, inverse_, weights_, shading_, level_, tolerance_};
-        const std::size_t count = std::min(origins.size(), parties_.size());
+        const Rays rays{{problem_.image, weights_, shading_, level_}, inverse_, tolerance_, cell};
+        const std::size_t total = origins.size() * directions.size();
+        const std::size_t count = std::min(total, parties_.size());
         parallelFor(static_cast<int>(count), threads_, [&](int index) {
             Party& party = parties_[index];
             party.stretches.clear();
             party.sums = {};
-            for (std::size_t i = origins.size() * index / count;
-                 i < origins.size() * (index + 1) / count; ++i) {
-                rays.castFrom(origins[i], cell, party.found, party.stretches);
+            for (std::size_t i = total * index / count; i < total * (index + 1) / count; ++i) {
+                const Stretch stretch =
+                    rays.cast(origins[i / directions.size()], directions[i % directions.size()],
+                              party.profile, party.found);
+                if (stretch.length > 0) party.stretches.push_back(stretch);
             }
             if (!showsShading()) return;
             for (const Stretch& stretch : party.stretches) observe(stretch, party.sums);

@@ -17,7 +17,8 @@ namespace myofield::gpu {
 namespace {
 
 constexpr std::size_t pieceBytes = std::size_t{64} << 10;
-constexpr std::size_t stageBytes = std::size_t{4} << 20;
+// With the driver's turn that makes 64 items, which the usual counts of threads share evenly.
+constexpr std::size_t stageBytes = 63 * pieceBytes;
 constexpr std::size_t stageCount = 4;
 constexpr std::size_t worthStaging = std::size_t{1} << 20;
 
@@ -29,8 +30,6 @@ void copyPastCache(void* aligned, const char* from, std::size_t bytes) {
 #ifdef __SSE2__
     for (auto* to = static_cast<__m128i*>(aligned); done + sizeof *to <= bytes;
          done += sizeof *to) {
-        // The processor's own prefetching stops at the end of each page.
-        if (done % 64 == 0) __builtin_prefetch(from + done + 2048, 0, 2);
         _mm_stream_si128(to++, _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
     }
     _mm_sfence();
