@@ -92,7 +92,7 @@ private Q_SLOTS:
         confirm(driver, *startImport(driver, path));
         driver.warnings.clear();
         driver.exportAs("Labels (NIfTI)", "labels.nii.gz");
-        driver.waitUntil([&] { return driver.warnings.join(' ').contains("uneven"); }, "a warning");
+        QVERIFY(driver.warnings.join(' ').contains(QRegularExpression("Wrote.*\n.*uneven")));
         QCOMPARE(driver.failures, QStringList());
     }
 

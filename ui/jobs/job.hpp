@@ -3,6 +3,7 @@
 #include <QString>
 
 #include <any>
+#include <concepts>
 #include <functional>
 
 #include "core/solve/run_control.hpp"
@@ -55,7 +56,27 @@ QString durationText(double seconds);
 /// A file that the user can ask for.
 struct Export {
     /// Runs on a worker, and must leave no partial file.
-    using Writer = std::function<void(const std::string& path)>;
+    class Writer {
+    public:
+        using Warnings = std::vector<std::string>;
+
+        /// `write` takes the path, and returns its warnings or nothing.
+        template <std::invocable<const std::string&> Write>
+        Writer(Write write)
+            : write_([write = std::move(write)](const std::string& path) mutable {
+                  if constexpr (std::is_void_v<decltype(write(path))>) {
+                      write(path);
+                      return Warnings();
+                  } else {
+                      return write(path);
+                  }
+              }) {}
+
+        Warnings operator()(const std::string& path) const { return write_(path); }
+
+    private:
+        std::function<Warnings(const std::string&)> write_;
+    };
 
     QString title;   ///< "Mask (NIfTI)"
     QString suffix;  ///< ".nii.gz"

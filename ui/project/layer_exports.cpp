@@ -9,7 +9,7 @@ namespace {
 
 using exports::Format;
 
-Export::Writer formatWriter(Session& session, Layer layer, const Format& format) {
+Export::Writer formatWriter(const Session& session, Layer layer, const Format& format) {
     exports::Request request = exportRequest(session, layer);
     // Pictures show what is on the screen.
     if ((format.choices & Format::Slice) != 0) {
@@ -28,11 +28,10 @@ Export::Writer formatWriter(Session& session, Layer layer, const Format& format)
             if (answer == 0) request.phase = shown;
         }
     }
-    return [&session, &format, request = std::move(request),
+    return [&format, request = std::move(request),
             choice = session.jobs.backendChoice()](const std::string& path) mutable {
         if ((format.choices & Format::Strain) != 0) request.backend = Backend::select(choice);
-        const Summary written{.warnings = exports::write(format, request, path)};
-        QMetaObject::invokeMethod(&session, [&session, written] { session.sayWarnings(written); });
+        return exports::write(format, request, path);
     };
 }
 

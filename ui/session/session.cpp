@@ -62,8 +62,12 @@ void Session::save(const Export& what) {
             prompts.savePath(what.title, suggestedName() + '-' + kind + what.suffix, what.suffix);
         if (path.isEmpty()) return;
         files.enqueue({"Writing", [this, write = std::move(write), path](const JobContext&) {
-                           write(path.toStdString());
-                           return [this, path] { say("Wrote " + path); };
+                           QStringList lines{"Wrote " + path};
+                           for (const std::string& warning : write(path.toStdString())) {
+                               lines << "Warning: " + qt(warning);
+                           }
+                           const Tone tone = lines.size() > 1 ? Tone::Warning : Tone::Note;
+                           return [this, lines, tone] { say(lines.join('\n'), tone); };
                        }});
     });
 }
