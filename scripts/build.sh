@@ -15,8 +15,9 @@ if [[ "$*" != *-DWITH_GUI=OFF* || "$*" != *-DWITH_DICOM=OFF* ]]; then
     scripts/install-packages.sh scripts/packages/*.txt
 fi
 
-if [ ! -f build/CMakeCache.txt ] && command -v ninja >/dev/null; then
-    set -- -G Ninja "$@"
+if [ ! -f build/CMakeCache.txt ]; then
+    set -- -DCMAKE_UNITY_BUILD=ON "$@"
+    if command -v ninja >/dev/null; then set -- -G Ninja "$@"; fi
 fi
 cmake -S . -B build --log-level=WARNING "$@"
 cmake --build build --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"

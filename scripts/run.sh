@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds Myofield and opens the window on INPUT, or on the built-in sample. With no display, it
-# segments the sample into myofield-sample/.
+# analyses the sample into myofield-sample/.
 # Usage: scripts/run.sh [INPUT]
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -16,7 +16,6 @@ if [ $# -gt 0 ]; then
     exit 1
 fi
 out=$root/myofield-sample
-echo "There is no display, so the sample is segmented on the command line."
-seed=$("$cli" phantom -o "$out" --json | sed -n 's/^ *"lv": \[\(.*\)\],\?$/\1/p' | tr -d ' ')
-"$cli" segment "$out/dicom" --seed "$seed" -o "$out/mask.nii.gz" --overlay "$out/overlay.png"
-echo "Wrote $out/overlay.png"
+echo "There is no display, so the sample is analysed on the command line."
+"$cli" phantom -o "$out"
+"$cli" analyze "$out/dicom" -o "$out/result"
