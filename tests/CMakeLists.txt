@@ -47,9 +47,9 @@ function(myofield_tests folder)
     if(headers)
       target_precompile_headers(${name} REUSE_FROM ${headers})
     endif()
-    # -fPIC, as the shared headers were compiled with it.
+    target_compile_options(${name} PRIVATE -fPIC)  # as the shared headers were compiled
     set_target_properties(${name} PROPERTIES AUTOMOC ON POSITION_INDEPENDENT_CODE OFF
-      COMPILE_OPTIONS -fPIC RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
+      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 900
       ENVIRONMENT "QT_QPA_PLATFORM=offscreen;OMP_WAIT_POLICY=passive")
@@ -80,9 +80,10 @@ endif()
 add_executable(jobs_runner jobs/runner_test.cpp ../ui/jobs/job_runner.cpp
   ../core/solve/run_control.cpp ../core/solve/run_loop.cpp)
 target_link_libraries(jobs_runner PRIVATE myofield_compute Qt6::Test)
+target_compile_options(jobs_runner PRIVATE -fPIC)
 target_compile_definitions(jobs_runner PRIVATE QT_NO_KEYWORDS)
 set_target_properties(jobs_runner PROPERTIES AUTOMOC ON POSITION_INDEPENDENT_CODE OFF
-  COMPILE_OPTIONS -fPIC RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
 add_test(NAME jobs_runner COMMAND jobs_runner)
 set_tests_properties(jobs_runner PROPERTIES LABELS jobs TIMEOUT 300)
 
@@ -106,7 +107,8 @@ if(WITH_DICOM)
   foreach(cases Dicom Shapes Imports PublicStudies)
     string(TOLOWER peers_exports_${cases} name)
     add_test(NAME ${name} COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" -B \"$@\""
-      ${PROJECT_BINARY_DIR}/venv/bin/python ${CMAKE_CURRENT_SOURCE_DIR}/peers/exports.py ${cases})
+      ${PROJECT_SOURCE_DIR}/build/venv/bin/python
+      ${CMAKE_CURRENT_SOURCE_DIR}/peers/exports.py ${cases})
     set_tests_properties(${name} PROPERTIES LABELS peers TIMEOUT 900
       SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "OK \\(skipped="
       ENVIRONMENT "MYOFIELD_CLI=$<TARGET_FILE:myofield-cli>;OMP_WAIT_POLICY=passive")
