@@ -8,6 +8,11 @@ target_link_libraries(myofield_options INTERFACE OpenMP::OpenMP_CXX Threads::Thr
 target_compile_options(myofield_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -Wno-missing-field-initializers
     -fno-math-errno -fno-trapping-math -ffp-contract=fast>)
+if(CMAKE_UNITY_BUILD)
+  # GCC takes a unit's sources for headers, and objects to their file-local types.
+  target_compile_options(myofield_options INTERFACE
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
 
 # Marks a target as the product's source, as opposed to its tests.
 function(myofield_product target)
