@@ -111,7 +111,7 @@ __device__ inline void finishSplineNode(const PlaneView& view, SplineTile tile,
         view.scratch()[view.at.scratch.gathered + plane * view.shape.nodes + node] = pull;
 }
 
-__global__ void __launch_bounds__(SplineTile::mostThreads, 2)
+__global__ void __launch_bounds__(SplineTile::mostThreads, 3)
     assembleSplineKernel(const __grid_constant__ PlaneView view, SplineTile tile) {
     extern __shared__ float4 slots[];
     if (!view.passes(Gate::Moved)) return;

@@ -5,7 +5,7 @@
 #include "gpu/motion/teams.cuh"
 
 // Conjugate gradients read a potential's 121 entries a node at every step. Up to the paper's 24 x
-// 24 nodes, nearly all of them fit in one multiprocessor's registers: each thread holds the band
+// 24 nodes, most of them fit in one multiprocessor's registers: each thread holds the band
 // that ties one row of nodes to another.
 namespace myofield::motion {
 
@@ -71,9 +71,12 @@ struct EightWarps {
 
 struct RegisterTeam : GpuTeam<EightWarps> {
     static constexpr int quadsInRow = RowBands::side / 4;
+    /// These four columns come from the cache at every step, which leaves registers to work in.
+    static constexpr int streamedQuad = 2;
     /// Each thread's part of a row of the product. The padding keeps them in different banks.
     using Partials = float4[RowBands::threads][quadsInRow + 1];
 
+    const RowBands& bands;
     Partials& partials;
     int columns;
     int rows;
@@ -81,12 +84,10 @@ struct RegisterTeam : GpuTeam<EightWarps> {
 
     __device__ RegisterTeam(const RowBands& matrix, Partials& shared, int nodesAcross,
                             int nodesDown)
-        : partials(shared), columns(nodesAcross), rows(nodesDown) {
+        : bands(matrix), partials(shared), columns(nodesAcross), rows(nodesDown) {
 #pragma unroll
-        for (int i = 0; i < RowBands::side * RowBands::width / 4; ++i) {
-            const float4 quad = __ldg(&matrix.quads[i][threadIdx.x]);
-#pragma unroll
-            for (int lane = 0; lane < 4; ++lane) band[4 * i + lane] = laneOf(quad, lane);
+        for (int quad = 0; quad < quadsInRow; ++quad) {
+            if (quad != streamedQuad) load(quad);
         }
     }
 
@@ -99,6 +100,7 @@ struct RegisterTeam : GpuTeam<EightWarps> {
         for (int column = 0; column < RowBands::side; ++column) values[column] = partners[column];
 #pragma unroll
         for (int quad = 0; quad < quadsInRow; ++quad) {
+            if (quad == streamedQuad) load(quad);
             float sums[4] = {};
 #pragma unroll
             for (int i = 0; i < 4 * RowBands::width; ++i) {
@@ -110,13 +112,22 @@ struct RegisterTeam : GpuTeam<EightWarps> {
             partials[thread][quad] = {sums[0], sums[1], sums[2], sums[3]};
         }
         scope.wait();
-        return scope.reduce(thread / quadsInRow < rows
-                                ? finishQuad(thread / quadsInRow, thread % quadsInRow, shift, x, y)
-                                : 0,
+        // Eight threads a row, of which two rest, read without bank conflicts.
+        const bool working = thread / 8 < rows && thread % 8 < quadsInRow;
+        return scope.reduce(working ? finishQuad(thread / 8, thread % 8, shift, x, y) : 0,
                             gpu::Sum());
     }
 
 private:
+    __device__ __forceinline__ void load(int quad) {
+#pragma unroll
+        for (int i = quad * RowBands::width; i < (quad + 1) * RowBands::width; ++i) {
+            const float4 four = __ldca(&bands.quads[i][threadIdx.x]);
+#pragma unroll
+            for (int lane = 0; lane < 4; ++lane) band[4 * i + lane] = laneOf(four, lane);
+        }
+    }
+
     __device__ __forceinline__ float finishQuad(int row, int quad, float shift, const float* x,
                                                 float* y) const {
         float sums[4] = {};

@@ -50,7 +50,7 @@ void planPenalty(Plan& plan, Level& level, const std::vector<Offset>& stored, do
     MatrixShape& shape = level.shape;
     shape.barrierWeight = static_cast<float>(barrierStiffness * stretching);
     shape.firstPenalty = static_cast<int>(plan.penalties.size()) + shape.pitch;
-    shape.firstSimplex = shape.firstPenalty + static_cast<int>(shape.planeSize());
+    shape.firstSimplex = shape.firstPenalty + (1 + lattice.dimensions) * shape.pitch;
     plan.penalties.resize(shape.firstSimplex + 2 * shape.pitch);
     float* diagonal = plan.penalties.data() + shape.firstPenalty;
     float* ahead = plan.penalties.data() + shape.firstSimplex;

@@ -29,7 +29,8 @@ struct MatrixShape {
     int neighbours = 0;      ///< in a whole row
     int firstNeighbour = 0;  ///< in Plan::stencil
     int firstEntry = 0;      ///< in Plan::productOffsets
-    int firstPenalty = -1;   ///< in Plan::penalties, with the shape of one plane; negative if none
+    int firstPenalty =
+        -1;  ///< in Plan::penalties, as a plane's first 1 + components entries, or -1
 
     int firstSimplex = 0;  ///< in Plan::penalties, as [node, side]: 1 where FoldBarrier has one
     float barrierWeight = 0;

@@ -114,7 +114,9 @@ Solution solvePairs(Kernels& kernels, const Plan& plan, std::span<const FramePai
         if (step > 0) collector.take(kernels, startOf(batch), batchSize(), step);
     };
 
-    RunPlan run{.maxSteps = static_cast<long>(batches) * plan.steps(), .firstBatch = 8};
+    // Tracking takes nine steps, which a GPU then gets without a wait between.
+    RunPlan run{.maxSteps = static_cast<long>(batches) * plan.steps(),
+                .firstBatch = preview ? 8 : 9};
     run.advance = [&](long asked) {
         if (step == 0) kernels.begin(plan, pairs, startOf(batch), batchSize());
         // Small batches that nobody watches are short enough to take whole, which suits the cache.

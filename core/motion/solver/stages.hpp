@@ -124,12 +124,12 @@ struct PackMatrix {
         const int plane = array / shape.entries;
         const bool diagonal =
             plane == pairIndex(0, 0) || plane == pairIndex(1, 1) || plane == pairIndex(2, 2);
+        const bool penalised = diagonal && entry <= shape.components && shape.firstPenalty >= 0;
         const int within = entry * shape.pitch + line * nodes[0];
         return {batch.scratch(pair) + products + plane * productSize +
                     batch.productOffsets[shape.firstEntry + entry] + line % nodes[1] * strides[1] +
                     line / nodes[1] * strides[2],
-                diagonal && shape.firstPenalty >= 0 ? batch.penalties + shape.firstPenalty + within
-                                                    : nullptr,
+                penalised ? batch.penalties + shape.firstPenalty + within : nullptr,
                 batch.kept(pair) + matrix + plane * shape.planeSize() + within};
     }
 
