@@ -26,10 +26,13 @@ void addStroke(SliceHints& hints, const Mask& stroke, bool belongs) {
     Mask& own = belongs ? hints.grow : hints.keepOut;
     Mask& other = belongs ? hints.keepOut : hints.grow;
     if (own.empty()) own = Mask(stroke.columns(), stroke.rows());
-    for (std::size_t i = 0; i < stroke.size(); ++i) {
-        if (stroke[i] == 0) continue;
-        own[i] = 1;
-        if (!other.empty()) other[i] = 0;
+    const Region region = boundingRegion(stroke);
+    for (int y = region.y; y < region.y + region.rows; ++y) {
+        for (int x = region.x; x < region.x + region.columns; ++x) {
+            if (stroke(x, y) == 0) continue;
+            own(x, y) = 1;
+            if (!other.empty()) other(x, y) = 0;
+        }
     }
 }
 

@@ -26,9 +26,9 @@ struct Chebyshev {
 
 /// Makes column j of H from the parts of w = A z[j] - v[j] along the basis, and from |w|^2. What is
 /// left of w follows by Pythagoras. A z[j] itself is so nearly v[j] that it would cancel there.
-MYOFIELD_HD void completeColumn(int j, double square, double* h) {
-    constexpr double rounding = 1e-5;
-    double left = square;
+MYOFIELD_HD void completeColumn(int j, float square, float* h) {
+    constexpr float rounding = 1e-5F;
+    float left = square;
     for (int i = 0; i <= j; ++i) left -= h[i] * h[i];
     h[j] += 1;
     h[j + 1] = left > rounding * square ? std::sqrt(left) : 0;
@@ -41,6 +41,7 @@ MYOFIELD_HD void completeColumn(int j, double square, double* h) {
 template <class Team>
 class FusedBasis {
 public:
+    using Real = float;
     static constexpr int restart = fusedRestart;
 
     MYOFIELD_HD FusedBasis(Team& team, Vectors<float> work, int degree)
@@ -62,13 +63,13 @@ public:
             return Sums<2>{{residual * residual, right * right}};
         });
         const double norm = std::sqrt(squares.of[0]);
-        firstScale_ = 1 / norm;
+        firstScale_ = 1 / static_cast<float>(norm);
         return {norm, std::sqrt(squares.of[1])};
     }
 
     /// The index becomes a constant, so that each loop over the basis unrolls.
     template <int J = 0>
-    MYOFIELD_HD void extend(int j, double* h) {
+    MYOFIELD_HD void extend(int j, float* h) {
         if constexpr (J + 1 < restart) {
             if (j > J) return extend<J + 1>(j, h);
         }
@@ -78,12 +79,12 @@ public:
     }
 
     template <int Count = 1>
-    MYOFIELD_HD void correct(double* x, const double* y, int count) {
+    MYOFIELD_HD void correct(double* x, const float* y, int count) {
         if constexpr (Count < restart) {
             if (count > Count) return correct<Count + 1>(x, y, count);
         }
         Sums<Count, float> weights;
-        for (int j = 0; j < Count; ++j) weights.of[j] = static_cast<float>(y[j] * scaleOf(j));
+        for (int j = 0; j < Count; ++j) weights.of[j] = y[j] * scaleOf(j);
         const Vectors<float> z = z_;
         team_.forEach([=](int row) {
             float sum = 0;
@@ -93,7 +94,7 @@ public:
     }
 
 private:
-    MYOFIELD_HD double scaleOf(int j) const { return j == 0 ? firstScale_ : 1; }
+    MYOFIELD_HD float scaleOf(int j) const { return j == 0 ? firstScale_ : 1; }
 
     /// The iterates alternate between z[j] and a spare vector, and must end in z[j].
     MYOFIELD_HD float* firstIterate(int j) const { return z_[degree_ % 2 == 1 ? j : restart]; }
@@ -119,9 +120,9 @@ private:
     }
 
     template <int J>
-    MYOFIELD_HD void project(double* h) {
+    MYOFIELD_HD void project(float* h) {
         const Vectors<float> v = v_;
-        const auto scale = static_cast<float>(scaleOf(J));
+        const float scale = scaleOf(J);
         const Sums<J + 2> dots = team_.sumProducts(z_[J], [=](int row, float product) {
             const float w = scale * (product - v[J][row]);
             Sums<J + 2, float> terms;
@@ -131,11 +132,11 @@ private:
             return terms;
         });
         for (int i = 0; i <= J; ++i) {
-            h[i] = dots.of[i] * scaleOf(i);
-            parts_.of[i] = static_cast<float>(h[i] * scaleOf(i));
+            h[i] = static_cast<float>(dots.of[i]) * scaleOf(i);
+            parts_.of[i] = h[i] * scaleOf(i);
         }
-        completeColumn(J, dots.of[J + 1], h);
-        newestNorm_ = static_cast<float>(h[J + 1]);
+        completeColumn(J, static_cast<float>(dots.of[J + 1]), h);
+        newestNorm_ = h[J + 1];
     }
 
     /// Put off until v[J] is needed, since the last one never is.
@@ -158,7 +159,7 @@ private:
     int degree_;
     Vectors<float> v_;
     Vectors<float> z_;
-    double firstScale_ = 1;
+    float firstScale_ = 1;
     float newestNorm_ = 1;
     Sums<restart, float> parts_;
 };

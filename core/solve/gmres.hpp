@@ -42,23 +42,23 @@ constexpr std::size_t alignedLength(std::size_t length) {
 }
 
 /// The small problem min |beta e1 - H y| of GMRES, kept triangular by Givens rotations.
-template <int Size>
+template <int Size, class Real>
 class LeastSquares {
 public:
-    MYOFIELD_HD explicit LeastSquares(double beta) { right_[0] = beta; }
+    MYOFIELD_HD explicit LeastSquares(Real beta) { right_[0] = beta; }
 
     /// Where column j of H goes: j + 2 entries.
-    MYOFIELD_HD double* column(int j) { return columns_[j]; }
+    MYOFIELD_HD Real* column(int j) { return columns_[j]; }
 
     /// Takes in column j, and gives the least residual so far.
-    MYOFIELD_HD double rotate(int j) {
-        double* h = columns_[j];
+    MYOFIELD_HD Real rotate(int j) {
+        Real* h = columns_[j];
         for (int i = 0; i < j; ++i) {
-            const double upper = cosines_[i] * h[i] + sines_[i] * h[i + 1];
+            const Real upper = cosines_[i] * h[i] + sines_[i] * h[i + 1];
             h[i + 1] = cosines_[i] * h[i + 1] - sines_[i] * h[i];
             h[i] = upper;
         }
-        const double length = std::sqrt(h[j] * h[j] + h[j + 1] * h[j + 1]);
+        const Real length = std::sqrt(h[j] * h[j] + h[j + 1] * h[j + 1]);
         cosines_[j] = h[j] / length;
         sines_[j] = h[j + 1] / length;
         h[j] = length;
@@ -68,7 +68,7 @@ public:
     }
 
     /// y, for the first `count` columns. Call it once.
-    MYOFIELD_HD const double* solve(int count) {
+    MYOFIELD_HD const Real* solve(int count) {
         for (int j = count - 1; j >= 0; --j) {
             right_[j] /= columns_[j][j];
             for (int i = 0; i < j; ++i) right_[i] -= columns_[j][i] * right_[j];
@@ -77,10 +77,10 @@ public:
     }
 
 private:
-    double columns_[Size][Size + 1];
-    double cosines_[Size];
-    double sines_[Size];
-    double right_[Size + 1];
+    Real columns_[Size][Size + 1];
+    Real cosines_[Size];
+    Real sines_[Size];
+    Real right_[Size + 1];
 };
 
 /// Restarted GMRES (Saad and Schultz), from the x that it is given. The Basis does all work on
@@ -100,14 +100,16 @@ MYOFIELD_HD GmresResult gmres(Basis& basis, const double* b, double* x,
             return result;
         }
 
-        LeastSquares<Basis::restart> small(norms.residual);
+        using Real = typename Basis::Real;
+        LeastSquares<Basis::restart, Real> small(static_cast<Real>(norms.residual));
         int count = 0;
-        double estimate = 0;
+        const auto enough = static_cast<Real>(options.tolerance * scale);
+        Real estimate = 0;
         do {
             basis.extend(count, small.column(count));
-            estimate = small.rotate(count++) / scale;
+            estimate = small.rotate(count++);
         } while (++result.iterations < options.maxIterations && count < Basis::restart &&
-                 estimate > options.tolerance);
+                 estimate > enough);
         basis.correct(x, small.solve(count), count);
     }
 }

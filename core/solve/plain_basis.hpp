@@ -11,6 +11,7 @@ inline constexpr int plainVectors = 11;
 template <class Algebra>
 class PlainBasis {
 public:
+    using Real = double;
     static constexpr int restart = plainVectors - 1;
 
     PlainBasis(Algebra& algebra, Vectors<double> work) : algebra_(algebra), v_(work) {}

@@ -12,6 +12,7 @@ namespace myofield::gpu {
 class CropBasis {
 public:
     using CropSeams = Seams<float, CropLayout::slots>;
+    using Real = float;
     static constexpr int restart = solve::fusedRestart;
     static_assert(CropLayout::mostThreads == teamThreads);
 
@@ -56,15 +57,16 @@ public:
                 own.of[1] += right * right;
             });
         const solve::Sums<2> squares = team_.combine(own);
-        residualNorm_ = std::sqrt(squares.of[0]);
-        return {residualNorm_, std::sqrt(squares.of[1])};
+        const double norm = std::sqrt(squares.of[0]);
+        newestScale_ = 1 / static_cast<float>(norm);
+        return {norm, std::sqrt(squares.of[1])};
     }
 
-    __device__ void extend(int j, double* h) {
+    __device__ void extend(int j, float* h) {
         CellOf<float> v;
         if (j == 0) {
-            const auto scale = static_cast<float>(1 / residualNorm_);
-            forEachInCell([&](int r, int c) { v[r][c] = inner_(r, c) ? scale * own(r, c) : 0; });
+            forEachInCell(
+                [&](int r, int c) { v[r][c] = inner_(r, c) ? newestScale_ * own(r, c) : 0; });
         } else {
             forEachInCell([&](int r, int c) { v[r][c] = v_[j][r][c]; });
             for (int i = 0; i < j; ++i) {
@@ -90,17 +92,16 @@ public:
         const solve::Sums<restart + 1> dots = team_.combine(own);
 #pragma unroll
         for (int i = 0; i < restart; ++i) {
-            if (i <= j) h[i] = dots.of[i];
-            parts_[i] = static_cast<float>(dots.of[i]);
+            if (i <= j) h[i] = parts_[i] = static_cast<float>(dots.of[i]);
         }
-        solve::completeColumn(j, dots.of[restart], h);
-        newestScale_ = 1 / static_cast<float>(h[j + 1]);
+        solve::completeColumn(j, static_cast<float>(dots.of[restart]), h);
+        newestScale_ = 1 / h[j + 1];
     }
 
-    __device__ void correct(double* x, const double* y, int count) {
+    __device__ void correct(double* x, const float* y, int count) {
         CellOf<float> sum{};
         for (int j = 0; j < count; ++j) {
-            const auto weight = static_cast<float>(y[j]);
+            const float weight = y[j];
             forEachInCell([&](int r, int c) { sum[r][c] += weight * v_[j][r][c]; });
         }
         CellOf<float> z;
@@ -163,7 +164,6 @@ private:
     int degree_;
     float* exchange_;
     float* own_;
-    double residualNorm_ = 1;
     float newestScale_ = 1;
     float* parts_;
     CellOf<float>* v_;

@@ -20,7 +20,7 @@ public:
     /// loads: no load can overtake a store or a branch, so several rows are read first.
     template <class Read, class Write>
     __device__ void forInnerRows(Read read, Write write) const {
-        constexpr int together = 5;
+        constexpr int together = 4;
 #pragma unroll 1
         for (int first = 0; inner_ >> first != 0; first += together) {
             const auto wanted = [&](int k) { return (inner_ >> (first + k) & 1U) != 0; };

@@ -75,33 +75,42 @@ __global__ void __launch_bounds__(blockThreads, 2)
     if (team.member() == 0) crescents[blockIdx.x].found = found;
 }
 
-/// Pinning is slow, so one piece of memory serves every batch until the process ends.
+/// Pinning is slow, so each piece of memory serves later batches until the process ends. Batches
+/// from several threads each have their own, and run side by side.
 class Mailbox {
 public:
+    Mailbox() {
+        const std::scoped_lock lock(sparesInUse_);
+        if (spares_.empty()) {
+            gpu::check(cudaMallocHost(&memory_, tasksAtOnce * (sizeof(WallTask) + sizeof(Found))),
+                       "pinning memory for the wall search");
+        } else {
+            memory_ = spares_.back();
+            spares_.pop_back();
+        }
+    }
+    ~Mailbox() {
+        const std::scoped_lock lock(sparesInUse_);
+        spares_.push_back(memory_);
+    }
+    Mailbox(const Mailbox&) = delete;
+    Mailbox& operator=(const Mailbox&) = delete;
+
     template <class Task>
     Task* tasks() const {
         static_assert(sizeof(Task) <= sizeof(WallTask));
-        return reinterpret_cast<Task*>(memory());
+        return reinterpret_cast<Task*>(memory_);
     }
     template <class Result>
     Result* results() const {
         static_assert(sizeof(Result) <= sizeof(Found));
-        return reinterpret_cast<Result*>(memory() + tasksAtOnce * sizeof(WallTask));
+        return reinterpret_cast<Result*>(memory_ + tasksAtOnce * sizeof(WallTask));
     }
 
 private:
-    static char* memory() {
-        static void* const pinned = [] {
-            void* made = nullptr;
-            gpu::check(cudaMallocHost(&made, tasksAtOnce * (sizeof(WallTask) + sizeof(Found))),
-                       "pinning memory for the wall search");
-            return made;
-        }();
-        return static_cast<char*>(pinned);
-    }
-
-    static inline std::mutex inUse_;
-    std::scoped_lock<std::mutex> lock_{inUse_};
+    char* memory_ = nullptr;
+    static inline std::mutex sparesInUse_;
+    static inline std::vector<char*> spares_;
 };
 
 bool grantSharedMemory() {

@@ -48,6 +48,12 @@ QImage miniature(ImageView<const float> image, MaskView labels, Region region, D
     return picture;
 }
 
+std::size_t hashOfRows(MaskView labels, Region region) {
+    if (labels.data == nullptr) return 0;
+    const std::uint8_t* first = &labels.clamped(0, region.y - 1);
+    return qHashBits(first, &labels.clamped(labels.columns, region.y + region.rows) - first + 1);
+}
+
 void paintCorner(QPainter& painter, const QRectF& cell, const QColor& colour) {
     const double size = std::clamp(cell.width() / 2.6, 4.0, 14.0);
     painter.setPen(QPen(colour, 1));
@@ -148,8 +154,8 @@ const QImage& ContactSheet::miniatureOf(FrameIndex frame, int side) const {
     miniatures_.resize(static_cast<std::size_t>(pixels.slices()) * pixels.phases());
     Miniature& kept = miniatures_[frame.phase * pixels.slices() + frame.slice];
     const MaskView labels = model_.labels(frame);
-    const std::size_t hash = labels.data != nullptr ? qHashBits(labels.data, labels.size()) : 0;
     const Region region = model_.heartRegion();
+    const std::size_t hash = hashOfRows(labels, region);
     const DisplayWindow window = model_.session.view.window();
     if (kept.picture.width() != side || kept.labels != hash || kept.region != region ||
         kept.window != window) {

@@ -1,5 +1,7 @@
 #include "ui/reading/reading_model.hpp"
 
+#include <QRect>
+
 #include "core/analysis/strokes.hpp"
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
@@ -108,17 +110,19 @@ void ReadingModel::remeasure() {
 
 void ReadingModel::findRegion(const LabelVolume& all) {
     const Stack& stack = *session.document.stack();
-    Mask any(stack.pixels.columns(), stack.pixels.rows());
+    QRect covered;
     // Every fourth phase is enough, since the region has a margin.
     for (int phase = 0; !all.empty() && phase < all.phases(); phase += 4) {
         for (int slice = 0; slice < all.slices(); ++slice) {
-            const MaskView frame = all.frame(slice, phase);
-            std::transform(frame.begin(), frame.end(), any.begin(), any.begin(), std::bit_or());
+            const Region own = boundingRegion(all.frame(slice, phase));
+            covered |= QRect(own.x, own.y, own.columns, own.rows);
         }
     }
-    Region box = boundingRegion(any);
-    if (box.empty())
-        box = {any.columns() / 4, any.rows() / 4, any.columns() / 2 + 1, any.rows() / 2 + 1};
+    Region box{covered.x(), covered.y(), covered.width(), covered.height()};
+    if (box.empty()) {
+        const Extent extent = stack.pixels.extent();
+        box = {extent.columns / 4, extent.rows / 4, extent.columns / 2 + 1, extent.rows / 2 + 1};
+    }
     const Spacing spacing = stack.geometry.spacing;
     const double sideMm = 1.06 * std::max(box.columns * spacing.x, box.rows * spacing.y);
     const int columns = qCeil(sideMm / spacing.x);
