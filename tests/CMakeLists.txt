@@ -59,6 +59,7 @@ endfunction()
 myofield_tests(unit)
 target_link_libraries(unit_conformance PRIVATE myofield_conformance)
 target_link_libraries(unit_shape PRIVATE myofield_conformance)
+target_link_libraries(unit_wall PRIVATE myofield_conformance)
 myofield_tests(cli)
 add_test(NAME cli_slurm
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/slurm_test.sh $<TARGET_FILE:myofield-cli>)

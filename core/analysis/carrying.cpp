@@ -27,8 +27,8 @@ Carrier::Carrier(const Heart& heart, std::span<const FrameIndex> frames, const B
     const Volume<float>& pixels = heart.request().stack->pixels;
     request.region = phasefield::regionAround(covered, pixels.columns(), pixels.rows());
     // The wall search corrects what is carried, so a coarse field will do.
-    const motion::Options options{.latticeMm = latticeMm,
-
+    const motion::Options options{.dimensions = motion::Dimensions::Two,
+                                  .latticeMm = latticeMm,
                                   .levels = motionLevels,
                                   .tolerance = motionTolerance};
     tracking_ = track(pixels, spacing_, request, options, backend, control);

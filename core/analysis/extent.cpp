@@ -100,15 +100,17 @@ double mmBelowBase(const Heart& heart, int slice, int phase) {
     return mmWithinEnd(heart, {slice, phase}, -heart.towardsApex);
 }
 
+/// Only a fuller heart reaches higher than in the first phase, as when that is not end-diastole.
+bool mayReachHigher(const Heart& heart, int phase) {
+    const auto& first = heart[{heart.middleSlice, 0}].left;
+    const auto& own = heart[{heart.middleSlice, phase}].left;
+    return first && own && own->inner.areaMm2() > fullerBy * first->inner.areaMm2();
+}
+
 /// What was ventricle in the first phase tends to stay so, the more the further below the valve.
 float descentBonus(const Heart& heart, int slice, int phase) {
     const double depth = mmBelowBase(heart, slice, 0);
-    if (depth < 0) {
-        // Only a fuller ventricle reaches higher, as when the first phase is not end-diastole.
-        const auto& first = heart[{heart.middleSlice, 0}].left;
-        const auto& own = heart[{heart.middleSlice, phase}].left;
-        return first && own && own->inner.areaMm2() > fullerBy * first->inner.areaMm2() ? 0 : -1;
-    }
+    if (depth < 0) return mayReachHigher(heart, phase) ? 0 : -1;
     return (depth > valveDescentMm ? belowValveBonus : 0) + (heart.cine() ? cineBonus : stayBonus);
 }
 
@@ -192,12 +194,21 @@ void decideRightExtent(Heart& heart, int threads) {
         markApicalFat(heart, phase, foreign);
     });
     const int reach = heart.cine() ? 2 : 0;
-    for (int index = 0; index < heart.frames(); ++index) {
-        const FrameIndex at = heart.frameAt(index);
+    const auto votedOut = [&](FrameIndex at) {
         int votes = 0;
         for (int near = -reach; near <= reach; ++near)
             votes += foreign(at.slice, heart.wrapped(at.phase + near));
-        if (!heart[at].corrected && (!heart[at].inside || votes > reach)) heart[at].right.reset();
+        return votes > reach;
+    };
+    for (int index = 0; index < heart.frames(); ++index) {
+        const FrameIndex at = heart.frameAt(index);
+        // The valve is highest at end-diastole, so what is atrium then is atrium throughout.
+        const FrameIndex first{at.slice, 0};
+        const bool aboveValve = (at.slice - heart.middleSlice) * heart.towardsApex < 0 &&
+                                !heart[first].corrected && votedOut(first) &&
+                                !mayReachHigher(heart, at.phase);
+        if (!heart[at].corrected && (!heart[at].inside || votedOut(at) || aboveValve))
+            heart[at].right.reset();
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <filesystem>
+#include <future>
 
 #include "core/base/text.hpp"
 
@@ -20,6 +21,19 @@ const char* ownFile() {
     return object != nullptr && object->l_name[0] != '\0' ? object->l_name : "/proc/self/exe";
 }
 
+/// Starts the driver, and makes the first card's context while the module loads. If either fails,
+/// the module meets the same failure and reports it.
+std::future<void> startDriver(void* driver) {
+    const auto initialise = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
+    const auto retainContext =
+        reinterpret_cast<int (*)(void**, int)>(dlsym(driver, "cuDevicePrimaryCtxRetain"));
+    const bool started = initialise != nullptr && retainContext != nullptr && initialise(0) == 0;
+    return std::async(std::launch::async, [=] {
+        void* context = nullptr;
+        if (started) retainContext(&context, 0);
+    });
+}
+
 GpuStatus loadGpuModule() {
     std::error_code ignored;
     const std::filesystem::path module =
@@ -29,13 +43,14 @@ GpuStatus loadGpuModule() {
         return {nullptr, "this copy of Myofield was built without CUDA"};
     }
     // Asked first, so that a machine without a card does not load the large CUDA libraries.
-    if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
-        return {nullptr, "no NVIDIA driver is installed"};
-    }
+    void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
+    if (driver == nullptr) return {nullptr, "no NVIDIA driver is installed"};
+    const std::future<void> starting = startDriver(driver);
     void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* entry = library != nullptr ? dlsym(library, "myofieldOpenGpu") : nullptr;
     if (entry == nullptr) return {nullptr, concat("the GPU module did not load: ", dlerror())};
 
+    starting.wait();
     std::array<char, 512> problem{};
     GpuDevice* device = reinterpret_cast<OpenGpu>(entry)(buildId(), problem.data(), problem.size());
     return {device, problem.data()};

@@ -5,7 +5,6 @@
 
 #include "core/base/error.hpp"
 #include "core/base/stopwatch.hpp"
-#include "core/study/threaded_measures.hpp"
 
 namespace myofield::report {
 namespace {
@@ -29,10 +28,14 @@ void addStrain(const Request& request, const Backend& backend, RunControl& contr
         report.warnings.emplace_back("there is no strain: it needs two phases and a labelled wall");
         return;
     }
+    // Strain is measured within slices, and on thin ones a 3D field would take many times as long.
+    motion::Options options = request.motion;
+    if (options.dimensions == motion::Dimensions::Auto)
+        options.dimensions = motion::Dimensions::Two;
     const motion::Tracking tracking =
         motion::track(stack.pixels, stack.geometry.spacing,
                       motion::requestAround(labels, stack.geometry.spacing, measures.edPhase),
-                      request.motion, backend, control);
+                      options, backend, control);
     if (tracking.summary.outcome == Outcome::Cancelled) return;
     report.strain = strain::measure(
         tracking, stack, labels, assignSegments(labels, 0, measures.segments), backend.threads());

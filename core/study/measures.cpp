@@ -5,7 +5,6 @@
 #include "core/base/error.hpp"
 #include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
-#include "core/study/threaded_measures.hpp"
 #include "core/study/wall_measures.hpp"
 
 namespace myofield::study {
@@ -192,10 +191,6 @@ void validate(const Settings& settings, const Extent& extent) {
 std::optional<double> Measures::indexed(std::optional<double> value) const {
     if (!value || !bsaM2) return std::nullopt;
     return *value / *bsaM2;
-}
-
-Measures measure(const Stack& stack, const LabelVolume& labels, const Settings& settings) {
-    return measure(stack, labels, settings, 1);
 }
 
 Measures measure(const Stack& stack, const LabelVolume& labels, const Settings& settings,

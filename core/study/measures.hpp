@@ -66,7 +66,8 @@ struct Measures {
 
 /// `labels` lie on the stack's grid, or are empty, and count papillary muscles as cavity.
 /// It takes milliseconds.
-Measures measure(const Stack& stack, const LabelVolume& labels, const Settings& settings = {});
+Measures measure(const Stack& stack, const LabelVolume& labels, const Settings& settings = {},
+                 int threads = 1);
 
 /// The contents of report.json. What cannot be known is null.
 Json toJson(const Measures& measures);

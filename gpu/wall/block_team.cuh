@@ -26,11 +26,6 @@ __device__ inline unsigned leastInWarp(unsigned value) {
 #endif
 }
 
-/// A barrier for the block's first warps alone.
-__device__ inline void awaitWarps(int warps) {
-    asm volatile("bar.sync 1, %0;" ::"r"(32 * warps) : "memory");
-}
-
 /// A quantile is found by guessing five bits of its key in each round.
 inline constexpr int guessRounds = 7;
 
@@ -160,14 +155,11 @@ public:
 
     template <class Work>
     __device__ void inTurn(int steps, int count, Work work) const {
-        const int warps = (count + 31) / 32;
-        together([&] {
-            if (warp() >= warps) return;
-            for (int step = 0; step < steps; ++step) {
-                if (member() < count) work(step, member());
-                awaitWarps(warps);
-            }
-        });
+        __syncthreads();
+        for (int step = 0; step < steps; ++step) {
+            if (member() < count) work(step, member());
+            __syncthreads();
+        }
     }
 
     template <class Price>

@@ -28,22 +28,18 @@ struct alignas(Count * sizeof(float)) Cells {
     float at[Count];
 };
 
-__device__ inline int warpsFor(const WallGrid& grid) {
-    return (grid.rows + sweepRows - 1) / sweepRows;
-}
-
 template <int Columns>
 __device__ __forceinline__ void sweepColumns(const WallTeam& team, const WallGrid& grid) {
     constexpr int own = Columns / sweepLanes;
     constexpr bool twoBuffers = 2 * Columns <= samples;
     using Part = Cells<own>;
     const int lane = team.lane();
-    const bool active = lane < sweepLanes;
     const int firstRow = team.warp() * sweepRows;
+    const bool busy = firstRow < grid.rows;
+    const bool active = busy && lane < sweepLanes;
     const int firstColumn = active ? lane * own : 0;
     const float bend = grid.bend;
     const int rows = grid.rows;
-    const int warps = warpsFor(grid);
 
     // Each lane works out the rows' costs on two rays.
     float rowCosts[sweepRows][2];
@@ -68,7 +64,7 @@ __device__ __forceinline__ void sweepColumns(const WallTeam& team, const WallGri
         const int ray = rayOfStage(stage);
         Part* shared = exchange + (twoBuffers ? stage % 2 * exchangeRows * sweepLanes : 0);
         Part total[sweepRows + 4];
-        for (int r = 0; r < sweepRows; ++r) {
+        for (int r = 0; busy && r < sweepRows; ++r) {
             const float rowCost =
                 __shfl_sync(allLanes, ray < 32 ? rowCosts[r][0] : rowCosts[r][1], ray);
             float line[own + 4];
@@ -84,12 +80,12 @@ __device__ __forceinline__ void sweepColumns(const WallTeam& team, const WallGri
                                       grid.outer[ray][outerSample + c] + rowCost);
             }
         }
-        if (!twoBuffers) awaitWarps(warps);
+        if (!twoBuffers) __syncthreads();
         for (int r = 0; active && r < sweepRows; ++r) {
             shared[(r + 2) * sweepLanes] = total[r + 2];
             if (stage >= runUp && firstRow + r < rows) kept[r * sweepLanes] = total[r + 2];
         }
-        awaitWarps(warps);
+        __syncthreads();
         if (!active) continue;
         for (int i = 0; i < 2; ++i) {
             total[i] = shared[i * sweepLanes];
@@ -109,7 +105,6 @@ __device__ __forceinline__ Totals sweep(WallTeam& team, const WallGrid& grid) {
     team.table(exchangeRows, samples,
                [&](int row, int i) { team.exchange.cells[row * samples + i] = infinite; });
     team.together([&] {
-        if (team.warp() >= warpsFor(grid)) return;
         if (grid.columns == samples) {
             sweepColumns<samples>(team, grid);
         } else {

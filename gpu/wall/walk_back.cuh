@@ -53,7 +53,10 @@ __device__ __forceinline__ void walkBack(BlockTeam& team, const Totals& totals, 
         __syncthreads();
         if (team.member() == 0) {
             TeamMemory::Way way{};
-            for (int reached = stage; reached > stage - depth && reached >= runUp; --reached) {
+#pragma unroll
+            for (int moves = 0; moves < depth; ++moves) {
+                const int reached = stage - moves;
+                if (reached < runUp) break;
                 way = shared.ways[way.next];
                 if (reached < runUp + rays) path[reached - runUp] = {way.x, way.y};
             }

@@ -2,8 +2,8 @@
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
 #include "core/segment/slice_update.hpp"
+#include "core/study/measures.hpp"
 #include "core/study/phantom.hpp"
-#include "core/study/threaded_measures.hpp"
 #include "tests/bench/bench.hpp"
 
 // The calls that the window makes between the end of a stroke and the new contour.

@@ -5,7 +5,6 @@
 #include "core/base/statistics.hpp"
 #include "core/report/report.hpp"
 #include "core/study/phantom.hpp"
-#include "core/study/threaded_measures.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace myofield::bench {

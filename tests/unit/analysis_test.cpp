@@ -1,7 +1,9 @@
 #include "core/analysis/analysis.hpp"
+#include "core/analysis/extent.hpp"
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
 #include "core/base/text.hpp"
+#include "core/report/report.hpp"
 #include "core/study/phantom.hpp"
 #include "tests/support/test_support.hpp"
 
@@ -94,7 +96,44 @@ private Q_SLOTS:
         QCOMPARE(result.baseSlice, smallHeart().baseSlice);
         QCOMPARE(result.apexSlice, smallHeart().apexSlice);
         QVERIFY(!result.baseFirst);
-        QVERIFY(run(clicked(smallHeart()), 1).labels == result.labels);
+        // With 12, both walks to the apex begin before it is known which is needed.
+        for (const int threads : {1, 12})
+            QVERIFY(run(clicked(smallHeart()), threads).labels == result.labels);
+    }
+
+    void theReportTracksThinSlicesInPlane() {
+        const study::Phantom phantom = study::makePhantom({.size = 48, .slices = 5, .phases = 3});
+        Spacing thin = phantom.stack->geometry.spacing;
+        thin.z = thin.x;
+        const auto strainWith = [&](motion::Dimensions dimensions) {
+            RunControl control;
+            return report::compile({.stack = stackOf(phantom.stack->pixels, thin),
+                                    .labels = phantom.labels,
+                                    .motion = {.dimensions = dimensions, .latticeMm = 15}},
+                                   Backend::cpu(1), control)
+                .strain.value()
+                .radial.percent;
+        };
+        const std::vector<double> automatic = strainWith(motion::Dimensions::Auto);
+        QVERIFY(automatic == strainWith(motion::Dimensions::Two));
+        QVERIFY(automatic != strainWith(motion::Dimensions::Three));
+    }
+
+    void whatIsAtriumAtDiastoleStaysSo() {
+        const Request request{.stack = stackOf(Volume<float>({8, 8, 2, 2}), {1, 1, 10})};
+        const auto keepsBaseAtSystole = [&](float basalMm) {
+            Heart heart(request);
+            heart.middleSlice = 1;
+            for (int index = 0; index < heart.frames(); ++index) {
+                heart[heart.frameAt(index)] = {
+                    wall::Walls{wall::Ring::circle({}, 20), wall::Ring::circle({}, 28)},
+                    wall::Ring::circle({60, 0}, index == 0 ? basalMm : 20)};
+            }
+            decideRightExtent(heart, 1);
+            return heart[{0, 1}].right.has_value();
+        };
+        QVERIFY(keepsBaseAtSystole(20));
+        QVERIFY(!keepsBaseAtSystole(10));
     }
 
     void noClicksInAnotherOrientation() {

@@ -6,7 +6,6 @@
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "core/compute/parallel.hpp"
-#include "core/study/threaded_measures.hpp"
 #include "ui/document/edit.hpp"
 #include "ui/document/sheet.hpp"
 #include "ui/widgets/parts.hpp"

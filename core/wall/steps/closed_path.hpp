@@ -43,21 +43,24 @@ MYOFIELD_HD PixelIndex cheapestWayInto(const Totals& totals, int stage, PixelInd
                                        Price price) {
     constexpr int across = 2 * ReachX + 1;
     constexpr int moves = across * (2 * ReachY + 1);
-    const int here = stage * totals.stagePitch + cell.y * totals.rowPitch + cell.x;
+    // A move from beyond the grid becomes a dearer one from its edge, which needs no branch.
+    const auto reached = [&](int move) {
+        return PixelIndex{
+            std::min(std::max(cell.x + move % across - ReachX, 0), totals.columns - 1),
+            std::min(std::max(cell.y + move / across - ReachY, 0), totals.rows - 1)};
+    };
+    const int first = stage * totals.stagePitch;
     int best = moves / 2;
     float least = infinite;
     MYOFIELD_UNROLL
     for (int move = 0; move < moves; ++move) {
-        const int dx = move % across - ReachX;
-        const int dy = move / across - ReachY;
-        const float before = totals.contains(cell.x + dx, cell.y + dy)
-                                 ? totals.data[here + dy * totals.rowPitch + dx]
-                                 : infinite;
-        const float total = before + price(dx, dy);
+        const PixelIndex from = reached(move);
+        const float total = totals.data[first + from.y * totals.rowPitch + from.x] +
+                            price(move % across - ReachX, move / across - ReachY);
         best = total < least ? move : best;
         least = lesser(total, least);
     }
-    return {cell.x + best % across - ReachX, cell.y + best / across - ReachY};
+    return reached(best);
 }
 
 }  // namespace myofield::wall

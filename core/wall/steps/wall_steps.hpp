@@ -11,8 +11,7 @@ inline constexpr float impossible = 1e4F;
 inline constexpr float beliefWeight = 3.0F;
 inline constexpr float bendPrice = 2.0F;
 inline constexpr float pullLimitMm = 8.0F;
-// Refining a wall, or following it under a firm pull, makes it little thicker than it was anywhere.
-inline constexpr float refinedRoomMm = 6.0F;
+// Under a firm pull, a wall is at most this much thicker than it was, or is expected, anywhere.
 inline constexpr float guidedRoomMm = 9.0F;
 inline constexpr float firmPull = 0.04F;
 inline constexpr float archShare = 1.5F;
@@ -28,12 +27,10 @@ struct WallSpace {
     Path path;
 };
 
-enum class Pass { Wide, First, Refining };
-
 /// Lays the grid about the centre of `last`. Rays are stretched to its ellipse, so that an oval
 /// heart pays nothing for bending.
 template <class Team>
-MYOFIELD_HD void layGrid(Team& team, const WallTask& task, const Walls& last, Pass pass,
+MYOFIELD_HD void layGrid(Team& team, const WallTask& task, const Walls& last, int columns,
                          WallSpace& space) {
     const Guide& guide = task.guide;
     WallGrid& grid = space.grid;
@@ -55,11 +52,8 @@ MYOFIELD_HD void layGrid(Team& team, const WallTask& task, const Walls& last, Pa
         grid.steps[ray] = stepMm * within(grid.steps[ray] / size, 0.75F, 1.3F);
         grid.expectedThickness[ray] = space.expectedOuter[ray] - space.expectedInner[ray];
     });
-    const int columns = pass == Pass::Wide ? samples : nearSamples;
-    const float roomMm = guide.belief.data != nullptr  ? infinite
-                         : pass == Pass::Refining      ? refinedRoomMm
-                         : guide.innerPull >= firmPull ? guidedRoomMm
-                                                       : infinite;
+    const bool firm = guide.innerPull >= firmPull && guide.belief.data == nullptr;
+    const float roomMm = firm ? guidedRoomMm : infinite;
     const float thickest = largestOverRays(team, [&](int ray) {
         const float known =
             greater(last.outer.radii[ray] - last.inner.radii[ray], grid.expectedThickness[ray]);
@@ -163,13 +157,13 @@ MYOFIELD_HD void roundOut(Team& team, Spacing spacing, Walls& walls) {
 
 /// One search about the centre of `found`, with its levels, which it then replaces.
 template <class Team>
-MYOFIELD_HD void searchOnce(Team& team, const WallTask& task, Pass pass, WallSpace& space,
+MYOFIELD_HD void searchOnce(Team& team, const WallTask& task, int columns, WallSpace& space,
                             Found& found) {
     Walls& walls = found.walls;
     WallGrid& grid = space.grid;
     Levels levels = walls.levels;
     levels.blood = greater(levels.blood, levels.muscle + task.guide.leastContrast);
-    layGrid(team, task, walls, pass, space);
+    layGrid(team, task, walls, columns, space);
     const int count = (grid.first + grid.columns + 7) / 8 * 8;
     priceBorders(team, task.slice, walls, levels, count, space.seen, grid);
     addGuide(team, task, walls.centre(), count, space);
@@ -194,7 +188,7 @@ MYOFIELD_HD void searchWalls(Team& team, const WallTask& task, WallSpace& space,
     }
     MYOFIELD_KEEP_LOOP
     for (int pass = task.afresh() ? 0 : 1; pass < 3; ++pass) {
-        searchOnce(team, task, static_cast<Pass>(pass), space, found);
+        searchOnce(team, task, pass == 0 ? samples : nearSamples, space, found);
     }
     if (task.guide.belief.data == nullptr) moveToCleanEdge(team, task.slice, found.walls);
 }
