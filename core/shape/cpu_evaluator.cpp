@@ -82,10 +82,11 @@ void CpuEvaluator::blendAll(const float* genes, Blend& blend) const {
             blend.squares += shares[k] * shares[k];
         }
         vectorised([shares, rows, count = samples_.count, values = blend.values.data()] {
-            const auto [a, b, c, d] = shares;
+            const auto weights = shares;
 #pragma omp simd
             for (int i = 0; i < count; ++i) {
-                values[i] += a * rows[0][i] + b * rows[1][i] + c * rows[2][i] + d * rows[3][i];
+                values[i] += weights[0] * rows[0][i] + weights[1] * rows[1][i] +
+                             weights[2] * rows[2][i] + weights[3] * rows[3][i];
             }
         });
     }
