@@ -70,7 +70,7 @@ fs::path fromWindows(const ManifestRow& row, const std::string& path, const fs::
     for (std::size_t at = 0; (at = lower.find(marker, at)) != std::string::npos; ++at) {
         places.push_back(root / path.substr(at + marker.size()));
     }
-    const fs::path likeliest = places.back();
+    fs::path likeliest = places.back();
     const bool anchored = places.size() > 1;
     std::erase_if(places, [](const fs::path& place) { return !isThere(place); });
     if (places.size() == 1) return places.front();

@@ -2,6 +2,7 @@
 
 #include <future>
 #include <new>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/cohort/child_process.hpp"
@@ -52,7 +53,8 @@ void workThrough(const std::deque<Task>& tasks, const std::function<Analyst()>& 
     };
     std::future<Analyst::Solve> next;
     for (std::size_t place = 0; place < tasks.size(); ++place) {
-        std::future<Analyst::Solve> loading = next.valid() ? std::move(next) : startLoading(place);
+        std::future<Analyst::Solve> loading =
+            next.valid() ? std::exchange(next, {}) : startLoading(place);
         loading.wait();
         if (overlapsNext(tasks, place)) next = startLoading(place + 1);
         try {

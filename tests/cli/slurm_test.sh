@@ -26,7 +26,7 @@ daemons=()
 queueIsEmpty() { local jobs && jobs=$(squeue --noheader) && [[ -z $jobs ]]; }
 stopSlurm() {
     if [[ -v running ]]; then
-        scancel --user="$(id -un)" && within 20 queueIsEmpty || true
+        if scancel --user="$(id -un)"; then within 20 queueIsEmpty || true; fi
     fi
     kill "${daemons[@]}" 2>/dev/null || true
     wait
