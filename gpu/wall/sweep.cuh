@@ -64,20 +64,22 @@ __device__ __forceinline__ void sweepColumns(const WallTeam& team, const WallGri
         const int ray = rayOfStage(stage);
         Part* shared = exchange + (twoBuffers ? stage % 2 * exchangeRows * sweepLanes : 0);
         Part total[sweepRows + 4];
-        for (int r = 0; busy && r < sweepRows; ++r) {
-            const float rowCost =
-                __shfl_sync(allLanes, ray < 32 ? rowCosts[r][0] : rowCosts[r][1], ray);
-            float line[own + 4];
-            for (int i = 0; i < 2; ++i) {
-                line[i] = __shfl_sync(allLanes, tapered[r].at[own - 2 + i], lane + 31);
-                line[own + 2 + i] = __shfl_sync(allLanes, tapered[r].at[i], lane + 1);
-            }
-            for (int c = 0; c < own; ++c) line[c + 2] = tapered[r].at[c];
-            for (int c = 0; c < own; ++c) {
-                total[r + 2].at[c] = cheapestMove(line[c], line[c + 1], line[c + 2], line[c + 3],
-                                                  line[c + 4], bend) +
-                                     (grid.inner[ray][innerSamples[c + sweepRows - 1 - r]] +
-                                      grid.outer[ray][outerSample + c] + rowCost);
+        if (busy) {
+            for (int r = 0; r < sweepRows; ++r) {
+                const float rowCost =
+                    __shfl_sync(allLanes, ray < 32 ? rowCosts[r][0] : rowCosts[r][1], ray);
+                float line[own + 4];
+                for (int i = 0; i < 2; ++i) {
+                    line[i] = __shfl_sync(allLanes, tapered[r].at[own - 2 + i], lane + 31);
+                    line[own + 2 + i] = __shfl_sync(allLanes, tapered[r].at[i], lane + 1);
+                }
+                for (int c = 0; c < own; ++c) line[c + 2] = tapered[r].at[c];
+                for (int c = 0; c < own; ++c) {
+                    total[r + 2].at[c] = cheapestMove(line[c], line[c + 1], line[c + 2],
+                                                      line[c + 3], line[c + 4], bend) +
+                                         (grid.inner[ray][innerSamples[c + sweepRows - 1 - r]] +
+                                          grid.outer[ray][outerSample + c] + rowCost);
+                }
             }
         }
         if (!twoBuffers) __syncthreads();
