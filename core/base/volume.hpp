@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/huge_pages.hpp"
 #include "core/base/image.hpp"
 
 namespace myofield {
@@ -40,7 +41,11 @@ template <class T>
 class Volume {
 public:
     Volume() = default;
-    explicit Volume(Extent extent, T fill = T()) : extent_(extent), values_(extent.size(), fill) {}
+    explicit Volume(Extent extent, T fill = T()) : extent_(extent) {
+        values_.reserve(extent.size());
+        preferHugePages(values_.data(), extent.size() * sizeof(T));
+        values_.assign(extent.size(), fill);
+    }
 
     const Extent& extent() const { return extent_; }
     int columns() const { return extent_.columns; }

@@ -1,21 +1,15 @@
 #include "core/compute/host_memory.hpp"
 
-#include <sys/mman.h>
-
+#include "core/base/huge_pages.hpp"
 #include "core/compute/parallel.hpp"
 
 namespace myofield {
-namespace {
-
-constexpr std::size_t hugePage = 2 << 20;
-
-}  // namespace
 
 std::shared_ptr<void> allocateOnHost(std::size_t bytes) {
     const bool large = bytes >= 2 * hugePage;
     const std::align_val_t alignment{large ? hugePage : 64};
     void* memory = ::operator new(bytes, alignment);
-    if (large) madvise(memory, bytes, MADV_HUGEPAGE);
+    preferHugePages(memory, bytes);
     return {memory, [alignment](void* freed) { ::operator delete(freed, alignment); }};
 }
 

@@ -5,8 +5,7 @@
 
 namespace myofield {
 
-/// Unset memory, aligned to a cache line. Large blocks lie in huge pages, since faulting in small
-/// ones takes longer than most passes over them do.
+/// Unset memory, aligned to a cache line. Large blocks lie in huge pages.
 std::shared_ptr<void> allocateOnHost(std::size_t bytes);
 
 /// Has the system map fresh memory with several threads. A GPU's copy into it would wait for each

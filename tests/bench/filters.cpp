@@ -55,12 +55,12 @@ public:
 
     /// Records a copy that reads and writes `share` of the image's bytes, for record() to compare
     /// with.
-    void recordCopy(double share = 1) {
+    void recordCopy(double share = 1, const std::string& name = "copy") {
         copySeconds_ = time([share](Kernels& kernels, Planes in, Planes out) {
             in.rows = static_cast<int>(share * in.rows);
             kernels.copy(in, out.data, Kernels::Direction::Within);
         });
-        run_.record("copy-resident", sizeLabel(image_), copySeconds_);
+        run_.record(name + "-resident", sizeLabel(image_), copySeconds_);
     }
 
     void record(const std::string& variant, const FilterPass& pass) const {
@@ -131,7 +131,7 @@ void benchEdges(const Run& run) {
                     [&] { filters::findEdges(image, {}, canny, run.backend()); });
 
         ResidentTimer bytes(run, image.converted(SampleType::UInt8));
-        bytes.recordCopy();
+        bytes.recordCopy(1, "copy8");
         bytes.record("sobel8", filters::sobelPlanes);
     }
 }
