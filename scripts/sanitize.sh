@@ -22,5 +22,5 @@ cmake --build "$build" --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEV
 export ASAN_OPTIONS=detect_stack_use_after_return=1
 export LSAN_OPTIONS=suppressions=$PWD/tests/support/leaks.supp:print_suppressions=0
 export UBSAN_OPTIONS=print_stacktrace=1
-export TSAN_OPTIONS=halt_on_error=1
+export TSAN_OPTIONS=halt_on_error=1:suppressions=$PWD/tests/support/races.supp
 ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" -R "$tests" "$@"

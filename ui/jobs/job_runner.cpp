@@ -1,6 +1,10 @@
 #include "ui/jobs/job_runner.hpp"
 
+#include <QSocketNotifier>
 #include <QTimer>
+
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include <deque>
 #include <thread>
@@ -12,6 +16,30 @@ namespace {
 
 constexpr int displayMilliseconds = 16;
 constexpr double watchSeconds = 0.05;
+
+/// Wakes the GUI thread, once for each ring. A queued call would do, but ThreadSanitizer cannot see
+/// the lock on Qt's queue.
+class Doorbell {
+public:
+    Doorbell(QObject* owner, std::function<void()> answer) {
+        if (counter_ < 0) fail("too many files are open");
+        QObject::connect(&listener_, &QSocketNotifier::activated, owner,
+                         [this, answer = std::move(answer)] {
+                             eventfd_t one = 0;
+                             if (eventfd_read(counter_, &one) == 0) answer();
+                         });
+    }
+    ~Doorbell() {
+        listener_.setEnabled(false);
+        close(counter_);
+    }
+
+    void ring() const { eventfd_write(counter_, 1); }
+
+private:
+    const int counter_ = eventfd(0, EFD_SEMAPHORE | EFD_NONBLOCK | EFD_CLOEXEC);
+    QSocketNotifier listener_{counter_, QSocketNotifier::Read};
+};
 
 }  // namespace
 
@@ -61,6 +89,7 @@ struct JobRunner::State {
     std::mutex mutex;
     std::condition_variable changed;
     std::deque<std::shared_ptr<Task>> queue;  ///< null ends the worker
+    std::optional<Doorbell> ended;
     std::thread worker;
 
     void post(std::shared_ptr<Task> task) {
@@ -82,11 +111,12 @@ JobRunner::JobRunner(BackendChoice choice) : state_(std::make_unique<State>()) {
     state_->choice = choice;
     state_->display.setInterval(displayMilliseconds);
     connect(&state_->display, &QTimer::timeout, this, &JobRunner::poll);
-    state_->worker = std::thread([this, state = state_.get()] {
+    state_->ended.emplace(this, [this] { poll(); });
+    state_->worker = std::thread([state = state_.get()] {
         while (const auto task = state->next()) {
             task->run();
             // A result does not wait for the display's next tick.
-            QMetaObject::invokeMethod(this, &JobRunner::poll, Qt::QueuedConnection);
+            state->ended->ring();
         }
     });
 }

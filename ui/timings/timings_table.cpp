@@ -48,7 +48,10 @@ void fillRow(QTreeWidgetItem& item, const timings::Case& pair) {
     const std::optional<double> speedup = pair.speedup();
     item.setText(TimingsTable::Variant, qt(pair.variant));
     item.setText(TimingsTable::Size, qt(pair.size).replace(" x ", "x"));
-    item.setText(TimingsTable::Speedup, speedup ? QString::number(*speedup, 'f', 1) + "×" : "–");
+    item.setText(
+        TimingsTable::Speedup,
+        speedup ? QString::number(*speedup, *speedup < 1 ? 'g' : 'f', *speedup < 1 ? 2 : 1) + "×"
+                : "–");
     item.setText(TimingsTable::Runs, runs.join(" / "));
     item.setData(0, detailsRole, details.join('\n'));
     item.setToolTip(TimingsTable::Variant, plainTip(qt(pair.variant)));
