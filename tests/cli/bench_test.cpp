@@ -74,7 +74,7 @@ private Q_SLOTS:
                 .toArray();
         };
         QJsonArray marked;
-        for (const QJsonValue& entry : listed({})) {
+        for (const auto& entry : listed({})) {
             if (entry["in_suite"].toBool()) marked << entry;
         }
         QVERIFY(!marked.isEmpty());

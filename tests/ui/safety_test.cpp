@@ -61,7 +61,7 @@ class SafetyTest : public QObject {
     const study::Phantom phantom = study::makePhantom({.size = 64, .slices = 6, .phases = 3});
 
     std::shared_ptr<Stack> stackWith(const std::string& text) const {
-        const auto stack = std::make_shared<Stack>(*phantom.stack);
+        auto stack = std::make_shared<Stack>(*phantom.stack);
         stack->description = stack->subject.patientName = stack->subject.patientId = text;
         stack->subject.studyDate = text;
         stack->warnings = {text};
