@@ -74,7 +74,8 @@ private Q_SLOTS:
                 .toArray();
         };
         QJsonArray marked;
-        for (const auto& entry : listed({})) {
+        for (const auto& item : listed({})) {
+            const QJsonValue entry = item;
             if (entry["in_suite"].toBool()) marked << entry;
         }
         QVERIFY(!marked.isEmpty());
