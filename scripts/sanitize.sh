@@ -22,5 +22,6 @@ cmake --build "$build" --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEV
 export ASAN_OPTIONS=detect_stack_use_after_return=1
 export LSAN_OPTIONS=suppressions=$PWD/tests/support/leaks.supp:print_suppressions=0
 export UBSAN_OPTIONS=print_stacktrace=1
+export QTEST_FUNCTION_TIMEOUT=3600000 # Qt Test would abort a case after five minutes
 export TSAN_OPTIONS=halt_on_error=1:suppressions=$PWD/tests/support/races.supp
 ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" -R "$tests" "$@"

@@ -21,6 +21,11 @@ set_target_properties(loopback_only PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJEC
   COMPILE_OPTIONS -fno-sanitize=all LINK_OPTIONS -fno-sanitize=all)
 add_dependencies(myofield_test_support loopback_only)
 
+set(timeout 900)
+if(SANITIZE)
+  set(timeout 7200)
+endif()
+
 # Each FOLDER/**/NAME_test.cpp is a program, and the ctest FOLDER_NAME. The folder's other sources
 # are shared by its tests.
 function(myofield_tests folder)
@@ -51,7 +56,7 @@ function(myofield_tests folder)
     set_target_properties(${name} PROPERTIES AUTOMOC ON POSITION_INDEPENDENT_CODE OFF
       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 900
+    set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT ${timeout}
       ENVIRONMENT "QT_QPA_PLATFORM=offscreen;OMP_WAIT_POLICY=passive")
   endforeach()
 endfunction()
