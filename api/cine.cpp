@@ -32,11 +32,7 @@ std::string version() {
 Cine::Cine(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 
 Cine Cine::open(const std::string& path, int stack) {
-    const Study study = load::loadStudy(path);
-    if (stack < 0 || stack >= std::ssize(study.stacks)) {
-        fail(path, ": there is no stack ", stack, "; the last is ", study.stacks.size() - 1);
-    }
-    return Cine(std::make_shared<Data>(Data{study.stacks[stack]}));
+    return Cine(std::make_shared<Data>(Data{load::pickStack(load::loadStudy(path), stack, path)}));
 }
 
 Cine Cine::fromPixels(Size size, std::array<double, 3> spacingMm, std::span<const float> pixels) {

@@ -44,7 +44,7 @@ Study loadStudy(const std::string& path, const LoadProgress& progress,
 }
 
 std::shared_ptr<const Stack> pickStack(const Study& study, int index, const std::string& path) {
-    if (index >= std::ssize(study.stacks)) {
+    if (index < 0 || index >= std::ssize(study.stacks)) {
         fail(path, ": there is no stack ", index, "; the last is ", study.stacks.size() - 1);
     }
     return study.stacks[index];

@@ -42,6 +42,7 @@ private Q_SLOTS:
         QVERIFY(opened.size() == cine_.size());
         VERIFY_NEAR(opened.spacingMm()[2], spacing_.z, 1e-4);
         VERIFY_ERROR(api::Cine::open(path, 1), "no stack 1");
+        VERIFY_ERROR(api::Cine::open(path, -1), "no stack -1");
         cine_.writeLabels(path, truth_.first(extent_.onePhase().size()));
         QCOMPARE(io::readNiftiLabels(path).phases(), 1);
     }
