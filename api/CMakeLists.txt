@@ -8,7 +8,6 @@ target_link_libraries(myofield_api PRIVATE myofield_core)
 target_include_directories(myofield_api INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
 target_compile_features(myofield_api INTERFACE cxx_std_20)
-target_compile_definitions(myofield_api PRIVATE MYOFIELD_VERSION="${PROJECT_VERSION}")
 target_link_options(myofield_api PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exported.map)
 set_target_properties(myofield_api PROPERTIES

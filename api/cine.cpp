@@ -2,8 +2,8 @@
 
 #include "api/cine_access.hpp"
 #include "core/base/error.hpp"
-#include "core/io/nifti.hpp"
-#include "core/load/load.hpp"
+#include "core/formats/load.hpp"
+#include "core/formats/nifti/nifti.hpp"
 
 namespace myofield::api {
 

@@ -2,8 +2,8 @@
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "core/compute/parallel.hpp"
-#include "core/report/report.hpp"
-#include "core/segment/segmentation.hpp"
+#include "core/methods/segment/segmentation.hpp"
+#include "core/work/report/report.hpp"
 
 namespace myofield::api {
 namespace {
@@ -39,7 +39,7 @@ Analysis reportOn(report::Request request, const Backend& backend) {
                     .lv = toVentricle(report.measures.lv),
                     .rv = toVentricle(report.measures.rv),
                     .lvMassG = report.measures.massG,
-                    .json = toJson(report).dump(),
+                    .json = jsonText(toJson(report)),
                     .backend = backend.name(),
                     .warnings = report.warnings};
     if (report.strain && !report.strain->circumferential.percent.empty()) {

@@ -3,6 +3,7 @@
 add_library(myofield_options INTERFACE)
 target_include_directories(myofield_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(myofield_options INTERFACE OpenMP::OpenMP_CXX Threads::Threads)
+target_compile_definitions(myofield_options INTERFACE MYOFIELD_VERSION="${PROJECT_VERSION}")
 # Without the two maths flags GCC will not vectorise a square root or a select. NaN keeps its
 # meaning, which -ffast-math would take away.
 target_compile_options(myofield_options INTERFACE
@@ -25,7 +26,8 @@ function(myofield_unite_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)
     cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
+    file(RELATIVE_PATH group ${PROJECT_SOURCE_DIR} ${folder})
+    string(MAKE_C_IDENTIFIER ${group} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()

@@ -1,11 +1,28 @@
-# Each folder is a library, and names the libraries that it may use.
-file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
+# Each folder is a library. cmake/Layers.cmake says which others it may include.
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS base/*.hpp compute/*.hpp methods/*.hpp)
+add_custom_command(OUTPUT build_id.cpp DEPENDS ${headers}
+  COMMAND ${CMAKE_COMMAND} -DCORE=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=build_id.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/BuildId.cmake VERBATIM)
+add_library(myofield_build_id STATIC build_id.cpp)
+
+myofield_library(base FOLDER base LINK fmt::fmt nlohmann_json::nlohmann_json)
+myofield_library(compute FOLDER compute LINK myofield_base myofield_build_id ${CMAKE_DL_LIBS})
+
+# Without fused multiply-adds, every processor and the GPU find the same borders to the last bit.
+myofield_library(wall FOLDER methods/wall LINK myofield_compute)
+add_library(myofield_unfused INTERFACE)
+target_compile_options(myofield_unfused INTERFACE -ffp-contract=off)
+target_link_libraries(myofield_wall PRIVATE myofield_unfused)
+
+myofield_library(methods FOLDER methods EXCLUDE /methods/wall/
+  LINK myofield_wall PkgConfig::FFTW ZLIB::ZLIB)
+myofield_library(formats FOLDER formats
+  LINK myofield_compute ZLIB::ZLIB PNG::PNG TIFF::TIFF ${CSV_LIBRARY} ${DCMTK_LIBRARIES}
+    PkgConfig::LIBSSL PkgConfig::OPENJPEG PkgConfig::LIBZIP)
+myofield_library(heart FOLDER heart LINK myofield_methods)
+myofield_library(work FOLDER work LINK myofield_heart myofield_formats)
+target_link_libraries(myofield_work PRIVATE GIF::GIF PkgConfig::PANGO)
+
 add_library(myofield_core INTERFACE)
-foreach(part IN LISTS parts)
-  cmake_path(GET part PARENT_PATH folder)
-  cmake_path(GET folder FILENAME name)
-  add_subdirectory(${name})
-  if(TARGET myofield_${name})
-    target_link_libraries(myofield_core INTERFACE myofield_${name})
-  endif()
-endforeach()
+target_link_libraries(myofield_core INTERFACE myofield_work)

@@ -12,8 +12,8 @@ set(cuda_options
   -diag-suppress=554  # ImageView<const T> converts to itself, which is harmless
   -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-Wno-unknown-pragmas)
 target_compile_options(myofield-gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
-# As in core/wall.
+# As in core/methods/wall.
 set_source_files_properties(wall/searches.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 target_link_options(myofield-gpu PRIVATE LINKER:--no-undefined LINKER:--as-needed)
 target_link_libraries(myofield-gpu PRIVATE
-  myofield_gpu_core myofield_build_id CUDA::cublas CUDA::cusparse CUDA::cufft)
+  myofield_gpu_core myofield_build_id fmt::fmt CUDA::cublas CUDA::cusparse CUDA::cufft)

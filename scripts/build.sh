@@ -10,10 +10,7 @@ if [ "${1:-}" = --tests ]; then
     shift
 fi
 
-# The build for a compute node needs no package, and its user is seldom allowed to install one.
-if [[ "$*" != *-DWITH_GUI=OFF* || "$*" != *-DWITH_DICOM=OFF* ]]; then
-    scripts/install-packages.sh scripts/packages/*.txt
-fi
+scripts/install-packages.sh scripts/packages/*.txt
 
 if [ ! -f build/CMakeCache.txt ]; then
     set -- -DCMAKE_UNITY_BUILD=ON "$@"

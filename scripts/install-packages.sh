@@ -20,6 +20,5 @@ apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
 "${apt[@]}" update || true # one dead source need not stop the others
 if ! "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2; then
     echo "Could not install: ${missing[*]}" >&2
-    echo "For the solvers alone, run: scripts/build.sh -DWITH_GUI=OFF -DWITH_DICOM=OFF" >&2
     exit 1
 fi

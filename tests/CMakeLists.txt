@@ -1,12 +1,3 @@
-# These two are part of myofield-cli, and need no Qt.
-myofield_library(conformance FOLDER conformance LINK myofield_core)
-myofield_library(bench FOLDER bench LINK myofield_conformance)
-# Each of their files takes the names of its own method, and those clash.
-set_target_properties(myofield_conformance myofield_bench PROPERTIES UNITY_BUILD OFF)
-
-if(NOT WITH_TESTS)
-  return()
-endif()
 find_package(Qt6 REQUIRED COMPONENTS Test)
 # Tests spend their time in the product's code, so they are built for a short compile.
 set(CMAKE_CXX_FLAGS_RELEASE -O1)
@@ -62,18 +53,17 @@ function(myofield_tests folder)
 endfunction()
 
 myofield_tests(unit)
-target_link_libraries(unit_conformance PRIVATE myofield_conformance)
-target_link_libraries(unit_shape PRIVATE myofield_conformance)
-target_link_libraries(unit_wall PRIVATE myofield_conformance)
+target_link_libraries(unit_conformance PRIVATE myofield_checks)
+target_link_libraries(unit_shape PRIVATE myofield_checks)
+target_link_libraries(unit_wall PRIVATE myofield_checks)
 myofield_tests(cli)
+target_link_libraries(cli_bench PRIVATE myofield_timings)
 add_test(NAME cli_slurm
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/slurm_test.sh $<TARGET_FILE:myofield-cli>)
 set_tests_properties(cli_slurm PROPERTIES LABELS cli TIMEOUT 900 SKIP_RETURN_CODE 77)
 myofield_tests(accuracy)
-target_link_libraries(accuracy_shape PRIVATE myofield_conformance)
-if(WITH_DICOM)
-  myofield_tests(dicom)
-endif()
+target_link_libraries(accuracy_shape PRIVATE myofield_checks)
+myofield_tests(dicom)
 if(TARGET myofield_ui)
   myofield_tests(ui LINK myofield_ui)
   add_test(NAME ui_tour_scale_2 COMMAND ui_tour firstScreen analyse motion)
@@ -83,8 +73,7 @@ endif()
 
 # The job runner without the rest of the window or the solvers, so that a build with
 # ThreadSanitizer takes seconds.
-add_executable(jobs_runner jobs/runner_test.cpp ../ui/jobs/job_runner.cpp
-  ../core/solve/run_control.cpp ../core/solve/run_loop.cpp)
+add_executable(jobs_runner jobs/runner_test.cpp ../ui/model/jobs/job_runner.cpp)
 target_link_libraries(jobs_runner PRIVATE myofield_compute Qt6::Test)
 target_compile_options(jobs_runner PRIVATE -fPIC)
 target_compile_definitions(jobs_runner PRIVATE QT_NO_KEYWORDS)
@@ -99,7 +88,7 @@ target_link_libraries(package_library PRIVATE Myofield::core)
 add_executable(example EXCLUDE_FROM_ALL ../examples/ejection-fraction/main.cpp)
 target_link_libraries(example PRIVATE Myofield::core)
 # A program that is not built with the sanitizers cannot link a library that is.
-if(WITH_GUI AND WITH_DICOM AND NOT SANITIZE)
+if(WITH_GUI AND NOT SANITIZE)
   foreach(way prefix deb)
     add_test(NAME package_${way}
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test.sh ${way} ${PROJECT_BINARY_DIR})
@@ -109,14 +98,12 @@ if(WITH_GUI AND WITH_DICOM AND NOT SANITIZE)
 endif()
 
 # Other programs read the exports. scripts/install-test-tools.sh makes this Python.
-if(WITH_DICOM)
-  foreach(cases Dicom Shapes Imports PublicStudies)
-    string(TOLOWER peers_exports_${cases} name)
-    add_test(NAME ${name} COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" -B \"$@\""
-      ${PROJECT_SOURCE_DIR}/build/venv/bin/python
-      ${CMAKE_CURRENT_SOURCE_DIR}/peers/exports.py ${cases})
-    set_tests_properties(${name} PROPERTIES LABELS peers TIMEOUT 900
-      SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "OK \\(skipped="
-      ENVIRONMENT "MYOFIELD_CLI=$<TARGET_FILE:myofield-cli>;OMP_WAIT_POLICY=passive")
-  endforeach()
-endif()
+foreach(cases Dicom Shapes Imports PublicStudies)
+  string(TOLOWER peers_exports_${cases} name)
+  add_test(NAME ${name} COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" -B \"$@\""
+    ${PROJECT_SOURCE_DIR}/build/venv/bin/python
+    ${CMAKE_CURRENT_SOURCE_DIR}/peers/exports.py ${cases})
+  set_tests_properties(${name} PROPERTIES LABELS peers TIMEOUT 900
+    SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "OK \\(skipped="
+    ENVIRONMENT "MYOFIELD_CLI=$<TARGET_FILE:myofield-cli>;OMP_WAIT_POLICY=passive")
+endforeach()

@@ -2,16 +2,13 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)
 # The window spends its time in Qt and in core, so it is built for a short compile.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
-if(NOT WITH_DICOM)
-  set(left_out EXCLUDE "/ui/pacs/(match|saved|server)[^/]*$")
-endif()
-myofield_library(ui LINK myofield_core Qt6::Widgets Qt6::Charts Qt6::Svg ${left_out})
+myofield_library(ui LINK myofield_core myofield_timings Qt6::Widgets Qt6::Charts Qt6::Svg)
 set_target_properties(myofield_ui PROPERTIES AUTOMOC ON AUTORCC ON)
 target_compile_definitions(myofield_ui PUBLIC QT_NO_KEYWORDS)
 target_precompile_headers(myofield_ui PRIVATE
   <QAction> <QApplication> <QBoxLayout> <QCheckBox> <QComboBox> <QDir> <QDoubleSpinBox>
   <QFormLayout> <QLabel> <QMouseEvent> <QPainter> <QPainterPath> <QPushButton> <QTimer>
-  <QToolButton> <any> <condition_variable> <span>)
+  <QToolButton> <any> <condition_variable> <nlohmann/json.hpp> <span>)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${resources} ${resources}/icons/*.svg ${resources}/*.qss)

@@ -1,7 +1,7 @@
 #include "app/cli/field_outputs.hpp"
 
-#include "core/io/nifti.hpp"
-#include "core/motion/options.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/methods/motion/options.hpp"
 
 namespace myofield::cli {
 

@@ -5,7 +5,7 @@
 
 #include "app/cli/arguments.hpp"
 #include "core/base/stack.hpp"
-#include "core/motion/field.hpp"
+#include "core/methods/motion/field.hpp"
 
 // What the commands that write displacement fields share.
 namespace myofield::cli {

@@ -1,7 +1,7 @@
 #include "app/cli/input.hpp"
 
 #include "core/base/error.hpp"
-#include "core/load/load.hpp"
+#include "core/formats/load.hpp"
 
 namespace myofield::cli {
 

@@ -8,7 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/base/printable.hpp"
 #include "core/base/stopwatch.hpp"
-#include "core/io/interruption.hpp"
+#include "core/formats/files/interruption.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -24,19 +24,17 @@ void runCommand(const Command& command, const Arguments& arguments) {
     Reply reply = command.run(arguments);
     const Json fallbacks = Json::object(
         {{"backend", "cpu"}, {"seconds", watch.seconds()}, {"warnings", Json::array()}});
-    for (const std::string& key : fallbacks.keys()) {
-        if (reply.fields.find(key) == nullptr) reply.fields.set(key, fallbacks.at(key));
-    }
+    for (const auto& [key, value] : fallbacks.items()) reply.fields.emplace(key, value);
     // Said only now, so that a failure stays one line.
     if (!arguments.fallbackReason().empty()) {
         tell("Ran on the CPU: " + arguments.fallbackReason());
-        reply.fields.set("cpu_reason", arguments.fallbackReason());
+        reply.fields["cpu_reason"] = arguments.fallbackReason();
     }
-    for (const Json& warning : reply.fields.at("warnings").items()) {
-        tell("Warning: " + printable(warning.text()));
+    for (const Json& warning : reply.fields.at("warnings")) {
+        tell("Warning: " + printable(warning.get<std::string>()));
     }
     if (!reply.text.empty() && !reply.text.ends_with('\n')) reply.text += '\n';
-    print(arguments.has("json") ? reply.fields.dump() + '\n' : printableLines(reply.text));
+    print(arguments.has("json") ? jsonText(reply.fields) + '\n' : printableLines(reply.text));
     if (!reply.failure.empty()) fail(reply.failure);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/arguments.hpp"
-#include "core/report/report.hpp"
+#include "core/work/report/report.hpp"
 
 // What the commands that write a report have in common.
 namespace myofield::cli {

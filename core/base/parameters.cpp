@@ -75,20 +75,24 @@ Json ParameterSet::toJson() const {
     Json values = Json::object();
     for (const Parameter& parameter : parameters_) {
         const bool named = !namedValues(parameter).empty();
-        values.set(parameter.name,
-                   named ? Json(parameter.valueText(parameter.value)) : Json(parameter.value));
+        values[parameter.name] = named ? Json(parameter.valueText(parameter.value))
+                                 : parameter.kind == Parameter::Kind::Integer
+                                     ? Json(std::llround(parameter.value))
+                                     : Json(parameter.value);
     }
     return values;
 }
 
 void ParameterSet::setFromJson(const Json& values) {
-    for (const std::string& name : values.keys()) {
+    if (!values.is_object()) fail("expected an object of parameters");
+    for (const auto& [name, value] : values.items()) {
         if (find(name) == nullptr) continue;
-        const Json& value = values.at(name);
-        if (value.kind() == Json::Kind::String) {
-            setFromText(name, value.text());
+        if (value.is_string()) {
+            setFromText(name, value.get<std::string>());
+        } else if (value.is_number()) {
+            set(name, value.get<double>());
         } else {
-            set(name, value.number());
+            fail(name, " must be a number or a name");
         }
     }
 }

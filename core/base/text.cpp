@@ -1,26 +1,17 @@
 #include "core/base/text.hpp"
 
-#include <array>
+#include <fmt/core.h>
+
 #include <charconv>
 
 namespace myofield {
-namespace {
-
-std::string formatNumber(double value, std::chars_format format, int precision) {
-    std::array<char, 400> buffer{};
-    const auto written =
-        std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format, precision);
-    return {buffer.data(), written.ptr};
-}
-
-}  // namespace
 
 std::string toText(double value) {
-    return formatNumber(value, std::chars_format::general, 6);
+    return fmt::format("{:.6g}", value);
 }
 
 std::string fixed(double value, int decimals) {
-    return formatNumber(value, std::chars_format::fixed, decimals);
+    return fmt::format("{:.{}f}", value, decimals);
 }
 
 std::optional<double> parseNumber(std::string_view text) {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/filters/planes.hpp"
+#include "core/methods/filters/planes.hpp"
 #include "gpu/runtime/launch.cuh"
 
 // How the filters' threads divide planes among them, and move samples in wide loads and stores.

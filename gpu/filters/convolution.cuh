@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/filters/formulas/shading.hpp"
+#include "core/methods/filters/formulas/shading.hpp"
 
 namespace myofield::filters {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/filters/kernels.hpp"
+#include "core/methods/filters/kernels.hpp"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/runtime/memory.cuh"
 #include "gpu/runtime/reduce.cuh"

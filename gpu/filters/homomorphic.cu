@@ -1,4 +1,4 @@
-#include "core/filters/formulas/shading.hpp"
+#include "core/methods/filters/formulas/shading.hpp"
 #include "gpu/filters/access.cuh"
 #include "gpu/filters/convolution.cuh"
 #include "gpu/filters/gpu_kernels.cuh"

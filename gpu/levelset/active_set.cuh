@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/levelset/kernels.hpp"
+#include "core/methods/levelset/kernels.hpp"
 
 namespace myofield::levelset {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/motion/solver/closed_chain.hpp"
+#include "core/methods/motion/solver/closed_chain.hpp"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/runtime/memory.cuh"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/motion/solver/iteration.hpp"
+#include "core/methods/motion/solver/iteration.hpp"
 #include "gpu/motion/assemble_potential.cuh"
 #include "gpu/motion/assemble_spline.cuh"
 #include "gpu/motion/band_pass.cuh"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/motion/solver/normal_equations.hpp"
+#include "core/methods/motion/solver/normal_equations.hpp"
 #include "gpu/motion/register_team.cuh"
 #include "gpu/motion/spline_team.cuh"
 #include "gpu/runtime/launch.cuh"

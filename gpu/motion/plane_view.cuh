@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/motion/solver/stages.hpp"
+#include "core/methods/motion/solver/stages.hpp"
 #include "gpu/motion/quads.cuh"
 #include "gpu/runtime/launch.cuh"
 

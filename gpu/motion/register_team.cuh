@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/motion/solver/plan.hpp"
+#include "core/methods/motion/solver/plan.hpp"
 #include "gpu/motion/quads.cuh"
 #include "gpu/motion/teams.cuh"
 

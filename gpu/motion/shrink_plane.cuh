@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/motion/solver/batch.hpp"
+#include "core/methods/motion/solver/batch.hpp"
 #include "gpu/motion/quads.cuh"
 #include "gpu/runtime/launch.cuh"
 

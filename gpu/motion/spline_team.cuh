@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/motion/solver/plan.hpp"
+#include "core/methods/motion/solver/plan.hpp"
 #include "gpu/motion/teams.cuh"
 
 // Products with the matrix of a spline in 2D. Its stencil is known when compiling, so a thread has

@@ -4,7 +4,7 @@
 
 #include "gpu/runtime/reduce.cuh"
 
-// The Teams of core/motion/solver/normal_equations.hpp.
+// The Teams of core/methods/motion/solver/normal_equations.hpp.
 namespace myofield::motion {
 
 /// `Scope` gives a thread its rank, waits for the others, and combines a value from each.

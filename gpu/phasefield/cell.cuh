@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/phasefield/legendre.hpp"
+#include "core/methods/phasefield/legendre.hpp"
 
 // A thread keeps a cell of 4 x 4 pixels in its registers. It needs only the rims of the four cells
 // beside it, which pass through shared memory.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/solve/fused_basis.hpp"
+#include "core/compute/linear/fused_basis.hpp"
 #include "gpu/phasefield/cell.cuh"
 #include "gpu/phasefield/crop_team.cuh"
 

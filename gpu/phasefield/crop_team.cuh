@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/phasefield/semi_implicit_scheme.hpp"
-#include "gpu/solve/block_team.cuh"
+#include "core/methods/phasefield/semi_implicit_scheme.hpp"
+#include "gpu/linear/block_team.cuh"
 
 namespace myofield::gpu {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/solve/run_loop.hpp"
+#include "core/compute/run_loop.hpp"
 #include "gpu/phasefield/legendre_cell.cuh"
 #include "gpu/runtime/memory.cuh"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/phasefield/kernels.hpp"
+#include "core/methods/phasefield/kernels.hpp"
 #include "gpu/runtime/blas.cuh"
 
 namespace myofield::gpu {

@@ -1,4 +1,4 @@
-#include "core/phasefield/merson.hpp"
+#include "core/methods/phasefield/merson.hpp"
 #include "gpu/phasefield/integrators.cuh"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/runtime/memory.cuh"

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/phasefield/evolution.hpp"
+#include "core/methods/phasefield/evolution.hpp"
+#include "gpu/linear/joined.hpp"
 #include "gpu/runtime/memory.cuh"
-#include "gpu/solve/joined.hpp"
 
 namespace myofield::gpu {
 

@@ -1,9 +1,9 @@
-#include "core/phasefield/semi_implicit_kernels.hpp"
+#include "core/methods/phasefield/semi_implicit_kernels.hpp"
+#include "gpu/linear/blas_algebra.cuh"
+#include "gpu/linear/team_launch.cuh"
 #include "gpu/phasefield/crop_basis.cuh"
 #include "gpu/phasefield/resident_problems.cuh"
 #include "gpu/runtime/kernel_registry.cuh"
-#include "gpu/solve/blas_algebra.cuh"
-#include "gpu/solve/team_launch.cuh"
 
 namespace myofield::gpu {
 namespace {

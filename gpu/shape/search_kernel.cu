@@ -1,7 +1,7 @@
 #include "gpu/shape/search_kernel.cuh"
 
+#include "gpu/linear/shared_copy.cuh"
 #include "gpu/runtime/launch.cuh"
-#include "gpu/solve/shared_copy.cuh"
 
 namespace myofield::shape {
 namespace {

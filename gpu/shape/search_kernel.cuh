@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/shape/kernels.hpp"
+#include "core/methods/shape/kernels.hpp"
 
 // One kernel takes each search through many steps. A thread evaluates one candidate over a share of
 // the samples, so a warp reads the same sample, and nearly the same pixels of the target. When

@@ -1,9 +1,9 @@
+#include "gpu/linear/joined.hpp"
 #include "gpu/runtime/kernel_registry.cuh"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/runtime/memory.cuh"
 #include "gpu/runtime/staging.hpp"
 #include "gpu/shape/search_kernel.cuh"
-#include "gpu/solve/joined.hpp"
 
 namespace myofield::shape {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/wall/steps/team.hpp"
+#include "core/methods/wall/steps/team.hpp"
 #include "gpu/runtime/reduce.cuh"
 
 namespace myofield::wall {

@@ -1,9 +1,9 @@
 #include <map>
 #include <mutex>
 
-#include "core/wall/kernels.hpp"
-#include "core/wall/steps/crescent_steps.hpp"
-#include "core/wall/steps/wall_steps.hpp"
+#include "core/methods/wall/kernels.hpp"
+#include "core/methods/wall/steps/crescent_steps.hpp"
+#include "core/methods/wall/steps/wall_steps.hpp"
 #include "gpu/runtime/kernel_registry.cuh"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/runtime/memory.cuh"

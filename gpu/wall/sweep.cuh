@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/wall/steps/wall_grid.hpp"
+#include "core/methods/wall/steps/wall_grid.hpp"
 #include "gpu/wall/block_team.cuh"
 
 // The wall's dynamic programme. A warp keeps three rows of the grid in registers. Moves along a row

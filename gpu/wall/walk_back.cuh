@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/wall/steps/closed_path.hpp"
+#include "core/methods/wall/steps/closed_path.hpp"
 #include "gpu/wall/block_team.cuh"
 
 namespace myofield::wall {

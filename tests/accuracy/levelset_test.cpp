@@ -2,8 +2,8 @@
 
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
-#include "core/io/nifti.hpp"
-#include "core/levelset/level_set.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/methods/levelset/level_set.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

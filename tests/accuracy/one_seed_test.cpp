@@ -1,7 +1,7 @@
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
-#include "core/segment/segmentation.hpp"
+#include "core/methods/segment/segmentation.hpp"
 #include "tests/accuracy/public_sets.hpp"
 #include "tests/support/test_support.hpp"
 

@@ -9,8 +9,8 @@
 #include "core/base/contours.hpp"
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
-#include "core/io/nifti.hpp"
-#include "core/load/load.hpp"
+#include "core/formats/load.hpp"
+#include "core/formats/nifti/nifti.hpp"
 #include "tests/support/test_support.hpp"
 
 namespace myofield::test {

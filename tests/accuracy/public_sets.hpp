@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/analysis.hpp"
+#include "core/heart/analysis/analysis.hpp"
 
 namespace myofield::test {
 

@@ -2,11 +2,11 @@
 
 #include <map>
 
+#include "checks/conformance/shape_scene.hpp"
 #include "core/base/contours.hpp"
 #include "core/base/statistics.hpp"
-#include "core/io/nifti.hpp"
-#include "core/wall/wall_search.hpp"
-#include "tests/conformance/shape_scene.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/methods/wall/wall_search.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

@@ -1,15 +1,15 @@
 #include <array>
 #include <random>
 
-#include "core/analysis/locate.hpp"
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
 #include "core/base/outlines.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
-#include "core/load/load.hpp"
-#include "core/study/measures.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/load.hpp"
+#include "core/heart/analysis/locate.hpp"
+#include "core/heart/measures/measures.hpp"
+#include "core/heart/phantom/phantom.hpp"
 #include "tests/accuracy/public_sets.hpp"
 #include "tests/support/test_support.hpp"
 

@@ -6,12 +6,12 @@
 
 #include "core/base/masks.hpp"
 #include "core/base/text.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/project/project.hpp"
-#include "core/report/report.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/work/project/project.hpp"
+#include "core/work/report/report.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

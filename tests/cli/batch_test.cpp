@@ -7,17 +7,15 @@
 #include <QTemporaryDir>
 #include <csignal>
 
-#include "core/io/csv_reader.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/io/picture.hpp"
-#include "core/project/project.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/csv/csv_reader.hpp"
+#include "core/formats/dicom/cine_writer.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/formats/pictures/picture.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/work/project/project.hpp"
 #include "tests/support/test_support.hpp"
-#ifdef MYOFIELD_WITH_DICOM
-#include "core/dicom/cine_writer.hpp"
-#endif
 
 using namespace myofield;
 using test::CliRun;
@@ -157,7 +155,6 @@ private Q_SLOTS:
     }
 
     void keptFilesNameNoPatientAndTakeCorrections() {
-#ifdef MYOFIELD_WITH_DICOM
         Stack stack = heart(55);
         stack.subject = {.patientName = "Zebedee^Quill", .patientId = "QX-4471"};
         QDir(folder_.path()).mkpath("Zebedee/good");
@@ -195,9 +192,6 @@ private Q_SLOTS:
         QCOMPARE(cell("kept", 0, "corrected_frames"), "1");
         QCOMPARE(project::readProject(file).corrected.size(), 1U);
         QCOMPARE(batch("kept", {}, "list.csv").json()["resumed"].toInt(), 1);
-#else
-        QSKIP("built without DICOM");
-#endif
     }
 };
 

@@ -2,8 +2,8 @@
 #include <QJsonDocument>
 #include <QTemporaryDir>
 
-#include "core/io/input.hpp"
-#include "core/timings/measurements.hpp"
+#include "checks/timings/measurements.hpp"
+#include "core/formats/files/input.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

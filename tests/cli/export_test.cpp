@@ -8,14 +8,14 @@
 #include "core/base/keyholes.hpp"
 #include "core/base/outlines.hpp"
 #include "core/base/text.hpp"
-#include "core/dicom/seg_reader.hpp"
-#include "core/exports/exports.hpp"
-#include "core/exports/label_import.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/project/project.hpp"
-#include "core/study/phantom.hpp"
-#include "core/surface/patient_surface.hpp"
+#include "core/formats/dicom/seg_reader.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/heart/surface/patient_surface.hpp"
+#include "core/work/exports/exports.hpp"
+#include "core/work/exports/label_import.hpp"
+#include "core/work/project/project.hpp"
 #include "tests/support/damage.hpp"
 #include "tests/support/test_support.hpp"
 
@@ -209,16 +209,8 @@ private Q_SLOTS:
     }
 
     void damagedSegIsRefusedOrPlaced() {
-#ifdef MYOFIELD_WITH_DICOM
-        const auto stack = std::make_shared<const Stack>(Stack{Volume<float>({5, 3, 2, 2}),
-                                                               { {},
-                                                                 {1, 0, 0},
-                                                                 {0, 1, 0},
-                                                                 {{},
-                                                                  { 0,
-                                                                    0,
-                                                                    1 }},
-                                                                 true }});
+        const auto stack = std::make_shared<const Stack>(
+            Stack{Volume<float>({5, 3, 2, 2}), {{}, {1, 0, 0}, {0, 1, 0}, {{}, {0, 0, 1}}, true}});
         const LabelVolume labels = noise(stack->pixels.extent(), 4);
         const std::string good = encode(exports::formatNamed("seg"), {stack, labels}).bytes;
         const auto read = [&](const std::string& bytes) {
@@ -226,9 +218,6 @@ private Q_SLOTS:
         };
         QVERIFY(read(good) == labels);
         VERIFY_BETWEEN(test::refusals(good, 600, read), 60, 590);
-#else
-        QSKIP("this build has no DICOM support");
-#endif
     }
 
     void mismatchesAreRefused() {

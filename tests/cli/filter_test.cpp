@@ -1,10 +1,10 @@
 #include <QFile>
 #include <QTemporaryDir>
 
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/io/picture.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/formats/pictures/picture.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

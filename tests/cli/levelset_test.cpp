@@ -3,7 +3,7 @@
 #include <QTemporaryDir>
 
 #include "core/base/masks.hpp"
-#include "core/io/nifti.hpp"
+#include "core/formats/nifti/nifti.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

@@ -2,10 +2,10 @@
 #include <QTemporaryDir>
 
 #include "core/base/masks.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

@@ -5,11 +5,11 @@
 
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
-#include "core/dicom/cine_writer.hpp"
-#include "core/io/bytes.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/load/load.hpp"
+#include "core/formats/dicom/cine_writer.hpp"
+#include "core/formats/files/bytes.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/load.hpp"
+#include "core/formats/nifti/nifti.hpp"
 #include "tests/dicom/series.hpp"
 #include "tests/support/test_support.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/io/limits.hpp"
+#include "core/formats/files/limits.hpp"
 
 #include <unistd.h>
 
@@ -8,13 +8,13 @@
 #include <QScopeGuard>
 #include <QtEndian>
 
-#include "core/io/bytes.hpp"
-#include "core/io/compression.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/picture.hpp"
-#include "core/load/load.hpp"
-#include "core/project/project.hpp"
+#include "core/formats/files/bytes.hpp"
+#include "core/formats/files/compression.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/load.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/formats/pictures/picture.hpp"
+#include "core/work/project/project.hpp"
 #include "tests/dicom/series.hpp"
 #include "tests/support/full_disk.hpp"
 #include "tests/support/project_bytes.hpp"

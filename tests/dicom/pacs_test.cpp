@@ -1,4 +1,4 @@
-#include "core/dicom/net/pacs.hpp"
+#include "core/formats/pacs/pacs.hpp"
 
 #include <dcmtk/dcmdata/dcfilefo.h>
 #include <dcmtk/dcmdata/dcmetinf.h>
@@ -12,10 +12,10 @@
 #include <csignal>
 
 #include "core/base/text.hpp"
-#include "core/dicom/tags.hpp"
-#include "core/dicom/toolkit.hpp"
-#include "core/io/input.hpp"
-#include "core/load/load.hpp"
+#include "core/formats/dicom/tags.hpp"
+#include "core/formats/dicom/toolkit.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/load.hpp"
 #include "tests/dicom/series.hpp"
 #include "tests/support/full_disk.hpp"
 #include "tests/support/servers.hpp"

@@ -18,9 +18,9 @@
 #include <zip.h>
 
 #include "core/base/error.hpp"
-#include "core/dicom/toolkit.hpp"
-#include "core/io/input.hpp"
-#include "core/load/load.hpp"
+#include "core/formats/dicom/toolkit.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/load.hpp"
 
 namespace myofield::test {
 namespace {

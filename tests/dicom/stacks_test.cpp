@@ -1,5 +1,5 @@
 #include "core/base/text.hpp"
-#include "core/load/load.hpp"
+#include "core/formats/load.hpp"
 #include "tests/dicom/series.hpp"
 #include "tests/support/test_support.hpp"
 

@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "core/base/error.hpp"
-#include "core/solve/run_loop.hpp"
-#include "ui/jobs/job_runner.hpp"
+#include "core/compute/run_loop.hpp"
+#include "ui/model/jobs/job_runner.hpp"
 
 using namespace myofield;
 using ui::JobRunner;

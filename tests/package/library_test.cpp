@@ -3,8 +3,8 @@
 #include <myofield/myofield.hpp>
 
 #include "core/base/masks.hpp"
-#include "core/io/nifti.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

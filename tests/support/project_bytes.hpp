@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/io/bytes.hpp"
-#include "core/io/compression.hpp"
+#include "core/formats/files/bytes.hpp"
+#include "core/formats/files/compression.hpp"
 
 // A project's container, taken apart and put together with a good checksum.
 namespace myofield::test {

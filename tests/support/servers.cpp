@@ -15,7 +15,7 @@
 #include <set>
 
 #include "core/base/error.hpp"
-#include "core/io/output.hpp"
+#include "core/formats/files/output.hpp"
 
 namespace myofield::test {
 namespace {

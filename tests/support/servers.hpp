@@ -8,7 +8,7 @@
 #include <functional>
 #include <thread>
 
-#include "core/dicom/net/server.hpp"
+#include "core/formats/pacs/server.hpp"
 
 // Servers on 127.0.0.1, each on a port that was free.
 namespace myofield::test {

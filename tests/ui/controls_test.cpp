@@ -16,15 +16,15 @@
 
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
 #include "tests/ui/window_driver.hpp"
-#include "ui/canvas/annotations.hpp"
-#include "ui/canvas/canvas.hpp"
-#include "ui/document/reading.hpp"
-#include "ui/session/workspace.hpp"
+#include "ui/model/reading.hpp"
+#include "ui/model/workspace.hpp"
+#include "ui/widgets/canvas/annotations.hpp"
+#include "ui/widgets/canvas/canvas.hpp"
 #include "ui/window/dialogs.hpp"
 #include "ui/window/main_window.hpp"
 
@@ -191,12 +191,12 @@ private Q_SLOTS:
             field->selectAll();
             QTest::keyClicks(field, text);
             QTest::keyClick(field, Qt::Key_Return);
-            return user->document().allParameters().find("phase-field");
+            return memberOf(user->document().allParameters(), "phase-field");
         };
         type("nan");
         QCOMPARE(field->value(), before);
         const Json* kept = type(QString::number(field->maximum()));
-        QCOMPARE(kept->at(field->objectName().toStdString()).number(), field->maximum());
+        QCOMPARE(kept->at(field->objectName().toStdString()).get<double>(), field->maximum());
         user->press("Restore defaults");
         QCOMPARE(field->value(), before);
     }

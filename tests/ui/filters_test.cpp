@@ -2,12 +2,12 @@
 #include <QDoubleSpinBox>
 #include <QLabel>
 
-#include "core/filters/dct_file.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/methods/filters/dct_file.hpp"
 #include "tests/ui/window_driver.hpp"
-#include "ui/session/workspace.hpp"
+#include "ui/model/workspace.hpp"
 
 using namespace myofield;
 

@@ -5,9 +5,9 @@
 
 #include "core/base/masks.hpp"
 #include "core/compute/gpu_loader.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
 #include "tests/ui/window_driver.hpp"
 #include "ui/window/main_window.hpp"
 

@@ -7,12 +7,12 @@
 #include <QToolButton>
 #include <QUndoStack>
 
-#include "core/exports/label_import.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/work/exports/label_import.hpp"
 #include "tests/ui/window_driver.hpp"
-#include "ui/document/reading.hpp"
+#include "ui/model/reading.hpp"
 #include "ui/window/main_window.hpp"
 
 using namespace myofield;
@@ -70,11 +70,9 @@ private Q_SLOTS:
         QVERIFY(io::readFile(movie.toStdString()).starts_with("GIF89a"));
         const QString surfaces = driver.exportAs("Surfaces (STL)", "heart.stl");
         QVERIFY(io::readFile(surfaces.toStdString()).starts_with("Myofield, phase 0"));
-#ifdef MYOFIELD_WITH_DICOM
         const QString seg = driver.exportAs("Labels (DICOM SEG)", "seg.dcm");
         const ForeignLabels file = exports::readForeignLabels(seg.toStdString());
         QVERIFY(exports::placeLabels(file, *phantom_.stack, {}).labels == phantom_.labels);
-#endif
 
         document.undoStack().undo();
         QCOMPARE(std::ranges::max(document.volume(ui::Layer::Labels)), 0);

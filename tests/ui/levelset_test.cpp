@@ -4,9 +4,9 @@
 #include <QUndoStack>
 
 #include "core/base/masks.hpp"
-#include "core/levelset/brain_volume.hpp"
+#include "core/methods/levelset/brain_volume.hpp"
 #include "tests/ui/window_driver.hpp"
-#include "ui/session/workspace.hpp"
+#include "ui/model/workspace.hpp"
 
 using namespace myofield;
 

@@ -4,12 +4,12 @@
 
 #include "core/base/masks.hpp"
 #include "core/base/outlines.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/motion/lattice_file.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/methods/motion/lattice_file.hpp"
 #include "tests/ui/window_driver.hpp"
-#include "ui/document/edit.hpp"
+#include "ui/model/edit.hpp"
 #include "ui/widgets/bullseye.hpp"
 
 using namespace myofield;

@@ -1,4 +1,4 @@
-#include "core/dicom/net/pacs.hpp"
+#include "core/formats/pacs/pacs.hpp"
 
 #include <QApplication>
 #include <QDialog>
@@ -9,8 +9,8 @@
 #include <QToolButton>
 #include <QTreeWidget>
 
-#include "core/dicom/cine_writer.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/dicom/cine_writer.hpp"
+#include "core/heart/phantom/phantom.hpp"
 #include "tests/support/servers.hpp"
 #include "tests/ui/layout_faults.hpp"
 #include "tests/ui/window_driver.hpp"

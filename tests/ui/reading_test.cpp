@@ -8,17 +8,17 @@
 #include <QUndoStack>
 
 #include "core/base/masks.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/project/project.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/work/project/project.hpp"
 #include "tests/ui/window_driver.hpp"
-#include "ui/document/edit.hpp"
-#include "ui/document/reading.hpp"
-#include "ui/reading/contact_sheet.hpp"
+#include "ui/model/edit.hpp"
+#include "ui/model/reading.hpp"
 #include "ui/widgets/bullseye.hpp"
 #include "ui/window/main_window.hpp"
+#include "ui/workspaces/reading/contact_sheet.hpp"
 
 using namespace myofield;
 using ui::Layer;

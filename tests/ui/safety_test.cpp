@@ -6,17 +6,17 @@
 #include <QStandardPaths>
 #include <QTextDocument>
 
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/report/report.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/work/report/report.hpp"
 #include "tests/support/full_disk.hpp"
 #include "tests/ui/window_driver.hpp"
-#include "ui/document/edit.hpp"
-#include "ui/document/reading.hpp"
-#include "ui/project/saving.hpp"
-#include "ui/session/workspace.hpp"
+#include "ui/model/edit.hpp"
+#include "ui/model/project/saving.hpp"
+#include "ui/model/reading.hpp"
+#include "ui/model/workspace.hpp"
 #include "ui/window/main_window.hpp"
 
 using namespace myofield;

@@ -3,8 +3,8 @@
 #include <QUndoStack>
 
 #include "core/base/masks.hpp"
-#include "core/shape/library.hpp"
-#include "core/study/phantom.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/methods/shape/library.hpp"
 #include "tests/ui/window_driver.hpp"
 
 using namespace myofield;

@@ -7,11 +7,11 @@
 #include <QLogValueAxis>
 
 #include "core/compute/gpu_loader.hpp"
-#include "core/io/input.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/heart/phantom/phantom.hpp"
 #include "tests/ui/window_driver.hpp"
-#include "ui/timings/size_plot.hpp"
-#include "ui/timings/timings_table.hpp"
+#include "ui/window/timings/size_plot.hpp"
+#include "ui/window/timings/timings_table.hpp"
 
 using namespace myofield;
 using Table = ui::TimingsTable;

@@ -6,11 +6,11 @@
 #include <QTimer>
 
 #include "core/base/masks.hpp"
-#include "core/levelset/brain_volume.hpp"
-#include "core/study/phantom.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/methods/levelset/brain_volume.hpp"
 #include "tests/ui/layout_faults.hpp"
 #include "tests/ui/window_driver.hpp"
-#include "ui/session/workspace.hpp"
+#include "ui/model/workspace.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/window/dialogs.hpp"
 #include "ui/window/main_window.hpp"
@@ -137,9 +137,7 @@ private Q_SLOTS:
     void firstScreen() {
         look("welcome");
         lookAtMenu("menu-open", "Open");
-#ifdef MYOFIELD_WITH_DICOM
         lookAtMenu("dialog-pacs", "Search a PACS");
-#endif
         const ui::Prompts real = ui::dialogPrompts(user->window());
         lookAtPopup("dialog-question", [&] {
             real.choose("The work on this study is not saved.", {"Save", "Discard", "Cancel"});

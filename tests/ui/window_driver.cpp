@@ -9,7 +9,7 @@
 #include <QWheelEvent>
 
 #include "core/base/error.hpp"
-#include "ui/canvas/canvas.hpp"
+#include "ui/widgets/canvas/canvas.hpp"
 #include "ui/widgets/theme.hpp"
 #include "ui/window/main_window.hpp"
 

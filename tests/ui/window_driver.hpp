@@ -4,7 +4,7 @@
 #include <QWidget>
 
 #include "tests/support/test_support.hpp"
-#include "ui/session/session.hpp"
+#include "ui/model/session.hpp"
 
 namespace myofield::ui {
 class MainWindow;

@@ -1,10 +1,10 @@
-#include "core/analysis/analysis.hpp"
-#include "core/analysis/extent.hpp"
+#include "core/heart/analysis/analysis.hpp"
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
 #include "core/base/text.hpp"
-#include "core/report/report.hpp"
-#include "core/study/phantom.hpp"
+#include "core/heart/analysis/extent.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/work/report/report.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

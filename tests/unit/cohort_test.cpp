@@ -7,11 +7,11 @@
 #include <csignal>
 #include <set>
 
-#include "core/cohort/batch.hpp"
-#include "core/cohort/names.hpp"
-#include "core/io/csv.hpp"
-#include "core/io/csv_reader.hpp"
-#include "core/io/input.hpp"
+#include "core/formats/csv/csv.hpp"
+#include "core/formats/csv/csv_reader.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/work/cohort/batch.hpp"
+#include "core/work/cohort/names.hpp"
 #include "tests/support/damage.hpp"
 #include "tests/support/test_support.hpp"
 

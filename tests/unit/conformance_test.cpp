@@ -1,4 +1,4 @@
-#include "tests/conformance/conformance.hpp"
+#include "checks/conformance/conformance.hpp"
 
 #include "tests/support/test_support.hpp"
 

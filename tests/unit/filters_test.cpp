@@ -4,11 +4,11 @@
 
 #include "core/base/error.hpp"
 #include "core/base/statistics.hpp"
-#include "core/filters/catalogue.hpp"
-#include "core/filters/dct_file.hpp"
-#include "core/filters/deflate.hpp"
-#include "core/filters/formulas/logarithm.hpp"
-#include "core/study/phantom.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/methods/filters/catalogue.hpp"
+#include "core/methods/filters/dct_file.hpp"
+#include "core/methods/filters/deflate.hpp"
+#include "core/methods/filters/formulas/logarithm.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

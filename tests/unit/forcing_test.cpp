@@ -1,8 +1,8 @@
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
-#include "core/segment/segmentation.hpp"
-#include "core/study/phantom.hpp"
-#include "core/wall/ring.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/methods/segment/segmentation.hpp"
+#include "core/methods/wall/ring.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

@@ -11,9 +11,9 @@
 #include "core/base/smoothing.hpp"
 #include "core/compute/gpu_loader.hpp"
 #include "core/compute/parallel.hpp"
-#include "core/phasefield/disc_problem.hpp"
-#include "core/segment/segmentation.hpp"
-#include "core/solve/run_loop.hpp"
+#include "core/compute/run_loop.hpp"
+#include "core/methods/phasefield/disc_problem.hpp"
+#include "core/methods/segment/segmentation.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;
@@ -75,7 +75,7 @@ private Q_SLOTS:
     void jsonIsValidWhateverTheText() {
         const Json json = Json::object(
             {{"text", "\"\\\n\x01 \xc3\xa9 \xff \xed\xa0"}, {"nan", NAN}, {"third", 1.0 / 3}});
-        const QJsonObject parsed = QJsonDocument::fromJson(json.dump().c_str()).object();
+        const QJsonObject parsed = QJsonDocument::fromJson(jsonText(json).c_str()).object();
         QCOMPARE(parsed["text"].toString(), QString("\"\\\n\x01 \u00e9 \ufffd \ufffd\ufffd"));
         QVERIFY(parsed["nan"].isNull());
         QVERIFY(parsed["third"].toDouble() == 1.0 / 3);

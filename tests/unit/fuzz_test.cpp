@@ -6,9 +6,9 @@
 
 #include <cfloat>
 
-#include "core/io/nifti.hpp"
-#include "core/pipeline/pipeline.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/work/pipeline.hpp"
 #include "tests/support/damage.hpp"
 #include "tests/support/project_bytes.hpp"
 #include "tests/support/test_support.hpp"
@@ -213,7 +213,7 @@ class FuzzTest : public QObject {
         work.corrected = {{0, 1}};
         work.doubts = {{{1, 1}, {"the area jumps"}}};
         work.settings = {.esPhase = 1, .heightCm = 171.5, .weightKg = 70};
-        work.parameters.set("analysis", analysis::parameters().defaults().toJson());
+        work.parameters["analysis"] = analysis::parameters().defaults().toJson();
         work.view.set("zoom", 2.5);
         return manifestOf(project::encodeProject(path_, work));
     }

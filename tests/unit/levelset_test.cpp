@@ -1,11 +1,11 @@
 #include <map>
 
 #include "core/base/masks.hpp"
-#include "core/levelset/brain_volume.hpp"
-#include "core/levelset/level_set.hpp"
-#include "core/levelset/survey.hpp"
-#include "core/segment/segmentation.hpp"
-#include "core/surface/mesh.hpp"
+#include "core/heart/surface/mesh.hpp"
+#include "core/methods/levelset/brain_volume.hpp"
+#include "core/methods/levelset/level_set.hpp"
+#include "core/methods/levelset/survey.hpp"
+#include "core/methods/segment/segmentation.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

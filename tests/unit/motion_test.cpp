@@ -1,12 +1,12 @@
 
 
+#include "checks/conformance/motion_fixtures.hpp"
 #include "core/base/masks.hpp"
-#include "core/motion/compensation.hpp"
-#include "core/motion/lattice_file.hpp"
-#include "core/motion/maps.hpp"
-#include "core/motion/warp.hpp"
-#include "core/strain/strain.hpp"
-#include "tests/conformance/motion_fixtures.hpp"
+#include "core/heart/strain/strain.hpp"
+#include "core/methods/motion/compensation.hpp"
+#include "core/methods/motion/lattice_file.hpp"
+#include "core/methods/motion/maps.hpp"
+#include "core/methods/motion/warp.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;
@@ -334,8 +334,7 @@ private Q_SLOTS:
         VERIFY_NEAR(squeezed.segments[0].radial.percent[1], 0, 0.4);
         VERIFY_NEAR(squeezed.segments[1].circumferential.percent[1], 0, 0.4);
         VERIFY_NEAR(squeezed.segments[1].radial.percent[1], -20, 0.4);
-        QVERIFY(toJson(squeezed).at("segments").items()[2].at("radial_percent").kind() ==
-                Json::Kind::Null);
+        QVERIFY(toJson(squeezed).at("segments")[2].at("radial_percent").is_null());
         VERIFY_ERROR(strain::measure(scalingCine(1, 1), blankCine(CardiacView::ShortAxis),
                                      LabelVolume(smallFrame)),
                      "no myocardium");

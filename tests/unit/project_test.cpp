@@ -1,18 +1,16 @@
 #include <QDir>
 #include <QTemporaryDir>
 
-#include "core/io/bytes.hpp"
-#include "core/io/compression.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/load/load.hpp"
-#include "core/project/project.hpp"
-#include "core/study/phantom.hpp"
+#include "core/formats/dicom/cine_writer.hpp"
+#include "core/formats/files/bytes.hpp"
+#include "core/formats/files/compression.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/load.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "core/work/project/project.hpp"
 #include "tests/support/damage.hpp"
 #include "tests/support/test_support.hpp"
-#ifdef MYOFIELD_WITH_DICOM
-#include "core/dicom/cine_writer.hpp"
-#endif
 
 using namespace myofield;
 using namespace myofield::project;
@@ -35,7 +33,7 @@ Project storedWork() {
     work.doubts = {{{1, 2}, {"the area jumps"}}};
     work.settings = {
         .esPhase = 2, .baseSlice = 1, .papillary = study::Papillary::Myocardium, .heightCm = 171.5};
-    work.parameters.set("motion", Json::object({{"levels", 3}}));
+    work.parameters["motion"] = Json::object({{"levels", 3}});
     work.view.set("zoom", 2.5);
     return work;
 }
@@ -45,7 +43,7 @@ bool sameWork(const Project& a, const Project& b) {
            a.images.input == b.images.input && a.marks == b.marks && a.mask == b.mask &&
            a.labels == b.labels && a.lv == b.lv && a.rv == b.rv && a.strokes == b.strokes &&
            a.corrected == b.corrected && a.doubts == b.doubts && a.settings == b.settings &&
-           a.parameters.dump() == b.parameters.dump() && a.view.dump() == b.view.dump();
+           jsonText(a.parameters) == jsonText(b.parameters) && jsonText(a.view) == jsonText(b.view);
 }
 
 }  // namespace
@@ -144,7 +142,6 @@ private Q_SLOTS:
     }
 
     void aMovedFolderIsFoundByUidAndNamesNobody() {
-#ifdef MYOFIELD_WITH_DICOM
         Stack stack = *phantom_.stack;
         stack.subject = {.patientName = "Testname^Example", .patientId = "ID4711"};
         dicom::writeCine(stack, at("scans/TESTNAME_E/id4711/"));
@@ -161,9 +158,6 @@ private Q_SLOTS:
         VERIFY_ERROR(findImages(readProject(at("work/p.myofield")).images, at("work/p.myofield"),
                                 [](double) { return false; }),
                      "cancelled");
-#else
-        QSKIP("built without DICOM");
-#endif
     }
 };
 

@@ -3,8 +3,8 @@
 #include "core/base/contours.hpp"
 #include "core/base/text.hpp"
 
-#include "core/shape/hand_over.hpp"
-#include "tests/conformance/shape_scene.hpp"
+#include "checks/conformance/shape_scene.hpp"
+#include "core/methods/shape/hand_over.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;
@@ -195,7 +195,7 @@ private Q_SLOTS:
         VERIFY_BETWEEN(dice(threshold(solved(scene).frame.field), small), 0.97, 1);
         scene.request.marks[0].points = {{35, 55}, {25, 60}, {95, 70}};
         const SegmentationResult result = solved(scene);
-        QCOMPARE(result.details.at("fits").items().size(), 2U);
+        QCOMPARE(result.details.at("fits").size(), 2U);
         VERIFY_BETWEEN(diceOf(result, scene), 0.97, 1);
     }
 

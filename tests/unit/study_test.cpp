@@ -1,6 +1,6 @@
 #include "core/base/masks.hpp"
-#include "core/study/measures.hpp"
-#include "core/study/phantom.hpp"
+#include "core/heart/measures/measures.hpp"
+#include "core/heart/phantom/phantom.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;
@@ -197,9 +197,10 @@ private Q_SLOTS:
     void whatIsUnknownIsNull() {
         const LabelVolume one = rings({}, 1, {20});
         const Json json = toJson(measure(blankStack(one, {}), one));
-        QVERIFY(json.at("lv").at("edv_ml").number() > 1);
-        QVERIFY(json.at("lv").at("ef_percent").kind() == Json::Kind::Null);
-        QVERIFY(json.at("warnings").items().at(0).text().find("one phase") != std::string::npos);
+        QVERIFY(json.at("lv").at("edv_ml").get<double>() > 1);
+        QVERIFY(json.at("lv").at("ef_percent").is_null());
+        QVERIFY(json.at("warnings").at(0).get<std::string>().find("one phase") !=
+                std::string::npos);
 
         const LabelVolume gap = rings({}, 4, {20, -9, 15});
         QCOMPARE(measure(blankStack(gap, {}), gap).esPhase, 2);

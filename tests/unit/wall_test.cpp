@@ -1,10 +1,10 @@
 #include <memory>
 
+#include "checks/conformance/conformance.hpp"
 #include "core/base/contours.hpp"
 #include "core/base/statistics.hpp"
-#include "core/wall/steps/host_sweep.hpp"
-#include "core/wall/steps/ring_steps.hpp"
-#include "tests/conformance/conformance.hpp"
+#include "core/methods/wall/steps/host_sweep.hpp"
+#include "core/methods/wall/steps/ring_steps.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;

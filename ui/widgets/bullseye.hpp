@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/canvas/pictures.hpp"
+#include "ui/model/pictures.hpp"
 
 namespace myofield::ui {
 

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/document/document.hpp"
+#include "ui/model/document.hpp"
 
 namespace myofield::ui {
 

@@ -7,12 +7,10 @@
 
 #include <functional>
 
+#include "ui/model/wording.hpp"
+
 // The pieces of a side panel. Labels show their text as it is, never as HTML.
 namespace myofield::ui {
-
-inline QString qt(const std::string& text) {
-    return QString::fromStdString(text);
-}
 
 /// A column without margins.
 QVBoxLayout* column(QWidget* owner = nullptr, int spacing = 8);

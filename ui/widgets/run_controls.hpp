@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/session/session.hpp"
+#include "ui/model/session.hpp"
 
 namespace myofield::ui {
 

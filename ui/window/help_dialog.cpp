@@ -4,7 +4,7 @@
 #include <QDialog>
 #include <QGridLayout>
 
-#include "ui/session/workspace.hpp"
+#include "ui/model/workspace.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/window/dialogs.hpp"
 

@@ -7,12 +7,12 @@
 #include <QUndoStack>
 
 #include "core/base/printable.hpp"
-#include "ui/panels/banner.hpp"
-#include "ui/panels/bars.hpp"
-#include "ui/tools/tool.hpp"
+#include "ui/model/tool.hpp"
 #include "ui/widgets/keys.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/window/dialogs.hpp"
+#include "ui/window/panels/banner.hpp"
+#include "ui/window/panels/bars.hpp"
 #include "ui/window/top_bar.hpp"
 #include "ui/window/welcome_page.hpp"
 

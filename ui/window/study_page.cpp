@@ -3,11 +3,11 @@
 #include <QScrollArea>
 #include <QSplitter>
 
-#include "ui/canvas/canvas.hpp"
-#include "ui/panels/bars.hpp"
-#include "ui/panels/stack_browser.hpp"
-#include "ui/session/workspace.hpp"
+#include "ui/model/workspace.hpp"
+#include "ui/widgets/canvas/canvas.hpp"
 #include "ui/widgets/parts.hpp"
+#include "ui/window/panels/bars.hpp"
+#include "ui/window/panels/stack_browser.hpp"
 
 namespace myofield::ui {
 namespace {

@@ -3,7 +3,7 @@
 #include <QBoxLayout>
 #include <QStackedWidget>
 
-#include "ui/session/session.hpp"
+#include "ui/model/session.hpp"
 
 class QScrollArea;
 

@@ -4,15 +4,15 @@
 #include <QMenu>
 #include <QUndoStack>
 
-#include "core/io/output.hpp"
-#include "ui/exports/label_import.hpp"
-#include "ui/pacs/pacs_dialog.hpp"
-#include "ui/panels/backend_chooser.hpp"
-#include "ui/project/saving.hpp"
-#include "ui/session/workspace.hpp"
+#include "core/formats/files/output.hpp"
+#include "ui/model/project/saving.hpp"
+#include "ui/model/workspace.hpp"
 #include "ui/widgets/keys.hpp"
 #include "ui/widgets/parts.hpp"
+#include "ui/window/exports/label_import.hpp"
 #include "ui/window/help_dialog.hpp"
+#include "ui/window/pacs/pacs_dialog.hpp"
+#include "ui/window/panels/backend_chooser.hpp"
 
 namespace myofield::ui {
 namespace {

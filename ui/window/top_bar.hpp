@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/project/opener.hpp"
-#include "ui/timings/timings_panel.hpp"
+#include "ui/model/project/opener.hpp"
 #include "ui/window/study_page.hpp"
+#include "ui/window/timings/timings_panel.hpp"
 
 namespace myofield::ui {
 

@@ -2,10 +2,10 @@
 
 #include <QDir>
 
-#include "ui/pacs/pacs_dialog.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/theme.hpp"
 #include "ui/window/dialogs.hpp"
+#include "ui/window/pacs/pacs_dialog.hpp"
 
 namespace myofield::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/project/opener.hpp"
+#include "ui/model/project/opener.hpp"
 
 namespace myofield::ui {
 

@@ -5,8 +5,8 @@
 #include "app/cli/report_flags.hpp"
 #include "core/base/error.hpp"
 #include "core/base/stopwatch.hpp"
-#include "core/io/output.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/work/pipeline.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -20,8 +20,8 @@ void takeClick(const Arguments& arguments, const char* flag,
 
 /// The flags that are given replace what the project holds.
 void applyReadingFlags(const Arguments& arguments, project::Project& project) {
-    project.parameters.set("analysis",
-                           arguments.parameters(pipeline::analysisParameters(project)).toJson());
+    project.parameters["analysis"] =
+        arguments.parameters(pipeline::analysisParameters(project)).toJson();
     takeClick(arguments, "lv", project.lv);
     takeClick(arguments, "rv", project.rv);
     applySettingFlags(arguments, project.settings);
@@ -41,9 +41,7 @@ Reply runAnalyze(const Arguments& arguments) {
 
     Json stages = Json::object();
     Stopwatch watch;
-    const auto lap = [&](const char* stage) {
-        stages.set(stage, std::exchange(watch, {}).seconds());
-    };
+    const auto lap = [&](const char* stage) { stages[stage] = std::exchange(watch, {}).seconds(); };
     // Starting a GPU takes longer than reading a study, so it goes on meanwhile.
     auto starting = std::async(std::launch::async, [&] { return arguments.backend(); });
     const std::shared_ptr<const Stack> stack = loadStack(arguments);
@@ -56,23 +54,20 @@ Reply runAnalyze(const Arguments& arguments) {
     pipeline::Analysed analysed =
         pipeline::analyse(stack, project, !arguments.has("no-strain"), backend);
     report::Report& report = analysed.report;
-    if (!report::canWritePdf())
-        report.warnings.emplace_back("this build has no Cairo, so report.pdf was not written");
-    stages.set("labels", analysed.labelSeconds);
-    stages.set("measures", report.measureSeconds);
-    stages.set("strain", report.strainSeconds);
+    stages["labels"] = analysed.labelSeconds;
+    stages["measures"] = report.measureSeconds;
+    stages["strain"] = report.strainSeconds;
     watch = {};
     pipeline::writeResults(folder, report, project, backend.threads());
     lap("write");
 
     Reply reply{.fields = toJson(report), .text = analysisText(report, folder)};
-    reply.fields.set("seeds", Json::object({{"lv", clickNumbers(project.lv)},
-                                            {"rv", clickNumbers(project.rv)}}));
-    reply.fields.set("backend", backend.name());
-    reply.fields.set("device", backend.description());
-    reply.fields.set("seconds",
-                     analysed.labelSeconds + report.measureSeconds + report.strainSeconds);
-    reply.fields.set("stage_seconds", stages);
+    reply.fields["seeds"] =
+        Json::object({{"lv", clickNumbers(project.lv)}, {"rv", clickNumbers(project.rv)}});
+    reply.fields["backend"] = backend.name();
+    reply.fields["device"] = backend.description();
+    reply.fields["seconds"] = analysed.labelSeconds + report.measureSeconds + report.strainSeconds;
+    reply.fields["stage_seconds"] = stages;
     return reply;
 }
 

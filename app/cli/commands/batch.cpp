@@ -1,12 +1,12 @@
-#include "core/cohort/batch.hpp"
+#include "core/work/cohort/batch.hpp"
 
 #include <filesystem>
 
 #include "app/cli/report_flags.hpp"
 #include "core/base/error.hpp"
 #include "core/base/printable.hpp"
-#include "core/cohort/slurm_script.hpp"
-#include "core/io/output.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/work/cohort/slurm_script.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -95,11 +95,11 @@ Reply listStudies(const cohort::Cohort& studies) {
             line += concat(" | ", studies.extraColumns[i], ": ", entry.extras[i]);
         }
         reply.text += printable(line) + '\n';
-        list.push(Json::object({{"id", entry.id},
-                                {"path", entry.input},
-                                {"found", found},
-                                {"choices", choices},
-                                {"extra_cells", entry.extras}}));
+        list.push_back(Json::object({{"id", entry.id},
+                                     {"path", entry.input},
+                                     {"found", found},
+                                     {"choices", choices},
+                                     {"extra_cells", entry.extras}}));
     }
     reply.fields = Json::object({{"list", list}, {"extra_columns", studies.extraColumns}});
     return reply;
@@ -146,7 +146,7 @@ Reply writeSubmitScript(const Arguments& arguments, const cohort::Cohort& studie
 Json problemList(const std::vector<cohort::Problem>& problems) {
     Json list = Json::array();
     for (const auto& problem : problems) {
-        list.push(Json::object({{"id", problem.id}, {"reason", problem.reason}}));
+        list.push_back(Json::object({{"id", problem.id}, {"reason", problem.reason}}));
     }
     return list;
 }
@@ -159,10 +159,10 @@ Reply tallyReply(const cohort::Tally& tally, bool strict) {
                               {"failed", problemList(tally.failed)},
                               {"missing", problemList(tally.missing)},
                               {"table", tally.table.empty() ? Json() : Json(tally.table)}})};
-    if (!tally.backend.empty()) reply.fields.set("backend", tally.backend);
+    if (!tally.backend.empty()) reply.fields["backend"] = tally.backend;
     if (!tally.cpuReason.empty()) {
         tell("Ran on the CPU: " + tally.cpuReason);
-        reply.fields.set("cpu_reason", tally.cpuReason);
+        reply.fields["cpu_reason"] = tally.cpuReason;
     }
     for (const auto& study : tally.missing) {
         reply.text += concat("Missing: ", study.id, ": ", study.reason, '\n');
@@ -212,7 +212,7 @@ Reply runBatchCommand(const Arguments& arguments) {
             warnings.push_back(concat(study.id, " failed: ", study.reason));
         reply = tallyReply(tally, arguments.has("strict"));
     }
-    reply.fields.set("warnings", warnings);
+    reply.fields["warnings"] = warnings;
     return reply;
 }
 

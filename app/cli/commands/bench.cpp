@@ -1,10 +1,10 @@
 #include <cstdio>
 
 #include "app/cli/arguments.hpp"
+#include "checks/bench/bench.hpp"
+#include "checks/timings/measurements.hpp"
 #include "core/base/error.hpp"
-#include "core/io/output.hpp"
-#include "core/timings/measurements.hpp"
-#include "tests/bench/bench.hpp"
+#include "core/formats/files/output.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -34,17 +34,16 @@ Reply listBenchmarks(const std::vector<const bench::Benchmark*>& benchmarks) {
     Json listed = Json::array();
     for (const bench::Benchmark* benchmark : benchmarks) {
         reply.text += concat(benchmark->name, ": ", benchmark->help, "\n");
-        listed.push(Json::object({{"name", benchmark->name},
-                                  {"help", benchmark->help},
-                                  {"in_suite", benchmark->inSuite}}));
+        listed.push_back(Json::object({{"name", benchmark->name},
+                                       {"help", benchmark->help},
+                                       {"in_suite", benchmark->inSuite}}));
     }
-    reply.fields.set("benchmarks", listed);
+    reply.fields["benchmarks"] = listed;
     return reply;
 }
 
 void streamEvent(const char* kind, const Json& content) {
-    std::string line = Json::object({{kind, content}}).dump();
-    std::erase(line, '\n');
+    const std::string line = Json::object({{kind, content}}).dump();
     if (std::puts(line.c_str()) < 0 || std::fflush(stdout) != 0) {
         fail("cannot write to standard output");
     }

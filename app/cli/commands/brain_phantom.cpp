@@ -1,7 +1,7 @@
 #include "app/cli/arguments.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/levelset/brain_volume.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/methods/levelset/brain_volume.hpp"
 
 namespace myofield::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/cli/input.hpp"
 #include "core/base/text.hpp"
-#include "core/io/nifti.hpp"
+#include "core/formats/nifti/nifti.hpp"
 
 namespace myofield::cli {
 namespace {

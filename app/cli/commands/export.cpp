@@ -3,8 +3,8 @@
 #include "app/cli/arguments.hpp"
 #include "app/cli/label_names.hpp"
 #include "core/base/error.hpp"
-#include "core/exports/project_request.hpp"
-#include "core/io/output.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/work/exports/project_request.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -77,9 +77,9 @@ Reply runExport(const Arguments& arguments) {
     }
     Reply reply{Json::object({{"output", output}, {"format", format.name}}), "Wrote " + output};
     if ((format.choices & Format::Strain) != 0 && request.withStrain) {
-        reply.fields.set("backend", request.backend.emplace(arguments.backend()).name());
+        reply.fields["backend"] = request.backend.emplace(arguments.backend()).name();
     }
-    reply.fields.set("warnings", exports::write(format, request, output));
+    reply.fields["warnings"] = exports::write(format, request, output);
     return reply;
 }
 

@@ -1,10 +1,10 @@
 #include "app/cli/input.hpp"
 #include "core/base/error.hpp"
-#include "core/filters/dct_file.hpp"
-#include "core/io/input.hpp"
-#include "core/io/output.hpp"
-#include "core/io/picture.hpp"
-#include "core/rasterio/raster_files.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/pictures/picture.hpp"
+#include "core/methods/filters/dct_file.hpp"
+#include "core/work/raster_files.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -54,10 +54,10 @@ Reply filterReply(const std::string& output, const filters::Filtered& result,
     Reply reply{summary.toJson(),
                 concat("Wrote ", output, ": ", toText(extent), " in ",
                        fixed(1000 * summary.seconds, 1), " ms on ", summary.device)};
-    reply.fields.set("output", output);
-    reply.fields.set("shape",
-                     Json::array({extent.columns, extent.rows, extent.slices, extent.phases}));
-    reply.fields.set("channels", result.image.channels());
+    reply.fields["output"] = output;
+    reply.fields["shape"] =
+        Json::array({extent.columns, extent.rows, extent.slices, extent.phases});
+    reply.fields["channels"] = result.image.channels();
     return reply;
 }
 
@@ -83,10 +83,10 @@ Reply runDctDecode(const Arguments& arguments) {
 
 void addCodingFigures(const filters::Product& product, Reply& reply) {
     const std::size_t rawBytes = product.image.planes().bytes();
-    reply.fields.set("bytes", product.codedFile.size());
-    reply.fields.set("raw_bytes", rawBytes);
-    reply.fields.set("psnr_db", product.psnr);
-    reply.fields.set("lossless", std::isinf(product.psnr));
+    reply.fields["bytes"] = product.codedFile.size();
+    reply.fields["raw_bytes"] = rawBytes;
+    reply.fields["psnr_db"] = product.psnr;
+    reply.fields["lossless"] = std::isinf(product.psnr);
     reply.text += concat(
         "\n", product.codedFile.size(), " bytes in place of ", rawBytes, ", ",
         std::isinf(product.psnr) ? "without loss" : "PSNR " + fixed(product.psnr, 1) + " dB");
@@ -114,8 +114,8 @@ Reply runFilter(const Arguments& arguments) {
     }
 
     Reply reply = filterReply(output, product, warnings);
-    reply.fields.set("parameters", values.toJson());
-    if (filter.name == "edges") reply.fields.set("scale", product.scale);
+    reply.fields["parameters"] = values.toJson();
+    if (filter.name == "edges") reply.fields["scale"] = product.scale;
     if (!format) addCodingFigures(product, reply);
     return reply;
 }

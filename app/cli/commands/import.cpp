@@ -3,9 +3,9 @@
 #include "app/cli/input.hpp"
 #include "app/cli/label_names.hpp"
 #include "app/cli/report_flags.hpp"
-#include "core/exports/label_import.hpp"
-#include "core/io/output.hpp"
-#include "core/pipeline/pipeline.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/work/exports/label_import.hpp"
+#include "core/work/pipeline.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -88,7 +88,7 @@ Reply runImport(const Arguments& arguments) {
     std::vector<std::string> warnings = imported.warnings;
     warnings.emplace_back(exports::importNotice);
     // The window shows these, and a project that has them is built on by the next import.
-    project.view.set("warnings", warnings);
+    project.view["warnings"] = warnings;
     RunControl control;
     const report::Report report = report::compile(
         {stack, project.labels, project.settings, project.doubts,
@@ -97,8 +97,8 @@ Reply runImport(const Arguments& arguments) {
     pipeline::writeResults(folder, report, project, backend.threads());
 
     Reply reply{.fields = toJson(report), .text = analysisText(report, folder)};
-    reply.fields.set("imported_phases", imported.phases);
-    reply.fields.set("backend", backend.name());
+    reply.fields["imported_phases"] = imported.phases;
+    reply.fields["backend"] = backend.name();
     return reply;
 }
 

@@ -1,7 +1,7 @@
 #include "app/cli/input.hpp"
 #include "core/base/printable.hpp"
 #include "core/base/text.hpp"
-#include "core/load/load.hpp"
+#include "core/formats/load.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -50,12 +50,12 @@ Reply runInfo(const Arguments& arguments) {
     std::string text;
     for (int index = first; index < end; ++index) {
         const std::shared_ptr<const Stack> stack = load::pickStack(study, index, path);
-        stacks.push(stackFields(*stack, index));
+        stacks.push_back(stackFields(*stack, index));
         text += stackLines(*stack, index);
     }
     Json skipped = Json::array();
     for (const auto& [file, reason] : study.skipped) {
-        skipped.push(Json::object({{"file", file}, {"reason", reason}}));
+        skipped.push_back(Json::object({{"file", file}, {"reason", reason}}));
         text += concat("Skipped ", printable(file), ": ", reason, '\n');
     }
     return {Json::object({{"stacks", stacks}, {"skipped", skipped}}), text};

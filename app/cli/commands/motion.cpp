@@ -1,13 +1,13 @@
 #include "app/cli/field_outputs.hpp"
 #include "app/cli/input.hpp"
 #include "core/compute/parallel.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/motion/compensation.hpp"
-#include "core/motion/estimate.hpp"
-#include "core/motion/lattice_file.hpp"
-#include "core/motion/maps.hpp"
-#include "core/motion/warp.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/methods/motion/compensation.hpp"
+#include "core/methods/motion/estimate.hpp"
+#include "core/methods/motion/lattice_file.hpp"
+#include "core/methods/motion/maps.hpp"
+#include "core/methods/motion/warp.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -73,11 +73,10 @@ Json compareWithBlocks(const motion::Field& field, const Volume<float>& target,
 
 std::string comparisonText(const Json& comparison) {
     std::string text;
-    for (const std::string& name : comparison.keys()) {
-        const Json& row = comparison.at(name);
-        text += concat("\n", name, ": MSE ", row.at("mse").number(), ", PSNR ",
-                       fixed(row.at("psnr_db").number(), 2), " dB, ",
-                       row.at("parameters_per_slice").integer(), " parameters a slice");
+    for (const auto& [name, row] : comparison.items()) {
+        text += concat("\n", name, ": MSE ", row.at("mse").get<double>(), ", PSNR ",
+                       fixed(row.at("psnr_db").get<double>(), 2), " dB, ",
+                       wholeNumber(row.at("parameters_per_slice")), " parameters a slice");
     }
     return text;
 }
@@ -135,10 +134,10 @@ Reply runMotion(const Arguments& arguments) {
         warnings.push_back(
             concat("the field folds in ", fixed(foldedPercent, 1), "% of the voxels"));
     Json fields = summary.toJson();
-    fields.set("parameters", parameters.toJson());
-    fields.set("dimensions", field.lattice.dimensions);
-    fields.set("error_curve", errorCurve);
-    fields.set("folded_percent", foldedPercent);
+    fields["parameters"] = parameters.toJson();
+    fields["dimensions"] = field.lattice.dimensions;
+    fields["error_curve"] = errorCurve;
+    fields["folded_percent"] = foldedPercent;
 
     const std::string output = arguments.required("output");
     std::string text = concat("Wrote ", output, ": ", summary.steps, " iterations in ",
@@ -148,13 +147,13 @@ Reply runMotion(const Arguments& arguments) {
     if (const auto path = arguments.text("warped")) {
         const LabelVolume warped = warpLabels(field, labels, threads);
         outputs.add(*path, io::encodeNifti(*path, warped, geometry));
-        fields.set("folded_in_labels_percent", 100 * foldedShare(field, &warped, threads));
+        fields["folded_in_labels_percent"] = 100 * foldedShare(field, &warped, threads);
     }
     addMotionPictures(arguments, field, target, source, geometry, threads, outputs);
     if (const auto path = arguments.text("save-lattice"))
         outputs.add(*path, motion::encodeLattices({&field, 1}));
     if (arguments.has("compare")) {
-        fields.set("compensation", compareWithBlocks(field, target, source, threads));
+        fields["compensation"] = compareWithBlocks(field, target, source, threads);
         text += comparisonText(fields.at("compensation"));
     }
     outputs.commit();

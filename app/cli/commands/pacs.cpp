@@ -1,4 +1,4 @@
-#include "core/dicom/net/pacs.hpp"
+#include "core/formats/pacs/pacs.hpp"
 
 #include <unistd.h>
 
@@ -7,12 +7,10 @@
 
 #include "app/cli/arguments.hpp"
 #include "core/base/error.hpp"
-#include "core/io/interruption.hpp"
+#include "core/formats/files/interruption.hpp"
 
 namespace myofield::cli {
 namespace {
-
-#ifdef MYOFIELD_WITH_DICOM
 
 namespace net = dicom::net;
 
@@ -67,11 +65,11 @@ Reply pacsSeries(const net::Server& server, const std::string& studyUid) {
     Json list = Json::array();
     std::string text;
     for (const net::SeriesRecord& series : net::findSeries(server, studyUid)) {
-        list.push(Json::object({{"series_uid", series.uid},
-                                {"number", countField(series.number)},
-                                {"modality", series.modality},
-                                {"description", series.description},
-                                {"instances", countField(series.instances)}}));
+        list.push_back(Json::object({{"series_uid", series.uid},
+                                     {"number", countField(series.number)},
+                                     {"modality", series.modality},
+                                     {"description", series.description},
+                                     {"instances", countField(series.instances)}}));
         text += concat("Series ", countText(series.number), ": ", series.description, " (",
                        series.modality, ", ", countText(series.instances), " images)\n  ",
                        series.uid, '\n');
@@ -89,23 +87,23 @@ Reply pacsFind(const net::Server& server, const Arguments& arguments) {
     Json list = Json::array();
     std::string text;
     for (const net::StudyRecord& study : matches.studies) {
-        list.push(Json::object({{"study_uid", study.uid},
-                                {"patient_name", study.patientName},
-                                {"patient_id", study.patientId},
-                                {"date", study.date},
-                                {"description", study.description},
-                                {"accession", study.accession},
-                                {"modalities", study.modalities},
-                                {"series", countField(study.series)},
-                                {"instances", countField(study.instances)}}));
+        list.push_back(Json::object({{"study_uid", study.uid},
+                                     {"patient_name", study.patientName},
+                                     {"patient_id", study.patientId},
+                                     {"date", study.date},
+                                     {"description", study.description},
+                                     {"accession", study.accession},
+                                     {"modalities", study.modalities},
+                                     {"series", countField(study.series)},
+                                     {"instances", countField(study.instances)}}));
         text += concat(study.date, "  ", study.patientName, " [", study.patientId, "]  ",
                        study.description, " (", study.modalities, ", ", countText(study.instances),
                        " images)\n  ", study.uid, '\n');
     }
     Json warnings = Json::array();
     if (matches.more) {
-        warnings.push(concat("More than ", query.limit,
-                             " studies match: narrow the search, or raise --limit."));
+        warnings.push_back(concat("More than ", query.limit,
+                                  " studies match: narrow the search, or raise --limit."));
     }
     return {Json::object({{"studies", list}, {"more", matches.more}, {"warnings", warnings}}),
             text.empty() ? "No study matches" : text};
@@ -162,17 +160,9 @@ Reply runPacs(const Arguments& arguments) {
     refuseStrayFlags(action, arguments);
     const net::Server server = serverOf(arguments);
     Reply reply = actions.at(action)(server, arguments);
-    reply.fields.set("server", server.name());
+    reply.fields["server"] = server.name();
     return reply;
 }
-
-#else
-
-Reply runPacs(const Arguments& /*arguments*/) {
-    fail("this build has no DICOM support");
-}
-
-#endif
 
 const Registry<Command>::Add pacsCommand({
     .name = "pacs",

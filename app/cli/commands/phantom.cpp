@@ -1,15 +1,13 @@
-#include "core/study/phantom.hpp"
+#include "core/heart/phantom/phantom.hpp"
 
 #include <filesystem>
 
 #include "app/cli/arguments.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/study/measures.hpp"
-#ifdef MYOFIELD_WITH_DICOM
-#include "core/dicom/cine_writer.hpp"
-#endif
+#include "core/formats/dicom/cine_writer.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/measures/measures.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -25,19 +23,17 @@ Json phantomTruth(const study::Phantom& phantom) {
     Json radial;
     for (int phase = 0; phase < phantom.labels.phases(); ++phase) {
         const study::TrueStrain strain = phantom.heart.strain(phase);
-        circumferential.push(strain.circumferentialPercent);
-        radial.push(strain.radialPercent);
+        circumferential.push_back(strain.circumferentialPercent);
+        radial.push_back(strain.radialPercent);
     }
     const int es = phantom.heart.esPhase();
-    truth.set("strain", Json::object({{"gcs_percent", circumferential.items()[es]},
-                                      {"grs_percent", radial.items()[es]},
-                                      {"circumferential_percent", circumferential},
-                                      {"radial_percent", radial}}));
-    truth.set("seeds", phantomSeeds(phantom));
+    truth["strain"] = Json::object({{"gcs_percent", circumferential[es]},
+                                    {"grs_percent", radial[es]},
+                                    {"circumferential_percent", circumferential},
+                                    {"radial_percent", radial}});
+    truth["seeds"] = phantomSeeds(phantom);
     return truth;
 }
-
-#ifdef MYOFIELD_WITH_DICOM
 
 /// Commits `output` with the images, and returns where they are. The frames of an earlier phantom
 /// would mix with the new ones, so they go; anyone else's files stop the command instead.
@@ -63,17 +59,6 @@ std::string commitWithImages(io::OutputSet& output, const Stack& stack, const st
     return folder;
 }
 
-#else
-
-std::string commitWithImages(io::OutputSet& output, const Stack& stack, const std::string& parent) {
-    std::string path = std::filesystem::path(parent) / "cine.nii.gz";
-    output.add(path, io::encodeNifti(path, stack.pixels, stack.geometry, io::phaseStepMs(stack)));
-    output.commit();
-    return path;
-}
-
-#endif
-
 Reply runPhantom(const Arguments& arguments) {
     const std::string folder = arguments.required("output");
     const auto& table = study::phantomParameters();
@@ -88,10 +73,10 @@ Reply runPhantom(const Arguments& arguments) {
     const std::string labels = folder + "/labels.nii.gz";
     output.add(labels,
                io::encodeNifti(labels, phantom.labels, stack.geometry, io::phaseStepMs(stack)));
-    output.add(folder + "/truth.json", reply.fields.dump() + '\n');
+    output.add(folder + "/truth.json", jsonText(reply.fields) + '\n');
     const std::string images = commitWithImages(output, stack, folder);
 
-    reply.fields.set("images", images);
+    reply.fields["images"] = images;
     reply.text =
         concat("Wrote a phantom of ", toText(stack.pixels.extent()), " to ", images,
                "\nClicks: --lv ", phantom.lvSeed.x, ",", phantom.lvSeed.y, ",", phantom.seedSlice,

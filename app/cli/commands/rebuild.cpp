@@ -1,9 +1,9 @@
 #include "app/cli/field_outputs.hpp"
 #include "app/cli/input.hpp"
-#include "core/io/input.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/motion/lattice_file.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/methods/motion/lattice_file.hpp"
 
 namespace myofield::cli {
 namespace {

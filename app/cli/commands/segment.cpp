@@ -1,12 +1,12 @@
 #include "app/cli/input.hpp"
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
-#include "core/io/csv.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/io/overlay.hpp"
-#include "core/io/picture.hpp"
-#include "core/segment/segmentation.hpp"
+#include "core/formats/csv/csv.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/formats/pictures/overlay.hpp"
+#include "core/formats/pictures/picture.hpp"
+#include "core/methods/segment/segmentation.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -113,13 +113,13 @@ Reply runSegment(const Arguments& arguments) {
                     request.stack->geometry.voxelMl(slice);
     }
     Json fields = summary.toJson();
-    fields.set("method", method.name);
-    fields.set("parameters", parameters.toJson());
-    fields.set("phase", request.phase);
-    fields.set("slices", result.frame.slices);
-    fields.set("voxels", countInside(mask));
-    fields.set("volume_ml", volumeMl);
-    for (const std::string& key : result.details.keys()) fields.set(key, result.details.at(key));
+    fields["method"] = method.name;
+    fields["parameters"] = parameters.toJson();
+    fields["phase"] = request.phase;
+    fields["slices"] = result.frame.slices;
+    fields["voxels"] = countInside(mask);
+    fields["volume_ml"] = volumeMl;
+    fields.update(result.details);
     return {fields, concat("Wrote ", arguments.required("output"), ": ", fixed(volumeMl, 1),
                            " ml, ", toText(summary.outcome), " in ",
                            fixed(summary.seconds * 1000, 1), " ms on ", summary.device)};

@@ -1,6 +1,6 @@
 #include "app/cli/arguments.hpp"
+#include "checks/conformance/conformance.hpp"
 #include "core/base/error.hpp"
-#include "tests/conformance/conformance.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -16,13 +16,13 @@ Reply runSelftest(const Arguments& arguments) {
             const std::string problem = conformance::failureOf(*check, backend);
             tell(problem.empty() ? "pass  " + name : concat("FAIL  ", name, ": ", problem));
             if (!problem.empty()) failed.push_back(name);
-            results.push(Json::object({{"name", check->name},
-                                       {"backend", backend.name()},
-                                       {"passed", problem.empty()},
-                                       {"problem", problem}}));
+            results.push_back(Json::object({{"name", check->name},
+                                            {"backend", backend.name()},
+                                            {"passed", problem.empty()},
+                                            {"problem", problem}}));
         }
     }
-    const std::size_t passed = results.items().size() - failed.size();
+    const std::size_t passed = results.size() - failed.size();
     return {Json::object({{"backend", backends.back().name()},
                           {"device", backends.back().description()},
                           {"passed", passed},

@@ -2,9 +2,9 @@
 
 #include "app/cli/arguments.hpp"
 #include "core/base/masks.hpp"
-#include "core/io/output.hpp"
-#include "core/load/load.hpp"
-#include "core/shape/library.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/load.hpp"
+#include "core/methods/shape/library.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -77,7 +77,7 @@ Reply runShapes(const Arguments& arguments) {
     io::writeFile(output, shape::encodeLibrary(library));
 
     Json names = Json::array();
-    for (const shape::Shape& shape : library.shapes()) names.push(shape.name);
+    for (const shape::Shape& shape : library.shapes()) names.push_back(shape.name);
     const int added = library.size() - before;
     return {Json::object({{"shapes", names}, {"added", added}, {"warnings", warnings}}),
             concat("Wrote ", output, ": ", added, " added, ", library.size(), " in all")};

@@ -3,10 +3,10 @@
 #include "app/cli/field_outputs.hpp"
 #include "app/cli/input.hpp"
 #include "core/compute/parallel.hpp"
-#include "core/io/nifti.hpp"
-#include "core/io/output.hpp"
-#include "core/motion/lattice_file.hpp"
-#include "core/strain/strain.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/heart/strain/strain.hpp"
+#include "core/methods/motion/lattice_file.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -104,7 +104,7 @@ Reply runTrack(const Arguments& arguments) {
         const strain::Strain measured =
             strain::measure(tracking, *stack, labels, {}, backend.threads());
         strainFields = toJson(measured);
-        outputs.add(folder + "/strain.json", strainFields.dump() + '\n');
+        outputs.add(folder + "/strain.json", jsonText(strainFields) + '\n');
         outputs.add(folder + "/strain.csv", toCsv(measured, stack->phaseTimesMs));
         const std::string path = folder + "/tracked_labels.nii.gz";
         outputs.add(path, io::encodeNifti(path, carryLabels(tracking, labels, backend.threads()),
@@ -118,13 +118,13 @@ Reply runTrack(const Arguments& arguments) {
                        !labels.empty(), summary.warnings);
 
     Json fields = summary.toJson();
-    fields.set("parameters", parameters.toJson());
-    fields.set("reference_phase", request.reference);
-    fields.set("phases", tracking.fields.size());
+    fields["parameters"] = parameters.toJson();
+    fields["reference_phase"] = request.reference;
+    fields["phases"] = tracking.fields.size();
     if (!labels.empty()) {
         for (const char* key : {"gcs_percent", "grs_percent", "gls_percent", "cycle_error_pixels",
                                 "open_cycle_error_pixels"})
-            fields.set(key, strainFields.at(key));
+            fields[key] = strainFields.at(key);
     }
     return {fields, text};
 }

@@ -1,1 +1,0 @@
-myofield_library(analysis LINK myofield_phasefield myofield_motion myofield_shape myofield_wall)

@@ -1,0 +1,104 @@
+#include "core/formats/dicom/tags.hpp"
+
+#include <dcmtk/dcmdata/dcelem.h>
+#include <dcmtk/dcmdata/dcspchrs.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <functional>
+
+#include "core/base/printable.hpp"
+#include "core/base/text.hpp"
+#include "core/formats/dicom/limits.hpp"
+
+namespace myofield::dicom {
+namespace {
+
+bool isPlainLetter(char letter) {
+    return letter >= ' ' && letter <= '~';
+}
+
+std::optional<std::string> recoded(const std::string& text, const char* encoding) {
+    OFCharacterEncoding converter;
+    OFString result;
+    if (converter.selectEncoding(encoding, "UTF-8").bad() ||
+        converter.convertString(text.data(), text.size(), result).bad()) {
+        return std::nullopt;
+    }
+    return std::string(result.c_str());
+}
+
+std::optional<std::string> toUtf8(const std::string& text, DcmItem& dataset) {
+    const std::string declared = textOf(dataset, DCM_SpecificCharacterSet);
+    DcmSpecificCharacterSet converter;
+    OFString result;
+    if (converter.selectCharacterSet(declared.c_str()).good() &&
+        converter.convertString(text.data(), text.size(), result, "\\^=").good()) {
+        return std::string(result.c_str());
+    }
+    // DCMTK 3.6.7 cannot convert the Japanese sets, but the C library can.
+    if (text.find('\x1b') != std::string::npos) return recoded(text, "ISO-2022-JP-2");
+    if (!declared.empty()) return std::nullopt;
+    const std::optional<std::string> unchanged = recoded(text, "UTF-8");
+    return unchanged ? unchanged : recoded(text, "ISO-8859-1");
+}
+
+}  // namespace
+
+std::string textOf(DcmItem& item, const DcmTagKey& tag) {
+    DcmElement* element = nullptr;
+    if (item.findAndGetElement(tag, element).bad()) return {};
+    OFString text;
+    if (element->getLengthField() <= maxTextBytes) {
+        element->getOFStringArray(text);
+    } else if (char* whole = nullptr; element->getString(whole).good() && whole != nullptr) {
+        text.assign(whole, ::strnlen(whole, maxTextBytes));
+    }
+    return text.c_str();
+}
+
+std::string unicodeOf(DcmItem& dataset, const DcmTagKey& tag) {
+    std::string text = textOf(dataset, tag);
+    if (std::all_of(text.begin(), text.end(), isPlainLetter)) return text;
+    if (const std::optional<std::string> converted = toUtf8(text, dataset)) {
+        return printable(*converted);
+    }
+    std::replace_if(text.begin(), text.end(), std::not_fn(isPlainLetter), '?');
+    return text;
+}
+
+std::optional<double> numberOf(DcmItem& item, const DcmTagKey& tag, unsigned index) {
+    OFString text;
+    if (item.findAndGetOFString(tag, text, index).bad()) return std::nullopt;
+    const std::optional<double> value = parseNumber(text.c_str());
+    constexpr double beyondAnyMeaning = 1e15;  // keeps every product of two within a float
+    return value && std::abs(*value) < beyondAnyMeaning ? value : std::nullopt;
+}
+
+std::optional<double> positiveNumberOf(DcmItem& item, const DcmTagKey& tag, unsigned index) {
+    const std::optional<double> value = numberOf(item, tag, index);
+    return value && *value > 1e-6 ? value : std::nullopt;
+}
+
+std::optional<double> privateNumberOf(DcmItem& item, Uint16 group, Uint16 element,
+                                      const char* creator) {
+    for (DcmObject* object = item.nextInContainer(nullptr);
+         object != nullptr && object->getGTag() <= group; object = item.nextInContainer(object)) {
+        if (object->getGTag() != group || !object->getTag().isPrivateReservation()) continue;
+        OFString name;
+        static_cast<DcmElement*>(object)->getOFString(name, 0);
+        if (lowerCase(name.c_str()) == lowerCase(creator)) {
+            return numberOf(item, {group, static_cast<Uint16>(object->getETag() << 8 | element)});
+        }
+    }
+    return std::nullopt;
+}
+
+DcmItem* itemOf(DcmItem* parent, const DcmTagKey& sequence) {
+    DcmItem* item = nullptr;
+    if (parent != nullptr) parent->findAndGetSequenceItem(sequence, item, 0);
+    return item;
+}
+
+}  // namespace myofield::dicom

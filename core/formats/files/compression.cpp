@@ -1,0 +1,101 @@
+#include "core/formats/files/compression.hpp"
+
+#include "core/base/error.hpp"
+#include "core/formats/files/bytes.hpp"
+
+// The part of zlib's interface that needs none of its structures. It is declared here because
+// compute nodes have the library but often not its header.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+unsigned long crc32_z(unsigned long crc, const void* bytes, std::size_t size);
+unsigned long compressBound(unsigned long size);
+int compress2(void* to, unsigned long* toSize, const void* from, unsigned long size, int level);
+int uncompress(void* to, unsigned long* toSize, const void* from, unsigned long size);
+void* gzopen(const char* path, const char* mode);
+int gzdirect(void* file);
+int gzread(void* file, void* to, unsigned size);
+const char* gzerror(void* file, int* code);
+int gzclose(void* file);
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace myofield::io {
+namespace {
+
+constexpr int fastestLevel = 1;
+constexpr std::uint64_t readChunk = 1 << 20;
+
+}  // namespace
+
+std::uint32_t checksum(std::string_view bytes) {
+    return crc32_z(0, bytes.data(), bytes.size());
+}
+
+std::string deflated(std::string_view bytes) {
+    unsigned long size = compressBound(bytes.size());
+    std::string packed(size, '\0');
+    if (compress2(packed.data(), &size, bytes.data(), bytes.size(), fastestLevel) != 0) {
+        throw std::bad_alloc();
+    }
+    packed.resize(size);
+    packed.shrink_to_fit();
+    return packed;
+}
+
+std::string inflated(std::string_view packed, std::uint64_t size) {
+    if (size / maxDeflateRatio > packed.size()) fail("the compressed data is too short");
+    std::string bytes(size, '\0');
+    unsigned long got = size;
+    if (uncompress(bytes.data(), &got, packed.data(), packed.size()) != 0 || got != size) {
+        fail("the compressed data is damaged");
+    }
+    return bytes;
+}
+
+std::string gzipped(std::string_view bytes) {
+    // gzip and zlib wrap the same deflate stream, each with its own header and checksum.
+    constexpr std::string_view header("\x1f\x8b\x08\0\0\0\0\0\x04\x03", 10);
+    std::string file = deflated(bytes);
+    file.resize(file.size() - 4);
+    file.replace(0, 2, header);
+    appendBytes(file, checksum(bytes));
+    appendBytes(file, static_cast<std::uint32_t>(bytes.size()));
+    return file;
+}
+
+GzipReader::GzipReader(const std::string& path) : file_(gzopen(path.c_str(), "rbe")) {
+    if (file_ == nullptr) fail("the file cannot be opened");
+}
+
+GzipReader::~GzipReader() {
+    gzclose(file_);
+}
+
+bool GzipReader::packed() const {
+    return gzdirect(file_) == 0;
+}
+
+std::string GzipReader::read(std::uint64_t count) {
+    std::string bytes;
+    while (bytes.size() < count) {
+        const std::size_t start = bytes.size();
+        const auto wanted = static_cast<unsigned>(std::min(count - start, readChunk));
+        bytes.resize(start + wanted);
+        const int got = gzread(file_, &bytes[start], wanted);
+        if (got < 0) fail(packed() ? "the compressed data is damaged" : "the file cannot be read");
+        bytes.resize(start + got);
+        if (static_cast<unsigned>(got) < wanted) break;
+    }
+    return bytes;
+}
+
+void GzipReader::finish(std::uint64_t most) {
+    if (!packed()) return;
+    if (read(most + 1).size() > most)
+        fail("it holds over ", most, " bytes more than its header says");
+    int code = 0;
+    gzerror(file_, &code);
+    if (code != 0) fail("the file is truncated: its checksum is missing");
+}
+
+}  // namespace myofield::io

@@ -1,0 +1,213 @@
+#include <dcmtk/dcmdata/dcdeftag.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/formats/dicom/limits.hpp"
+#include "core/formats/pacs/listener.hpp"
+#include "core/formats/pacs/query.hpp"
+
+namespace myofield::dicom::net {
+namespace {
+
+constexpr const char* getService = UID_GETStudyRootQueryRetrieveInformationModel;
+constexpr const char* moveService = UID_MOVEStudyRootQueryRetrieveInformationModel;
+
+/// What one request asks for.
+struct Part {
+    std::string seriesUid;  ///< empty for the whole study
+    int announced = 0;      ///< by a search, or since by the retrieval's own counts
+};
+
+/// A response to C-GET or C-MOVE.
+struct Tally {
+    unsigned status = 0;
+    int total = 0;
+    int failed = 0;
+    bool hasData = false;
+};
+
+template <class Response>
+Tally tallyOf(const Response& response) {
+    const auto given = [&](unsigned flag, int count) { return response.opts & flag ? count : 0; };
+    static_assert(O_GET_NUMBEROFFAILEDSUBOPERATIONS == O_MOVE_NUMBEROFFAILEDSUBOPERATIONS);
+    const int failed =
+        given(O_GET_NUMBEROFFAILEDSUBOPERATIONS, response.NumberOfFailedSubOperations);
+    return {
+        response.DimseStatus,
+        failed +
+            given(O_GET_NUMBEROFREMAININGSUBOPERATIONS, response.NumberOfRemainingSubOperations) +
+            given(O_GET_NUMBEROFCOMPLETEDSUBOPERATIONS, response.NumberOfCompletedSubOperations) +
+            given(O_GET_NUMBEROFWARNINGSUBOPERATIONS, response.NumberOfWarningSubOperations),
+        failed, response.DataSetType != DIMSE_DATASET_NULL};
+}
+
+std::vector<Proposal> retrievalProposals(const Server& server) {
+    if (server.movePort != 0) return {{findService}, {moveService}};
+    std::vector<Proposal> proposals = storageProposals();
+    proposals.insert(proposals.begin(), {{findService}, {getService}});
+    proposals.resize(std::min(proposals.size(), maxProposals));
+    return proposals;
+}
+
+/// Asks first how much there is, which a retrieval that stops early may never say.
+std::vector<Part> partsOf(Association& association, const std::string& studyUid,
+                          const std::set<std::string>& seriesUids) {
+    if (seriesUids.empty()) {
+        for (const StudyRecord& study : queryStudies(association, {.studyUid = studyUid}).studies) {
+            if (study.uid == studyUid) return {{"", study.instances.value_or(0)}};
+        }
+        fail("it has no study ", studyUid);
+    }
+    const std::vector<SeriesRecord> known = querySeries(association, studyUid);
+    std::vector<Part> parts;
+    parts.reserve(seriesUids.size());
+    for (const std::string& uid : seriesUids) {
+        const auto series = std::find_if(known.begin(), known.end(),
+                                         [&](const SeriesRecord& one) { return one.uid == uid; });
+        if (series == known.end()) fail("it has no series ", uid, " in study ", studyUid);
+        parts.push_back({uid, series->instances.value_or(0)});
+    }
+    return parts;
+}
+
+class Retrieval {
+public:
+    Retrieval(Watch& watch, Inbox& inbox, const std::string& studyUid,
+              const std::set<std::string>& seriesUids)
+        : watch_(watch),
+          inbox_(inbox),
+          studyUid_(studyUid),
+          association_(watch, retrievalProposals(watch.server())),
+          context_(watch.server().movePort != 0
+                       ? association_.requireContext(moveService, "C-MOVE: try C-GET")
+                       : association_.requireContext(getService, "C-GET: try C-MOVE")),
+          parts_(partsOf(association_, studyUid, seriesUids)) {
+        for (const Part& part : parts_) {
+            if (part.announced > static_cast<int>(maxFiles) - total_) {
+                fail("the study has more than ", maxFiles, " files: choose some of its series");
+            }
+            total_ += part.announced;
+        }
+        if (watch.server().movePort != 0) listener_.emplace(watch, association_);
+    }
+
+    void run() {
+        try {
+            for (Part& part : parts_) fetch(part);
+        } catch (const Error& error) {
+            fail(error.what(), "; ", inbox_.count(), total_ > 0 ? concat(" of ", total_) : "",
+                 " images had arrived, and none was kept", advice());
+        }
+        // In this order, since Orthanc hears nothing more until its own call has ended.
+        if (listener_) listener_->finish();
+        association_.release();
+    }
+
+private:
+    void request(const Part& part) {
+        DcmDataset keys;
+        keys.putAndInsertString(DCM_QueryRetrieveLevel,
+                                part.seriesUid.empty() ? "STUDY" : "SERIES");
+        keys.putAndInsertString(DCM_StudyInstanceUID, studyUid_.c_str());
+        if (!part.seriesUid.empty()) {
+            keys.putAndInsertString(DCM_SeriesInstanceUID, part.seriesUid.c_str());
+        }
+        T_DIMSE_Message command{listener_ ? DIMSE_C_MOVE_RQ : DIMSE_C_GET_RQ};
+        if (listener_) {
+            association_.address(command.msg.CMoveRQ, moveService);
+            OFStandard::strlcpy(command.msg.CMoveRQ.MoveDestination,
+                                watch_.server().callingTitle.c_str(), sizeof(DIC_AE));
+        } else {
+            association_.address(command.msg.CGetRQ, getService);
+        }
+        association_.send(context_, command, &keys);
+    }
+
+    /// Takes in objects until the server next reports.
+    Message nextResponse() {
+        const auto take = [this](Association& from, const Message& object) {
+            inbox_.take(from, object);
+            watch_.report(inbox_.count(), total_);
+        };
+        if (listener_) {
+            listener_->serve(take);
+            return association_.receive({DIMSE_C_MOVE_RSP});
+        }
+        for (;;) {
+            Message message = association_.receive({DIMSE_C_STORE_RQ, DIMSE_C_GET_RSP});
+            if (message.command.CommandField == DIMSE_C_GET_RSP) return message;
+            take(association_, message);
+        }
+    }
+
+    void fetch(Part& part) {
+        const int before = inbox_.count();
+        watch_.report(before, total_);
+        request(part);
+        Message response;
+        Tally tally;
+        int failed = 0;
+        do {
+            response = nextResponse();
+            tally = listener_ ? tallyOf(response.command.msg.CMoveRSP)
+                              : tallyOf(response.command.msg.CGetRSP);
+            if (tally.hasData) association_.receiveData(response);
+            failed = std::max(failed, tally.failed);
+            total_ += std::max(tally.total - part.announced, 0);
+            part.announced = std::max(part.announced, tally.total);
+        } while (DICOM_PENDING_STATUS(tally.status));
+
+        if (failed > 0) fail("it failed to send ", failed, failed == 1 ? " image" : " images");
+        // A warning without counts may stand for failures.
+        const bool harmless = DICOM_WARNING_STATUS(tally.status) && part.announced > 0;
+        if (tally.status != STATUS_Success && !harmless) {
+            fail(describeStatus(tally.status, response.comment));
+        }
+        if (inbox_.count() - before < std::max(part.announced, 1)) {
+            fail("it sent fewer images than it announced");
+        }
+    }
+
+    std::string advice() {
+        if (inbox_.refused() > 0) return concat("; ", inbox_.refused(), " were not of this study");
+        if (!listener_ || listener_->wasCalled()) return {};
+        if (!listener_->problem().empty())
+            return "; its call to us failed: " + listener_->problem();
+        return concat("; for C-MOVE it must know ", watch_.server().callingTitle,
+                      " as this computer's port ", watch_.server().movePort);
+    }
+
+    Watch& watch_;
+    Inbox& inbox_;
+    std::string studyUid_;
+    Association association_;
+    ContextId context_;
+    std::vector<Part> parts_;
+    std::optional<Listener> listener_;
+    int total_ = 0;
+};
+
+}  // namespace
+
+Transfer retrieve(const Server& server, const std::string& studyUid,
+                  const std::vector<std::string>& seriesUids, const std::string& folder,
+                  const Observer& observer) {
+    server.check();
+    requireUid(studyUid);
+    for (const std::string& uid : seriesUids) requireUid(uid);
+    const std::set<std::string> series(seriesUids.begin(), seriesUids.end());
+    io::NewFolder output(folder);
+    Inbox inbox(output, studyUid, series);
+    talkTo(server, observer,
+           [&](Watch& watch) { Retrieval(watch, inbox, studyUid, series).run(); });
+    output.commit();
+    Transfer transfer{inbox.count()};
+    if (inbox.refused() > 0) {
+        transfer.warnings.push_back(
+            concat("Refused ", inbox.refused(), " objects that were not asked for."));
+    }
+    return transfer;
+}
+
+}  // namespace myofield::dicom::net

@@ -1,0 +1,160 @@
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/base/masks.hpp"
+#include "core/heart/analysis/carrying.hpp"
+#include "core/heart/analysis/labelling.hpp"
+#include "core/heart/analysis/strokes.hpp"
+#include "core/methods/phasefield/forcing.hpp"
+#include "core/methods/wall/crescent_search.hpp"
+#include "core/methods/wall/wall_search.hpp"
+
+namespace myofield::analysis {
+namespace {
+
+// The reader has looked at these borders, so they hold against all but a clear edge.
+constexpr float keptPull = 0.1F;
+constexpr float carriedPull = 0.15F;
+constexpr float acrossSlicesPull = 0.08F;
+
+/// Fits the borders of `expected` to a frame, under its strokes.
+void refit(Heart& heart, FrameIndex at, const FrameModel& expected, float pull, float drift) {
+    const wall::Slice image = heart.image(at);
+    const FrameHints hints = hintsOn(heart.request(), at);
+    FrameModel model{.right = expected.right};
+    const Image<float> belief = phasefield::beliefOf(hints.cavity);
+    if (expected.left) {
+        model.left =
+            followWalls(image, *expected.left, {*expected.left, pull, pull, 0, drift, belief})
+                .walls;
+    } else if (const auto seed = centroid(hints.cavity.grow)) {
+        model.left = findWalls(image, *seed, belief).walls;
+    }
+    if (const auto seed = centroid(hints.right.grow); seed && !model.right) {
+        model.right = wall::Ring::circle(*seed, 8);
+        pull = 0;
+    }
+    if (model.left && model.right) {
+        const Image<float> pool = phasefield::beliefOf(hints.right);
+        const float side =
+            wall::rayThrough(model.left->centre(), model.right->centre, image.spacing);
+        model.right =
+            followCrescent(image, *model.left, {*model.right, 2 * pull, 2 * pull, side, pool});
+    }
+    heart[at] = model;
+}
+
+/// The reader may have overruled a clear edge, so a carried border is only adjusted.
+void holdNear(wall::Walls& walls, const wall::Walls& carried, Spacing spacing) {
+    constexpr float leewayMm = 2.5F;
+    walls = walls.about(carried.centre(), spacing);
+    for (const auto border : {&wall::Walls::inner, &wall::Walls::outer}) {
+        for (int ray = 0; ray < wall::rays; ++ray) {
+            const float expected = (carried.*border).radii[ray];
+            float& radius = (walls.*border).radii[ray];
+            radius = std::clamp(radius, expected - leewayMm, expected + leewayMm);
+        }
+    }
+}
+
+std::vector<Mask> labelsOf(const Heart& heart, std::span<const FrameIndex> frames,
+                           const Backend& backend) {
+    const Volume<float>& pixels = heart.request().stack->pixels;
+    std::vector<Mask> labels(frames.size(), Mask(pixels.columns(), pixels.rows()));
+    const std::vector<LabelView> views(labels.begin(), labels.end());
+    RunControl control;
+    labelFrames(heart, frames, views, backend, control);
+    return labels;
+}
+
+/// In phases, of which a slice counts as several.
+int stepsBetween(const Heart& heart, FrameIndex a, FrameIndex b) {
+    return std::min(heart.wrapped(a.phase - b.phase), heart.wrapped(b.phase - a.phase)) +
+           3 * std::abs(a.slice - b.slice);
+}
+
+}  // namespace
+
+Mask resolveFrame(const Request& request, FrameIndex frame, const Backend& backend) {
+    validate(request);
+    validateLabels(request);
+    validateFrame(request, frame);
+    return resolveFrame(request, frame, request.labels.frame(frame.slice, frame.phase), backend);
+}
+
+Mask resolveFrame(const Request& request, FrameIndex frame, MaskView before,
+                  const Backend& backend) {
+    const Request strokesOnly{.stack = request.stack, .strokes = request.strokes};
+    validate(strokesOnly);
+    validateFrame(request, frame);
+    bool left = false;
+    bool right = false;
+    for (const auto& [label, mark] : request.strokes) {
+        if (FrameIndex{mark.slice, mark.phase} != frame) continue;
+        left = left || label != RvCavity;
+        right = right || label == RvCavity || label == Background;
+    }
+    if (!left && !right) return Mask(before);
+
+    Heart heart(strokesOnly);
+    refit(heart, frame, modelOfLabels(before, heart.image(frame)), keptPull, 0);
+    Mask labels = std::move(labelsOf(heart, {&frame, 1}, backend).front());
+    const Mask claimed = hintsOn(request, frame).right.grow;
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+        const std::uint8_t ofLeft = left ? labels[i] : before.data[i];
+        const std::uint8_t ofRight = right ? labels[i] : before.data[i];
+        if (!claimed.empty() && claimed[i] != 0) {
+            labels[i] = RvCavity;
+        } else {
+            labels[i] = ofLeft > RvCavity ? ofLeft : std::uint8_t{ofRight == RvCavity};
+        }
+    }
+    encloseCavity(labels, boundingRegion(labels));
+    return labels;
+}
+
+std::vector<Mask> carry(const Request& request, FrameIndex source,
+                        std::span<const FrameIndex> targets, const Backend& backend) {
+    validate(request);
+    validateLabels(request);
+    validateFrame(request, source);
+    for (const FrameIndex target : targets) validateFrame(request, target);
+    Heart heart(request);
+    heart[source] =
+        modelOfLabels(request.labels.frame(source.slice, source.phase), heart.image(source));
+    heart[source].corrected = true;
+    const bool throughTime = std::any_of(targets.begin(), targets.end(), [&](FrameIndex target) {
+        return target.phase != source.phase;
+    });
+    RunControl control;
+    const Carrier carrier =
+        throughTime ? Carrier(heart, {&source, 1}, backend, control) : Carrier();
+
+    const auto nearestTo = [&](FrameIndex place) {
+        return [&heart, place](FrameIndex a, FrameIndex b) {
+            return stepsBetween(heart, a, place) < stepsBetween(heart, b, place);
+        };
+    };
+    std::vector<FrameIndex> order(targets.begin(), targets.end());
+    std::stable_sort(order.begin(), order.end(), nearestTo(source));
+    std::vector<FrameIndex> done{source};
+    for (const FrameIndex at : order) {
+        if (!heart[at].corrected) {
+            // Within its slice the source is carried directly, so the correction does not fade.
+            const bool sameSlice = at.slice == source.slice;
+            const FrameIndex from =
+                sameSlice ? source : *std::min_element(done.begin(), done.end(), nearestTo(at));
+            FrameModel expected = heart[from];
+            if (expected.left) expected.left = carrier.carry(*expected.left, from, at.phase);
+            if (expected.right) expected.right = carrier.carry(*expected.right, from, at.phase);
+            refit(heart, at, expected, sameSlice ? carriedPull : acrossSlicesPull,
+                  sameSlice ? 0 : 0.7F);
+            if (sameSlice && expected.left)
+                holdNear(*heart[at].left, *expected.left, heart.spacing());
+        }
+        done.push_back(at);
+    }
+    return labelsOf(heart, targets, backend);
+}
+
+}  // namespace myofield::analysis

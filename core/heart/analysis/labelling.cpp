@@ -1,0 +1,212 @@
+#include "core/heart/analysis/labelling.hpp"
+
+#include <algorithm>
+
+#include "core/base/contours.hpp"
+#include "core/base/masks.hpp"
+#include "core/base/vectorised.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/methods/phasefield/forcing.hpp"
+#include "core/methods/wall/crescent_search.hpp"
+
+namespace myofield::analysis {
+namespace {
+
+/// Each covers the one before.
+constexpr std::array<Label, 3> layers{RvCavity, LvMyocardium, LvCavity};
+
+constexpr float bloodAbove = 0.59F;
+constexpr float bloodRamp = 0.25F;
+
+struct Layer {
+    Region region;  ///< empty if the frame lacks this layer
+    SliceHints hints;
+    phasefield::Problem problem;
+};
+
+const wall::Ring* borderOf(const FrameModel& model, Label label) {
+    if (label == RvCavity) return model.right ? &*model.right : nullptr;
+    if (!model.left || !model.inside) return nullptr;
+    return label == LvCavity ? &model.left->inner : &model.left->outer;
+}
+
+/// "Not myocardium" means cavity in the wall's inner half, and outside in its outer half.
+void splitMuscleStrokes(FrameHints& hints, const wall::Walls& walls, Spacing spacing) {
+    const Mask& stroke = hints.muscle.keepOut;
+    for (int y = 0; y < stroke.rows(); ++y) {
+        for (int x = 0; x < stroke.columns(); ++x) {
+            if (stroke(x, y) == 0) continue;
+            const ImagePoint point{static_cast<double>(x), static_cast<double>(y)};
+            const bool inner =
+                walls.inner.depthOf(point, spacing) + walls.outer.depthOf(point, spacing) > 0;
+            if (inner && !hints.cavity.keepOut.empty() && hints.cavity.keepOut(x, y) != 0) continue;
+            Mask& mask = inner ? hints.cavity.grow : hints.wall.keepOut;
+            if (mask.empty()) mask = Mask(stroke.columns(), stroke.rows());
+            mask(x, y) = 1;
+        }
+    }
+}
+
+/// Without trabeculae, what is dark within the RV's outline is not cavity.
+void keepToBlood(Image<float>& drive, const Image<float>& pixels, const wall::FreeWall& freeWall) {
+    vectorised([&, levels = freeWall.levels, clean = freeWall.clean] {
+        for (std::size_t i = 0; i < drive.size(); ++i) {
+            const float own = drive[i];
+            const float bright = (levels.scaled(pixels[i]) - bloodAbove) / bloodRamp;
+            drive[i] = own + clean * (std::min(std::max(bright, -1.0F), own) - own);
+        }
+    });
+}
+
+wall::FreeWall freeWallAt(const Heart& heart, FrameIndex at) {
+    const FrameModel& model = heart[at];
+    return model.left && model.right ? examineFreeWall(heart.image(at), *model.left, *model.right)
+                                     : wall::FreeWall();
+}
+
+Layer layerOf(const Heart& heart, FrameIndex at, Label label, SliceHints hints) {
+    const wall::Slice image = heart.image(at);
+    const wall::Ring* border = borderOf(heart[at], label);
+    Contour covered = border != nullptr ? border->contour(image.spacing) : Contour();
+    if (!hints.grow.empty()) {
+        for (const Contour& stroke : traceContours(toField(hints.grow))) {
+            covered.insert(covered.end(), stroke.begin(), stroke.end());
+        }
+    }
+    if (covered.empty()) return {};
+    const Region region =
+        phasefield::regionAround(covered, image.pixels.columns, image.pixels.rows);
+    Image<float> drive = border != nullptr ? phasefield::driveTo(*border, region, image.spacing)
+                                           : Image<float>(region.columns, region.rows, -1);
+    if (label == RvCavity && border != nullptr && heart[at].left) {
+        wall::FreeWall freeWall = freeWallAt(heart, at);
+        // Trabeculae do not come and go: an edge that is smooth in the first phase is rough in
+        // another only because the outline has strayed from it.
+        if (freeWall.clean < 1 && at.phase != 0)
+            freeWall.clean = std::max(freeWall.clean, freeWallAt(heart, {at.slice, 0}).clean);
+        if (freeWall.clean > 0) keepToBlood(drive, crop(image.pixels, region), freeWall);
+    }
+    phasefield::obeyHints(drive, hints, region, image.spacing);
+    const Mask start = threshold(drive, 0);
+    return {region, std::move(hints),
+            phasefield::restingProblem(start, std::move(drive), image.spacing)};
+}
+
+void draw(const Layer& layer, Image<float> field, Label label, LabelView labels) {
+    phasefield::stampStrokes(field, layer.hints, layer.region);
+    vectorised([&, region = layer.region, drawn = std::uint8_t{label}] {
+        for (int y = 0; y < region.rows; ++y) {
+            const float* from = &field(0, y);
+            std::uint8_t* to = &labels(region.x, region.y + y);
+            const int columns = region.columns;
+#pragma omp simd
+            for (int x = 0; x < columns; ++x) to[x] = from[x] > 0.5F ? drawn : +to[x];
+        }
+    });
+}
+
+/// Removes the slivers of RV that its outline leaves on the far side of the left ventricle.
+void dropSlivers(LabelView labels, const Layer& layer) {
+    const Region region = layer.region;
+    if (region.empty()) return;
+    Mask rest = maskOfLabel(crop(labels, region), RvCavity);
+    const std::size_t whole = countInside(rest);
+    const Mask claimed = layer.hints.grow.empty() ? Mask(region.columns, region.rows)
+                                                  : crop(layer.hints.grow.view(), region);
+    for (int i = 0; i < static_cast<int>(rest.size()); ++i) {
+        if (rest[i] == 0) continue;
+        const PixelIndex seed{i % region.columns, i / region.columns};
+        const Mask part = connectedTo(rest, {&seed, 1});
+        if (countInside(part) == whole) return;
+        const bool sliver = 4 * countInside(part) < whole && dice(part, claimed) == 0;
+        for (int j = i; j < static_cast<int>(rest.size()); ++j) {
+            if (part[j] == 0) continue;
+            rest[j] = 0;
+            if (sliver) labels(region.x + j % region.columns, region.y + j / region.columns) = 0;
+        }
+    }
+}
+
+}  // namespace
+
+void encloseCavity(LabelView labels, Region region) {
+    for (int y = region.y; y < region.y + region.rows; ++y) {
+        const std::array rows{&labels.clamped(0, y - 1), labels.row(y), &labels.clamped(0, y + 1)};
+        for (int x = region.x; x < region.x + region.columns; ++x) {
+            if (rows[1][x] != LvCavity) continue;
+            const auto enclose = [&](int column) {
+                for (std::uint8_t* row : rows) {
+                    if (row[column] != LvCavity) row[column] = LvMyocardium;
+                }
+            };
+            // Within a run of cavity, the pixel before has seen to two of the three columns.
+            if (x == region.x || rows[1][x - 1] != LvCavity) {
+                enclose(std::max(x - 1, 0));
+                enclose(x);
+            }
+            enclose(std::min(x + 1, labels.columns - 1));
+        }
+    }
+}
+
+Summary labelFrames(const Heart& heart, std::span<const FrameIndex> frames,
+                    std::span<const LabelView> into, const Backend& backend, RunControl& control) {
+    const int count = static_cast<int>(frames.size());
+    std::vector<std::array<Layer, 3>> parts(count);
+    parallelFor(count, backend.threads(), [&](int i) {
+        const FrameModel& model = heart[frames[i]];
+        if (model.corrected) return;
+        FrameHints hints = hintsOn(heart.request(), frames[i]);
+        if (model.left) splitMuscleStrokes(hints, *model.left, heart.spacing());
+        parts[i] = {layerOf(heart, frames[i], RvCavity, std::move(hints.right)),
+                    layerOf(heart, frames[i], LvMyocardium, std::move(hints.wall)),
+                    layerOf(heart, frames[i], LvCavity, std::move(hints.cavity))};
+    });
+    std::vector<phasefield::Problem> problems;
+    std::vector<std::size_t> firstProblem(count);
+    for (int i = 0; i < count; ++i) {
+        firstProblem[i] = problems.size();
+        for (Layer& layer : parts[i]) {
+            if (!layer.region.empty()) problems.push_back(std::move(layer.problem));
+        }
+    }
+    phasefield::Evolved evolved =
+        evolve(problems, phasefield::restingEvolution(heart.spacing()), backend, control);
+
+    parallelFor(count, backend.threads(), [&](int i) {
+        if (heart[frames[i]].corrected) {
+            const MaskView kept = heart.request().labels.frame(frames[i].slice, frames[i].phase);
+            std::copy(kept.begin(), kept.end(), into[i].begin());
+            return;
+        }
+        std::size_t next = firstProblem[i];
+        for (std::size_t k = 0; k < layers.size(); ++k) {
+            if (parts[i][k].region.empty()) continue;
+            problems[next] = {};  // freed here, since one thread would take long over them all
+            draw(parts[i][k], std::move(evolved.fields[next++]), layers[k], into[i]);
+        }
+        encloseCavity(into[i], parts[i].back().region);
+        dropSlivers(into[i], parts[i].front());
+    });
+    return evolved.summary;
+}
+
+LabelVolume sketchLabels(const Heart& heart, int threads) {
+    LabelVolume labels(heart.request().stack->pixels.extent());
+    parallelFor(heart.frames(), threads, [&](int index) {
+        const FrameIndex at = heart.frameAt(index);
+        if (heart[at].corrected) {
+            labels.setFrame(at.slice, at.phase, heart.request().labels.frame(at.slice, at.phase));
+            return;
+        }
+        for (const Label label : layers) {
+            if (const wall::Ring* border = borderOf(heart[at], label)) {
+                fillPolygon(border->contour(heart.spacing()), label,
+                            labels.frame(at.slice, at.phase));
+            }
+        }
+    });
+    return labels;
+}
+
+}  // namespace myofield::analysis

@@ -1,1 +1,0 @@
-myofield_library(levelset LINK myofield_segment)

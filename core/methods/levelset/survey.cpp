@@ -1,0 +1,231 @@
+#include "core/methods/levelset/survey.hpp"
+
+#include <atomic>
+#include <utility>
+
+#include "core/base/statistics.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/methods/levelset/probes.hpp"
+#include "core/methods/levelset/rays.hpp"
+#include "core/methods/levelset/shading_fit.hpp"
+
+namespace myofield::levelset {
+namespace {
+
+/// The seeds, or without any an even sample of the start.
+std::vector<Voxel> originsOf(const Problem& problem) {
+    if (!problem.seeds.empty()) return problem.seeds;
+    constexpr std::size_t enough = 32;
+    const Extent& extent = problem.image.extent;
+    std::vector<Voxel> origins;
+    for (std::size_t i = 0; i < problem.start.size(); i += 1 + problem.start.size() / enough) {
+        const int index = static_cast<int>(problem.start[i].first + problem.start[i].count / 2);
+        const int row = index / extent.columns;
+        origins.push_back({index % extent.columns, row % extent.rows, row / extent.rows});
+    }
+    return origins;
+}
+
+/// A ray is in the tissue while it stays within a tolerance of the tissue's level. This one suits
+/// tissue that is even but for its noise; the last two terms serve images without any.
+float narrowestTolerance(const Problem& problem, float level, float smoothedNoise) {
+    const float span = spanOf(problem.image);
+    return std::max({3 * smoothedNoise, 0.06F * std::min(std::abs(level), span), 0.01F * span,
+                     1e-5F * std::abs(level) + 1e-20F});
+}
+
+class Survey {
+public:
+    Survey(const Problem& problem, Voxel origin, int threads)
+        : problem_(problem),
+          threads_(threads),
+          inverse_(inverseSpacing(problem)),
+          weights_(smoothingWeights(problem, probeSmoothing)),
+          fit_(problem, origin),
+          level_(levelAround(problem, origin)),
+          noise_(noiseAround(problem, origin)),
+          origin_(origin),
+          narrowest_(narrowestTolerance(problem, level_, noise_ * noiseGain(weights_))),
+          tolerance_(narrowest_) {}
+
+    /// Explores again with more tolerance while the tissue proves uneven, and in smaller cells
+    /// while it has shown few edges.
+    void explore(const std::vector<Voxel>& origins) {
+        constexpr int mostPasses = 10;
+        constexpr std::size_t enoughEdges = 200;
+        constexpr int enoughCells = 500;
+        const Extent& extent = problem_.image.extent;
+        const auto side = [](int count, float h) { return h > 0 ? count / h : 0; };
+        float cell =
+            std::max({side(extent.columns, inverse_.x) / 14, side(extent.rows, inverse_.y) / 14,
+                      side(extent.slices, inverse_.z) / 14, 2.0F});
+        for (int pass = 0; pass < mostPasses; ++pass) {
+            for (Party& party : parties_) party.found.clear();
+            fit_ = ShadingFit(problem_, origin_);
+            const int cells = spread(origins, cell);
+            darker_ = gathered(&Findings::darker);
+            brighter_ = gathered(&Findings::brighter);
+            std::vector<float> edges = darker_;
+            edges.insert(edges.end(), brighter_.begin(), brighter_.end());
+            const float worthRaising = 1.1F * tolerance_;
+            // The second bound keeps the rays from crossing the main edges.
+            const auto wanted =
+                static_cast<float>(std::min(unevenness(worthRaising), 0.3 * quantile(edges, 0.75)));
+            if (wanted > worthRaising) {
+                tolerance_ = wanted;
+            } else if (edges.size() < enoughEdges && cells < enoughCells && cell >= 4) {
+                cell /= 2;
+            } else {
+                break;
+            }
+        }
+    }
+
+    Tissue tissue() const {
+        const float down = reachTowards(darker_);
+        const float up = reachTowards(brighter_);
+        // A side without neighbours needs no limit but a generous one.
+        const float open = 3 * std::max({down, up, tolerance_});
+        const float gain = shading_.gain(origin_);
+        Tissue tissue{gain * level_, gain * (level_ - (down > 0 ? down : open)),
+                      gain * (level_ + (up > 0 ? up : open)), noise_, shading_};
+        for (float& coefficient : tissue.shading.coefficients) coefficient /= gain;
+        tissue.shading.lowest /= gain;
+        tissue.shading.highest /= gain;
+        return tissue;
+    }
+
+private:
+    /// What the rays from a share of a generation show. Their number is fixed, so that sums do not
+    /// depend on the number of threads.
+    struct alignas(64) Party {
+        Profile profile;
+        Findings found;                  ///< in this pass
+        std::vector<Stretch> stretches;  ///< in this generation
+        ShadingFit::Sums sums;           ///< likewise
+    };
+
+    /// A gain cannot be read from tissue that gives no signal.
+    bool showsShading() const { return level_ > 2 * narrowest_; }
+
+    /// Casts six rays from one voxel in each cell that a ray reaches, and refits the shading after
+    /// each generation, so that it is always known a little ahead. Returns the cells reached.
+    int spread(const std::vector<Voxel>& origins, float cell) {
+        const Extent& extent = problem_.image.extent;
+        const auto cellOf = [&](Voxel v) {
+            const auto part = [&](int i, float inverse) {
+                return static_cast<int>(static_cast<float>(i) / std::max(cell * inverse, 1.0F));
+            };
+            return Voxel{part(v.x, inverse_.x), part(v.y, inverse_.y), part(v.z, inverse_.z)};
+        };
+        const Voxel last = cellOf({extent.columns - 1, extent.rows - 1, extent.slices - 1});
+        LabelVolume reached({last.x + 1, last.y + 1, last.z + 1});
+        int cells = 0;
+        std::vector<Voxel> next = origins;
+        const auto reach = [&](Voxel v) {
+            const Voxel c = cellOf(v);
+            if (std::exchange(reached(c.x, c.y, c.z), 1) != 0) return;
+            next.push_back(v);
+            ++cells;
+        };
+        constexpr int mostCells = 4000;
+        while (!next.empty() && cells < mostCells) {
+            for (const Party& party : castGeneration(std::exchange(next, {}), cell)) {
+                fit_.add(party.sums);
+                for (const Stretch& stretch : party.stretches) {
+                    fit_.cover(stretch.middle);
+                    reach(stretch.middle);
+                    reach(stretch.end);
+                }
+            }
+            if (showsShading()) shading_ = fit_.solve();
+        }
+        return cells;
+    }
+
+    std::span<const Party> castGeneration(const std::vector<Voxel>& origins, float cell) {
+        const Rays rays{{problem_.image, weights_, shading_, level_}, inverse_, tolerance_, cell};
+        const std::size_t total = origins.size() * directions.size();
+        const std::size_t count = std::min(total, parties_.size());
+        parallelFor(static_cast<int>(count), threads_, [&](int index) {
+            Party& party = parties_[index];
+            party.stretches.clear();
+            party.sums = {};
+            for (std::size_t i = total * index / count; i < total * (index + 1) / count; ++i) {
+                const Stretch stretch =
+                    rays.cast(origins[i / directions.size()], directions[i % directions.size()],
+                              party.profile, party.found);
+                if (stretch.length > 0) party.stretches.push_back(stretch);
+            }
+            if (!showsShading()) return;
+            for (const Stretch& stretch : party.stretches) observe(stretch, party.sums);
+        });
+        return {parties_.data(), count};
+    }
+
+    void observe(const Stretch& stretch, ShadingFit::Sums& sums) const {
+        const float mean = stretch.deviationSum / static_cast<float>(stretch.length);
+        // Texture, unlike noise, does not average out along a ray.
+        const double error =
+            std::pow(tolerance_ / narrowest_, 2) * tolerance_ / std::sqrt(stretch.length);
+        fit_.observe(stretch.middle, shading_.gain(stretch.middle) * (1 + mean / level_),
+                     error / level_, sums);
+    }
+
+    /// Four times the median residual, or 0 if that is under `least`: counting is much quicker.
+    double unevenness(float least) const {
+        std::atomic<long> smallOverLarge = 0;
+        parallelFor(static_cast<int>(parties_.size()), threads_, [&](int index) {
+            int balance = 0;
+            for (const float residual : parties_[index].found.residuals)
+                balance += 4 * residual < least ? 1 : -1;
+            smallOverLarge += balance;
+        });
+        return smallOverLarge > 0 ? 0 : 4 * median(gathered(&Findings::residuals));
+    }
+
+    std::vector<float> gathered(std::vector<float> Findings::*kind) const {
+        std::vector<float> all;
+        for (const Party& party : parties_) {
+            all.insert(all.end(), (party.found.*kind).begin(), (party.found.*kind).end());
+        }
+        return all;
+    }
+
+    /// How far the window reaches on one side: nearly half-way to the usual neighbour, yet clear
+    /// of the most similar ones. 0 if next to nothing lies on that side.
+    float reachTowards(const std::vector<float>& edges) const {
+        if (10 * edges.size() <= darker_.size() + brighter_.size()) return 0;
+        return std::max<float>(tolerance_,
+                               std::min(0.48 * median(edges), 0.75 * quantile(edges, 0.15)));
+    }
+
+    const Problem& problem_;
+    int threads_;
+    PerAxis inverse_;
+    PerAxis weights_;
+    ShadingFit fit_;
+    Shading shading_;
+    float level_;
+    float noise_;
+    Voxel origin_;
+    float narrowest_;
+    float tolerance_;
+    std::vector<Party> parties_ = std::vector<Party>(16);
+    std::vector<float> darker_;
+    std::vector<float> brighter_;
+};
+
+}  // namespace
+
+Tissue surveyTissue(const Problem& problem, int threads) {
+    std::vector<Voxel> origins = originsOf(problem);
+    std::stable_sort(origins.begin(), origins.end(), [&](Voxel a, Voxel b) {
+        return levelAround(problem, a) < levelAround(problem, b);
+    });
+    Survey survey(problem, origins[origins.size() / 2], threads);
+    survey.explore(origins);
+    return survey.tissue();
+}
+
+}  // namespace myofield::levelset

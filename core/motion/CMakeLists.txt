@@ -1,1 +1,0 @@
-myofield_library(motion LINK myofield_solve)

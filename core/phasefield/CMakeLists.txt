@@ -1,1 +1,0 @@
-myofield_library(phasefield LINK myofield_segment myofield_wall)

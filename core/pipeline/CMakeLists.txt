@@ -1,1 +1,0 @@
-myofield_library(pipeline LINK myofield_project myofield_report)

@@ -1,1 +1,0 @@
-myofield_library(rasterio LINK myofield_filters myofield_io)

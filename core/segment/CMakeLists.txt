@@ -1,1 +1,0 @@
-myofield_library(segment LINK myofield_solve)

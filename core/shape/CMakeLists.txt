@@ -1,1 +1,0 @@
-myofield_library(shape LINK myofield_segment myofield_wall)

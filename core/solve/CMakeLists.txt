@@ -1,1 +1,0 @@
-myofield_library(solve LINK myofield_compute)

@@ -1,1 +1,0 @@
-myofield_library(strain LINK myofield_motion)

@@ -1,1 +1,0 @@
-myofield_library(study LINK myofield_base myofield_compute)

@@ -1,1 +1,0 @@
-myofield_library(surface LINK myofield_base)

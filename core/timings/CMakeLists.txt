@@ -1,1 +1,0 @@
-myofield_library(timings LINK myofield_io)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/work/cohort/options.hpp"
+#include "core/work/cohort/results_folder.hpp"
+
+namespace myofield::cohort {
+
+/// The work on a study, in two steps that may overlap those of another. It writes nothing.
+struct Analyst {
+    /// Gives the record's cells and its project's checksum, and the files.
+    using Solve = std::function<StudyResult()>;
+
+    std::function<Solve(const Entry&)> load;
+    std::string backend;    ///< "cpu" or "gpu"
+    std::string cpuReason;  ///< why it is not the GPU, if that was a fallback
+};
+
+/// Its results name no patient. `folder` has to outlive it.
+Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& backend);
+
+/// Without the names of the study's files and folders, which are often the patient's.
+std::string withoutFileNames(std::string message, const Entry& entry);
+
+}  // namespace myofield::cohort

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/heart/analysis/analysis.hpp"
+#include "core/heart/measures/measures.hpp"
+
+// Which studies a batch is to analyse. docs/cohorts.md gives the rules.
+namespace myofield::cohort {
+
+struct Entry {
+    std::string id;     ///< unique, in UTF-8
+    std::string name;   ///< of its files: unique too, and safe on any file system
+    std::string given;  ///< its path within the folder, or as the manifest has it
+    std::string input;  ///< its path from here
+    int stack = 0;
+    std::optional<analysis::Click> lv;
+    std::optional<analysis::Click> rv;
+    study::Settings settings;         ///< but for `papillary`, which is the whole batch's
+    std::vector<std::string> extras;  ///< a cell for each of the cohort's extraColumns
+};
+
+struct Cohort {
+    std::vector<Entry> entries;  ///< in the order of the table; never empty
+    std::vector<std::string> extraColumns;
+    std::vector<SkippedFile> skipped;
+};
+
+/// Results within the folder, those in `output` among them, are passed over.
+Cohort readFolder(const std::string& folder, const std::string& output);
+
+struct ManifestOptions {
+    std::string root;  ///< where its paths start; the manifest's folder if empty
+    std::string encoding = "UTF-8";
+};
+
+/// Whatever is ambiguous gives an Error that names the line, the value and the fix.
+Cohort readManifest(const std::string& path, const ManifestOptions& options = {});
+
+/// What the entry asks for beyond its path, as "stack 1, lv 131,124,5"; empty if nothing.
+std::string choicesText(const Entry& entry);
+
+/// Changes with the entry's choices, and with the name, size or time of any of its files.
+std::string fingerprint(const Entry& entry);
+
+}  // namespace myofield::cohort

@@ -1,0 +1,179 @@
+#include "core/work/cohort/manifest_layout.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/error.hpp"
+
+namespace myofield::cohort {
+namespace {
+
+constexpr std::size_t mostTitleRows = 50;
+constexpr std::size_t mostColumns = 2000;
+
+/// Each column's name, then what else it may be called.
+const std::vector<std::vector<std::string>>& knownColumns() {
+    static const std::vector<std::vector<std::string>> columns{
+        {"path", "input", "folder", "directory", "dir", "file", "file_name", "file_path",
+         "study_path", "study_folder", "dicom_folder", "dicom_path", "input_path"},
+        {"id", "study_id", "case_id"},
+        {"stack"},
+        {"lv"},
+        {"lv_x"},
+        {"lv_y"},
+        {"lv_slice"},
+        {"rv"},
+        {"rv_x"},
+        {"rv_y"},
+        {"rv_slice"},
+        {"ed_phase"},
+        {"es_phase"},
+        {"base_slice"},
+        {"apex_slice"},
+        {"height_cm"},
+        {"weight_kg"},
+        {"heart_rate_bpm"}};
+    return columns;
+}
+
+/// "Height (cm)" and "height_cm" are the same heading.
+std::string headingKey(const std::string& heading) {
+    std::string key = lowerCase(heading);
+    for (std::size_t at = 0; (at = key.find("\u00a0", at)) != std::string::npos;) key.erase(at, 2);
+    std::erase_if(key, [](char c) {
+        return std::string_view(" \t\n_-.:*()[]").find(c) != std::string_view::npos;
+    });
+    return key;
+}
+
+/// With what cannot be seen in a spreadsheet gone from both ends.
+std::string trimmedCell(std::string_view cell) {
+    constexpr std::array<std::string_view, 10> blanks{
+        "\u200e", "\u200f", " ", "\t", "\n", "\u00a0", "\u200b", "\u3000", "\ufeff", "\x1a"};
+    for (std::size_t before = 0; before != cell.size();) {
+        before = cell.size();
+        for (const std::string_view blank : blanks) {
+            if (cell.starts_with(blank)) cell.remove_prefix(blank.size());
+            if (cell.ends_with(blank)) cell.remove_suffix(blank.size());
+        }
+    }
+    return std::string(cell);
+}
+
+/// The rows that hold something, each without its empty cells at the end.
+io::CsvRows filledRows(const std::string& text, char separator) {
+    io::CsvRows parsed = io::parseCsv(text, separator);
+    for (io::CsvRow& row : parsed.rows) {
+        for (std::string& cell : row.cells) cell = trimmedCell(cell);
+        while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+    }
+    std::erase_if(parsed.rows, [](const io::CsvRow& row) { return row.cells.empty(); });
+    return parsed;
+}
+
+/// The cells that go by the column's own name, or failing that by another of its names.
+std::vector<std::size_t> placesOf(const std::vector<std::string>& names, const io::CsvRow& header) {
+    std::vector<std::size_t> places;
+    for (const std::string& name : names) {
+        const std::string key = headingKey(name);
+        for (std::size_t i = 0; i < std::min(header.cells.size(), mostColumns); ++i) {
+            if (headingKey(header.cells[i]) == key) places.push_back(i);
+        }
+        if (name == names.front() && !places.empty()) break;
+    }
+    return places;
+}
+
+/// The text as one separator splits it, and the row that is then most like a header.
+struct Splitting {
+    io::CsvRows parsed;
+    std::size_t header = 0;
+    /// Known headings, then all headings, then whether every row fits them. All 0 without a header.
+    std::array<std::size_t, 3> merit{};
+};
+
+Splitting splitBy(const std::string& text, char separator) {
+    Splitting split{filledRows(text, separator)};
+    const std::vector<io::CsvRow>& rows = split.parsed.rows;
+    for (std::size_t i = 0; i < std::min(rows.size(), mostTitleRows + 1); ++i) {
+        if (placesOf(knownColumns().front(), rows[i]).empty()) continue;
+        const std::size_t known =
+            std::count_if(knownColumns().begin(), knownColumns().end(),
+                          [&](const auto& names) { return !placesOf(names, rows[i]).empty(); });
+        if (known <= split.merit[0]) continue;
+        const std::size_t width = rows[i].cells.size();
+        const bool fits =
+            std::all_of(rows.begin() + static_cast<std::ptrdiff_t>(i), rows.end(),
+                        [&](const io::CsvRow& row) { return row.cells.size() <= width; });
+        split.header = i;
+        split.merit = {known, width, fits ? 1U : 0U};
+    }
+    return split;
+}
+
+Splitting bestSplitting(const std::string& text) {
+    // Excel's own hint, which it may quote.
+    const std::string start = lowerCase(text.substr(text.starts_with('"') ? 1 : 0, 5));
+    if (start.size() == 5 && start.starts_with("sep=")) return splitBy(text, start.back());
+    Splitting best = splitBy(text, '\t');
+    for (const char separator : {';', ',', '|'}) {
+        Splitting other = splitBy(text, separator);
+        if (other.merit > best.merit) best = std::move(other);
+    }
+    return best;
+}
+
+void findColumns(const io::CsvRow& header, ManifestLayout& layout) {
+    if (header.cells.size() > mostColumns) {
+        fail("line ", header.line, ": it has more than ", mostColumns, " columns");
+    }
+    layout.headings = header.cells;
+    for (const std::vector<std::string>& names : knownColumns()) {
+        const std::vector<std::size_t> places = placesOf(names, header);
+        if (places.size() > 1) {
+            fail("line ", header.line, ": both '", header.cells[places[0]], "' and '",
+                 header.cells[places[1]], "' could be the ", names.front(),
+                 ": give the right column, and no other, the heading '", names.front(), "'");
+        }
+        if (!places.empty()) layout.columns[names.front()] = places.front();
+    }
+}
+
+}  // namespace
+
+ManifestLayout layOutManifest(const std::string& text,
+                              const std::function<bool(const std::string&)>& namesStudy) {
+    Splitting split = bestSplitting(text);
+    std::vector<io::CsvRow>& rows = split.parsed.rows;
+    if (const std::optional<int> line = split.parsed.brokenLine) {
+        fail("line ", *line, ": a quote opens here and is not properly closed: remove or close it");
+    }
+    if (rows.empty()) fail("it is empty");
+    if (split.merit[0] == 0) {
+        if (rows[0].cells.size() > 1 || !namesStudy(rows[0].cells[0])) {
+            fail("line ", rows[0].line, ": '", join(rows[0].cells, " ").substr(0, 100),
+                 "' is no header, and none follows: give the studies' column the heading 'path'");
+        }
+        rows.insert(rows.begin(), {0, {"path"}});
+    }
+
+    ManifestLayout layout;
+    findColumns(rows[split.header], layout);
+    const std::size_t width = layout.headings.size();
+    for (std::size_t i = split.header + 1; i < rows.size(); ++i) {
+        io::CsvRow& row = rows[i];
+        if (row.cells == layout.headings) continue;  // where two manifests were joined
+        const bool remark = row.cells.size() == 1 && row.cells[0].starts_with("# ");
+        if (remark) continue;
+        if (row.cells.size() > width) {
+            fail("line ", row.line, ": '", row.cells.back(), "' lies beyond the last heading: ",
+                 "give its column one, or put quotes round a value that holds the separator");
+        }
+        row.cells.resize(width);
+        layout.rows.push_back(std::move(row));
+    }
+    if (layout.rows.empty()) fail("it lists no study below its header");
+    return layout;
+}
+
+}  // namespace myofield::cohort

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "core/heart/analysis/analysis.hpp"
+#include "core/heart/measures/measures.hpp"
+
+namespace myofield::cohort {
+
+/// How every study of a batch is analysed.
+struct Options {
+    ParameterSet analysis = analysis::parameters().defaults();
+    study::Papillary papillary = study::Papillary::Cavity;
+    bool withStrain = true;
+    bool keep = false;  ///< each study's labels, report and project
+};
+
+/// All that a table's numbers depend on, as "version 1.0, strain on, ...".
+std::string optionsText(const Options& options);
+
+/// The parts of one such text that another lacks.
+std::string differingOptions(const std::string& text, const std::string& other);
+
+}  // namespace myofield::cohort

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/work/exports/exports.hpp"
+
+// What the table of formats points to. Each takes a request that encode() has checked.
+namespace myofield::exports {
+
+/// A mask as 0 and 1; whole-heart labels under the papillary convention.
+LabelVolume finalLabels(const Request& request);
+
+File makeSeg(const Request& request, const std::string& path);
+File makeRtstruct(const Request& request, const std::string& path);
+File makeStl(const Request& request, const std::string& path);
+File makeMeasures(const Request& request, const std::string& path);
+File makeOverlay(const Request& request, const std::string& path);
+File makeGif(const Request& request, const std::string& path);
+File makeMp4(const Request& request, const std::string& path);
+
+}  // namespace myofield::exports

@@ -1,0 +1,126 @@
+#include "core/base/masks.hpp"
+#include "core/base/text.hpp"
+#include "core/formats/csv/csv.hpp"
+#include "core/work/exports/encoders.hpp"
+#include "core/work/report/report.hpp"
+
+namespace myofield::exports {
+namespace {
+
+/// A line for each number. One that cannot be known has an empty value.
+class MeasuresTable {
+public:
+    explicit MeasuresTable(const Stack& stack) : timesMs_(stack.phaseTimesMs) {}
+
+    void add(const std::string& name, std::optional<double> value, const char* unit,
+             std::optional<int> phase = {}, std::optional<int> segment = {}) {
+        const bool timed = phase && *phase < std::ssize(timesMs_);
+        text += io::csvLine({name, value && std::isfinite(*value) ? toText(*value) : "", unit,
+                             phase ? concat(*phase) : "", timed ? toText(timesMs_[*phase]) : "",
+                             segment ? concat(*segment) : ""});
+    }
+
+    void addCurve(const std::string& name, const std::vector<double>& values, const char* unit) {
+        for (int phase = 0; phase < std::ssize(values); ++phase) {
+            add(name, values[phase], unit, phase);
+        }
+    }
+
+    void addPeak(const char* name, const strain::Curve& curve, std::optional<int> segment = {}) {
+        if (curve.percent.empty()) return add(name, {}, "%", {}, segment);
+        add(name, curve.peak, "%", curve.peakPhase, segment);
+    }
+
+    void addWords(const char* name, const std::string& words) {
+        text += io::csvLine({name, words, "", "", "", ""});
+    }
+
+    std::string text = io::csvLine({"measure", "value", "unit", "phase", "time_ms", "segment"});
+
+private:
+    std::vector<double> timesMs_;
+};
+
+void addVentricle(MeasuresTable& table, const std::string& side, const study::Ventricle& ventricle,
+                  const study::Measures& measures) {
+    table.add(side + "_edv_ml", ventricle.edvMl, "ml", measures.edPhase);
+    table.add(side + "_esv_ml", ventricle.esvMl, "ml", measures.esPhase);
+    table.add(side + "_sv_ml", ventricle.svMl, "ml");
+    table.add(side + "_ef_percent", ventricle.efPercent, "%");
+    table.add(side + "_output_l_min", ventricle.outputLPerMin, "l/min");
+    table.add(side + "_edv_ml_m2", measures.indexed(ventricle.edvMl), "ml/m2");
+    table.add(side + "_esv_ml_m2", measures.indexed(ventricle.esvMl), "ml/m2");
+    table.add(side + "_sv_ml_m2", measures.indexed(ventricle.svMl), "ml/m2");
+    table.add(side + "_output_l_min_m2", measures.indexed(ventricle.outputLPerMin), "l/min/m2");
+}
+
+void addFunction(MeasuresTable& table, const study::Measures& measures) {
+    addVentricle(table, "lv", measures.lv, measures);
+    table.add("lv_mass_g", measures.massG, "g", measures.edPhase);
+    table.add("lv_mass_g_m2", measures.indexed(measures.massG), "g/m2");
+    addVentricle(table, "rv", measures.rv, measures);
+    table.add("ed_phase", measures.edPhase, "");
+    table.add("es_phase", measures.esPhase, "");
+    table.add("base_slice", measures.baseSlice, "");
+    table.add("apex_slice", measures.apexSlice, "");
+    table.add("bsa_m2", measures.bsaM2, "m2");
+    table.add("heart_rate_bpm", measures.heartRateBpm, "1/min");
+    table.addWords("papillary",
+                   measures.papillary == study::Papillary::Cavity ? "cavity" : "myocardium");
+    table.addCurve("lv_volume_ml", measures.lv.volumeMl, "ml");
+    table.addCurve("rv_volume_ml", measures.rv.volumeMl, "ml");
+    for (int i = 0; i < std::ssize(measures.edThicknessMm); ++i) {
+        table.add("ed_thickness_mm", measures.edThicknessMm[i], "mm", measures.edPhase, i + 1);
+        table.add("es_thickness_mm", measures.esThicknessMm[i], "mm", measures.esPhase, i + 1);
+    }
+}
+
+void addStrainRows(MeasuresTable& table, const strain::Strain& strain) {
+    table.addPeak("gcs_percent", strain.circumferential);
+    table.addPeak("grs_percent", strain.radial);
+    table.addCurve("circumferential_curve", strain.circumferential.percent, "%");
+    table.addCurve("radial_curve", strain.radial.percent, "%");
+    for (const strain::SegmentStrain& segment : strain.segments) {
+        table.addPeak("circumferential_percent", segment.circumferential, segment.number);
+        table.addPeak("radial_percent", segment.radial, segment.number);
+    }
+}
+
+std::vector<double> maskVolumesMl(const LabelVolume& mask, const Geometry& geometry) {
+    std::vector<double> volumes(mask.phases());
+    for (int phase = 0; phase < mask.phases(); ++phase) {
+        for (int slice = 0; slice < mask.slices(); ++slice) {
+            volumes[phase] += static_cast<double>(countInside(mask.frame(slice, phase).values())) *
+                              geometry.voxelMl(slice);
+        }
+    }
+    return volumes;
+}
+
+}  // namespace
+
+File makeMeasures(const Request& request, const std::string&) {
+    const Stack& stack = *request.stack;
+    MeasuresTable table(stack);
+    if (request.content == Content::Mask) {
+        table.addCurve("mask_volume_ml", maskVolumesMl(request.labels, stack.geometry), "ml");
+        return {std::move(table.text)};
+    }
+    RunControl control;
+    report::Report report =
+        report::compile({.stack = request.stack,
+                         .labels = request.labels,
+                         .settings = request.settings,
+                         .withStrain = request.withStrain,
+                         .motion = request.motion},
+                        request.backend ? *request.backend : Backend::cpu(), control);
+    addFunction(table, report.measures);
+    if (report.strain) addStrainRows(table, *report.strain);
+    for (const std::string& warning : report.warnings) {
+        // The stack's own may quote the names of files.
+        if (std::ranges::count(stack.warnings, warning) == 0) table.addWords("warning", warning);
+    }
+    return {std::move(table.text), std::move(report.warnings)};
+}
+
+}  // namespace myofield::exports

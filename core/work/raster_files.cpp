@@ -1,0 +1,98 @@
+#include "core/work/raster_files.hpp"
+
+#include <cstring>
+
+#include "core/base/error.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/formats/nifti/nifti.hpp"
+#include "core/formats/pictures/picture.hpp"
+
+namespace myofield::rasterio {
+namespace {
+
+using filters::Raster;
+using filters::SampleType;
+
+template <class T>
+Volume<T> volumeOf(const Raster& raster, Extent extent) {
+    Volume<T> volume(extent);
+    std::memcpy(volume.data(), raster.planes().data, raster.planes().bytes());
+    return volume;
+}
+
+void writeAsNifti(const std::string& path, const filters::Source& source) {
+    const Raster& image = source.image;
+    if (image.channels() > 1) {
+        fail("cannot write ", path, ": NIfTI takes grey images, so name a .png or .tif file");
+    }
+    const auto [geometry, phaseStepMs] =
+        source.placement.value_or(filters::Placement{Geometry::regular({}, image.extent().slices)});
+    if (image.type() == SampleType::UInt8) {
+        io::writeNifti(path, volumeOf<std::uint8_t>(image, image.extent()), geometry, phaseStepMs);
+    } else {
+        io::writeNifti(path, image.toVolume(), geometry, phaseStepMs);
+    }
+}
+
+Raster stretchedTo16Bits(const Raster& image, std::vector<std::string>& warnings) {
+    const float* samples = image.planes().samples<float>();
+    const auto [low, high] = std::minmax_element(samples, samples + image.planes().size());
+    const filters::Levels levels{std::min(*low, 0.0F), *high};
+    warnings.push_back(concat("PNG holds no floats: values from ", levels.low, " to ", levels.high,
+                              " were scaled to 16 bits"));
+    return image.converted(SampleType::UInt16, levels.low, 65535 / levels.span());
+}
+
+}  // namespace
+
+filters::Source readPictureSource(const std::string& path) {
+    const io::Picture picture = io::readPicture(path);
+    return std::visit(
+        [&]<class T>(const Volume<T>& planes) {
+            const SampleType type = sizeof(T) == 1   ? SampleType::UInt8
+                                    : sizeof(T) == 2 ? SampleType::UInt16
+                                                     : SampleType::Float32;
+            const Raster image(type, planes.extent().onePhase(), picture.channels());
+            std::memcpy(image.planes().data, planes.data(), image.planes().bytes());
+            return filters::Source{image};
+        },
+        picture.samples);
+}
+
+filters::Source sourceOf(const Stack& stack, SampleType type) {
+    return {Raster(stack.pixels, type), filters::Placement{stack.geometry, io::phaseStepMs(stack)}};
+}
+
+Format checkOutput(const std::string& path) {
+    io::checkWritable(path);
+    const auto ends = [&](std::string_view extension) { return io::hasExtension(path, extension); };
+    if (ends(".nii") || ends(".nii.gz")) return Format::Nifti;
+    if (ends(".tif") || ends(".tiff")) return Format::Tiff;
+    if (ends(".png")) return Format::Png;
+    fail("cannot write ", path, ": the name must end in .png, .tif, .tiff, .nii or .nii.gz");
+}
+
+std::vector<std::string> writeRaster(const std::string& path, const filters::Source& source) {
+    std::vector<std::string> warnings;
+    const Format format = checkOutput(path);
+    if (format == Format::Nifti) {
+        writeAsNifti(path, source);
+        return warnings;
+    }
+    Raster image = source.image;
+    if (format == Format::Png && image.frames() > 1) {
+        fail("cannot write ", path, ": a PNG holds one image, and there are ", image.frames(),
+             "; name a .nii.gz or .tif file");
+    }
+    if (format == Format::Png && image.type() == SampleType::Float32) {
+        image = stretchedTo16Bits(image, warnings);
+    }
+    const Extent pages{image.extent().columns, image.extent().rows, image.frames(),
+                       image.channels()};
+    filters::withSample(image.type(),
+                        [&]<class T>(T) { io::writePicture(path, {volumeOf<T>(image, pages)}); });
+    return warnings;
+}
+
+}  // namespace myofield::rasterio

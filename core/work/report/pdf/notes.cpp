@@ -1,0 +1,143 @@
+#include "core/work/report/pdf/notes.hpp"
+
+#include <cctype>
+#include <map>
+
+#include "core/base/text.hpp"
+
+namespace myofield::report {
+namespace {
+
+std::string counted(std::size_t count, const char* noun) {
+    return concat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string orDash(const std::string& text) {
+    return text.empty() ? "–" : text;
+}
+
+/// DICOM's "Family^Given^Middle" as "Family, Given Middle".
+std::string displayName(const std::string& name) {
+    std::vector<std::string> parts = split(name, '^');
+    std::erase(parts, "");
+    if (parts.size() > 1) parts[0] += ',';
+    return join(parts, " ");
+}
+
+std::string displayDate(const std::string& date) {
+    if (date.size() != 8 || date.find_first_not_of("0123456789") != std::string::npos) return date;
+    return concat(date.substr(0, 4), "-", date.substr(4, 2), "-", date.substr(6));
+}
+
+/// "1–3, 7" for phases 0, 1, 2 and 6.
+std::string phaseRanges(std::vector<int> phases) {
+    std::sort(phases.begin(), phases.end());
+    std::vector<std::string> ranges;
+    for (std::size_t first = 0, last = 0; first < phases.size(); first = ++last) {
+        while (last + 1 < phases.size() && phases[last + 1] <= phases[last] + 1) ++last;
+        ranges.push_back(
+            concat(phases[first] + 1, last > first ? concat("–", phases[last] + 1) : ""));
+    }
+    return concat(phases.size() > 1 ? "phases " : "phase ", join(ranges, ", "));
+}
+
+std::string sentence(std::string text) {
+    if (text.empty()) return text;
+    text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+    return text.ends_with('.') ? text : text + '.';
+}
+
+}  // namespace
+
+std::vector<Note> subjectNotes(const Report& report) {
+    const Stack& stack = *report.stack;
+    const study::Measures& measures = report.measures;
+    std::vector<std::string> body;
+    if (measures.heightCm) body.push_back(fixed(*measures.heightCm, 0) + " cm");
+    if (measures.weightKg)
+        body.push_back(fixed(*measures.weightKg, *measures.weightKg < 20 ? 1 : 0) + " kg");
+    if (measures.bsaM2) body.push_back(fixed(*measures.bsaM2, 2) + " m²");
+    const Spacing spacing = stack.geometry.spacing;
+    return {
+        {"Patient", orDash(displayName(stack.subject.patientName))},
+        {"Patient ID", orDash(stack.subject.patientId)},
+        {"Study date", orDash(displayDate(stack.subject.studyDate))},
+        {"Height, weight, BSA", orDash(join(body, ", "))},
+        {"Series", orDash(stack.description)},
+        {"Images", concat(counted(stack.pixels.slices(), "slice"), " × ",
+                          counted(stack.pixels.phases(), "phase"))},
+        {"Voxel", concat(fixed(spacing.x, 2), " × ", fixed(spacing.y, 2), " × ",
+                         fixed(spacing.z, 1), " mm")},
+        {"Heart rate", measures.heartRateBpm ? fixed(*measures.heartRateBpm, 0) + " bpm" : "–"},
+    };
+}
+
+std::vector<Note> conventionNotes(const Report& report) {
+    const study::Measures& measures = report.measures;
+    const bool beats = measures.edPhase != measures.esPhase;
+    std::vector<Note> notes{
+        {"Volumes",
+         concat("Each slice's area times its distance to its neighbours, summed. The LV runs "
+                "from slice ",
+                measures.baseSlice + 1, " (base) to slice ", measures.apexSlice + 1,
+                " (apex). Slices and phases are counted from 1.")},
+        {"Phases", concat("End-diastole (ED) is phase ", measures.edPhase + 1,
+                          beats ? concat(" and end-systole (ES) phase ", measures.esPhase + 1) : "",
+                          ", for both ventricles.")},
+        {"Papillary muscles",
+         measures.papillary == study::Papillary::Cavity
+             ? "Counted as cavity, with the trabeculae; not part of the mass."
+             : "Counted as myocardium in the LV, by their signal; not part of its volumes."},
+        {"Mass and index",
+         concat("Myocardial volume at ED × ", study::myocardiumGramsPerMl,
+                " g/ml. Indexed values are per m² of body surface (BSA), by Mosteller's formula.")},
+        {"Segments",
+         "The AHA's 16, turned by the anterior RV insertion and seen from the apex: anterior at "
+         "the top, septum on the left, base outermost. Thickness is along rays from the cavity's "
+         "centre."},
+    };
+    if (report.strain) {
+        notes.push_back(
+            {"Strain",
+             "Change in length over the length at ED, tracked within each slice; peaks of "
+             "means over the wall. Values differ between programs."});
+    }
+    notes.push_back(
+        {"Contours", report.correctedFrames == 0
+                         ? "Automatic; none was corrected."
+                         : concat("Automatic, with ", counted(report.correctedFrames, "frame"),
+                                  " corrected by the reader.")});
+    return notes;
+}
+
+std::vector<Note> cautionNotes(const Report& report) {
+    std::vector<Note> notes;
+    notes.reserve(report.warnings.size());
+    for (const std::string& warning : report.warnings)
+        notes.push_back({"Warning", sentence(warning)});
+    std::map<int, std::map<std::string, std::vector<int>>> flags;
+    for (const analysis::Doubt& doubt : report.doubts) {
+        for (const std::string& reason : doubt.reasons) {
+            flags[doubt.frame.slice][reason].push_back(doubt.frame.phase);
+        }
+    }
+    for (const auto& [slice, reasons] : flags) {
+        std::vector<std::string> sentences;
+        for (const auto& [reason, phases] : reasons) {
+            sentences.push_back(sentence(concat(reason, " (", phaseRanges(phases), ")")));
+        }
+        notes.push_back({concat("Slice ", slice + 1), join(sentences, " ")});
+    }
+    return notes;
+}
+
+std::string cautionSummary(const Report& report) {
+    std::vector<std::string> parts;
+    if (!report.doubts.empty()) parts.push_back(counted(report.doubts.size(), "flagged frame"));
+    if (!report.warnings.empty()) parts.push_back(counted(report.warnings.size(), "warning"));
+    if (parts.empty()) return {};
+    return concat("This study has ", join(parts, " and "),
+                  ": see “Flags and warnings” before relying on these figures.");
+}
+
+}  // namespace myofield::report

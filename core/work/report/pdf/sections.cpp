@@ -1,0 +1,310 @@
+#include "core/base/masks.hpp"
+#include "core/base/text.hpp"
+#include "core/work/report/pdf/figures.hpp"
+#include "core/work/report/pdf/notes.hpp"
+
+namespace myofield::report {
+namespace {
+
+using study::Measures;
+
+constexpr double headingHeight = 33;
+constexpr Rgb thicknessHue{0x0b, 0x6b, 0x58};
+constexpr Rgb strainHue{0x16, 0x4f, 0x96};
+
+/// It stays with the first `follows` points of its section.
+void addHeading(Pages& pages, const std::string& title, double follows,
+                const std::string& aside = {}) {
+    pages.need(headingHeight + follows);
+    const Box box = pages.take(headingHeight);
+    pages.label({box.x, box.y + 18}, title, {10.5, ink::accent, true});
+    pages.label({box.right(), box.y + 19}, aside, {7, ink::muted, false, Align::Right});
+    pages.line({box.x, box.y + 27}, {box.right(), box.y + 27});
+}
+
+void addTitle(Pages& pages, const Report& report) {
+    const Box top = pages.take(34);
+    pages.label({top.x, top.y + 10}, "Cardiac MR function report", {19, ink::text, true});
+    pages.label({top.right(), top.y + 5}, "Myofield " MYOFIELD_VERSION,
+                {9, ink::accent, true, Align::Right});
+    pages.label({top.right(), top.y + 16}, "Research use only",
+                {7.5, ink::caution, false, Align::Right});
+    pages.line({top.x, top.y + 27}, {top.right(), top.y + 27}, ink::accent, 1.2);
+    const std::vector<Note> notes = subjectNotes(report);
+    for (std::size_t first = 0; first < notes.size(); first += 4) {
+        // A long name or ID gets more lines rather than being cut.
+        const double width = top.column(0, 4, 8).width;
+        double height = 0;
+        for (int i = 0; i < 4; ++i)
+            height = std::max(height, pages.heightOf(notes[first + i].text, width));
+        height = std::min(height, 34.0);
+        const Box row = pages.take(height + 15);
+        for (int i = 0; i < 4; ++i) {
+            const Box cell = row.column(i, 4, 8);
+            pages.text(cell, notes[first + i].topic, {6.5, ink::muted});
+            pages.text({cell.x, cell.y + 9, cell.width, height}, notes[first + i].text);
+        }
+    }
+}
+
+void addHeadlines(Pages& pages, const Report& report) {
+    const Measures& measures = report.measures;
+    const auto with = [](std::optional<double> value, const char* unit) {
+        return numberLabel(value) + (value ? unit : "");
+    };
+    std::vector<Note> tiles{{"LV ejection fraction", with(measures.lv.efPercent, "%")},
+                            {"LV volume at ED", with(measures.lv.edvMl, " ml")},
+                            {"LV mass", with(measures.massG, " g")},
+                            {"RV ejection fraction", with(measures.rv.efPercent, "%")}};
+    if (report.strain) {
+        tiles.push_back({"Circumferential strain", with(report.strain->circumferential.peak, "%")});
+    }
+    const Box band = pages.take(52);
+    const auto count = static_cast<int>(tiles.size());
+    for (int i = 0; i < count; ++i) {
+        const Box tile = Box{band.x, band.y + 4, band.width, 48}.column(i, count, 6);
+        pages.panel(tile, i == 0 ? ink::accent : ink::tint);
+        pages.label({tile.x + 9, tile.y + 13}, tiles[i].topic,
+                    {7, i == 0 ? ink::paper : ink::muted});
+        pages.label({tile.x + 9, tile.y + 31}, tiles[i].text,
+                    {18, i == 0 ? ink::paper : ink::text, true});
+    }
+    if (const std::string caution = cautionSummary(report); !caution.empty()) {
+        const Box box = pages.take(25);
+        pages.panel({box.x, box.y + 6, box.width, 19}, ink::cautionTint);
+        pages.label({box.x + 9, box.y + 15.5}, caution, {7.5, ink::caution});
+    }
+}
+
+void drawMeasureTable(const Pages& pages, Box box, const Measures& measures) {
+    using Value = std::optional<double>;
+    const auto cell = [&](int column, double y, const std::string& text, TextStyle style) {
+        style.align = Align::Right;
+        pages.label({box.right() - 36 * (3 - column), y}, text, style);
+    };
+    double y = box.y + 6;
+    cell(0, y, "LV", {8, ink::lv, true});
+    cell(2, y, "RV", {8, ink::rv, true});
+    for (const int column : {1, 3}) cell(column, y, "per m²", {7, ink::muted});
+    const auto row = [&](const char* name, Value lv, Value rv, int decimals, bool indexed = true) {
+        pages.line({box.x, y + 10}, {box.right(), y + 10});
+        y += 20;
+        pages.label({box.x, y}, name, {8});
+        for (const int column : {0, 2}) {
+            const Value value = column == 0 ? lv : rv;
+            cell(column, y, numberLabel(value, decimals), {8.5, ink::text, true});
+            if (indexed)
+                cell(column + 1, y, numberLabel(measures.indexed(value), decimals),
+                     {8.5, ink::muted});
+        }
+    };
+    const auto edv = [](const study::Ventricle& v) {
+        return v.edvMl > 0 ? Value(v.edvMl) : Value();
+    };
+    row("End-diastolic volume (ml)", edv(measures.lv), edv(measures.rv), 0);
+    row("End-systolic volume (ml)", measures.lv.esvMl, measures.rv.esvMl, 0);
+    row("Stroke volume (ml)", measures.lv.svMl, measures.rv.svMl, 0);
+    row("Ejection fraction (%)", measures.lv.efPercent, measures.rv.efPercent, 0, false);
+    row("Cardiac output (l/min)", measures.lv.outputLPerMin, measures.rv.outputLPerMin, 1);
+    row("Mass (g)", measures.massG, std::nullopt, 0);
+}
+
+PhaseChart chartOf(const Report& report, std::string title, std::vector<ChartSeries> series) {
+    return {std::move(title), std::move(series), report.stack->phaseTimesMs,
+            report.measures.edPhase, report.measures.esPhase};
+}
+
+void addVolumes(Pages& pages, const Report& report) {
+    constexpr double height = 140;
+    const auto labelled = [](std::vector<double> curve) {
+        std::replace(curve.begin(), curve.end(), 0.0, double{NAN});
+        return curve;
+    };
+    addHeading(pages, "Volumes and function", height);
+    const Box band = pages.take(height);
+    drawMeasureTable(pages, band.column(0, 2, 24), report.measures);
+    drawChart(pages, band.column(1, 2, 24),
+              chartOf(report, "Volume (ml)",
+                      {{"LV", labelled(report.measures.lv.volumeMl), ink::lv},
+                       {"RV", labelled(report.measures.rv.volumeMl), ink::rv}}));
+}
+
+/// A square in millimetres round all that is labelled at ED and ES.
+Region heartRegion(const Report& report) {
+    const LabelVolume& labels = report.labels;
+    Mask any(labels.columns(), labels.rows());
+    for (const int phase : {report.measures.edPhase, report.measures.esPhase}) {
+        for (int slice = 0; slice < labels.slices(); ++slice) {
+            const MaskView frame = labels.frame(slice, phase);
+            for (std::size_t i = 0; i < any.size(); ++i) any[i] |= frame.data[i];
+        }
+    }
+    Region heart = boundingRegion(any);
+    if (heart.empty()) heart = {0, 0, any.columns(), any.rows()};
+    const Spacing spacing = report.stack->geometry.spacing;
+    const double sideMm = 1.25 * std::max(heart.columns * spacing.x, heart.rows * spacing.y);
+    const auto pixels = [&](double mm) {
+        return static_cast<int>(std::min(std::ceil(sideMm / mm), 4096.0));
+    };
+    const int columns = pixels(spacing.x);
+    const int rows = pixels(spacing.y);
+    return {heart.x + (heart.columns - columns) / 2, heart.y + (heart.rows - rows) / 2, columns,
+            rows};
+}
+
+/// Blood is light grey, on which outlines show; fat may be white.
+io::GreyRange heartRange(const Report& report, Region region) {
+    std::vector<float> around;
+    std::vector<float> heart;
+    for (int slice = 0; slice < report.labels.slices(); ++slice) {
+        const int phase = report.measures.edPhase;
+        const Image<float> pixels = crop(report.stack->pixels.frame(slice, phase), region);
+        const Mask labels = crop(report.labels.frame(slice, phase), region);
+        around.insert(around.end(), pixels.begin(), pixels.end());
+        for (std::size_t i = 0; i < pixels.size(); ++i) {
+            if (labels[i] != Background) heart.push_back(pixels[i]);
+        }
+    }
+    io::GreyRange range = io::automaticRange(around);
+    const double blood = io::automaticRange(heart).white;
+    if (!heart.empty() && blood > range.black) range.white = blood + 0.2 * (blood - range.black);
+    return range;
+}
+
+/// From the base to the apex, with the slice beyond each, where a missed one would show.
+std::vector<int> slicesToShow(const Report& report) {
+    const Measures& measures = report.measures;
+    const auto [low, high] = std::minmax(measures.baseSlice, measures.apexSlice);
+    std::vector<int> slices;
+    for (int slice = std::max(low - 1, 0); slice <= std::min(high + 1, report.labels.slices() - 1);
+         ++slice) {
+        slices.push_back(slice);
+    }
+    if (!measures.segments.baseFirst) std::reverse(slices.begin(), slices.end());
+    return slices;
+}
+
+/// The middle slice of each ring.
+std::vector<int> keySlices(const Report& report) {
+    std::vector<int> slices;
+    for (int ring = 0; ring < 3; ++ring) {
+        std::vector<int> within = slicesToShow(report);
+        std::erase_if(
+            within, [&](int slice) { return report.measures.segments.slices[slice].ring != ring; });
+        if (!within.empty()) slices.push_back(within[within.size() / 2]);
+    }
+    return slices;
+}
+
+/// Rows of `columns` slices: ED above ES.
+void addFrames(Pages& pages, const Report& report, const std::string& title,
+               const std::vector<int>& slices, int columns) {
+    if (slices.empty()) return;
+    constexpr double gap = 3;
+    const Measures& measures = report.measures;
+    const Region region = heartRegion(report);
+    const io::GreyRange range = heartRange(report, region);
+    const int rows = measures.edPhase == measures.esPhase ? 1 : 2;
+    const double side = Box{.width = Pages::width}.column(0, columns, gap).width;
+    const auto bands = (std::ssize(slices) + columns - 1) / columns;
+    addHeading(pages, title, static_cast<double>(bands * rows) * (side + gap),
+               "Base to apex. Red: LV cavity. Green: myocardium. Yellow: RV.");
+    Box band;
+    for (int i = 0; i < std::ssize(slices); ++i) {
+        if (i % columns == 0) band = pages.take(rows * (side + gap) + gap);
+        const int slice = slices[i];
+        for (int row = 0; row < rows; ++row) {
+            const int phase = row == 0 ? measures.edPhase : measures.esPhase;
+            io::Overlay overlay = io::Overlay::of(*report.stack, slice, phase);
+            overlay.range = range;
+            overlay.region = region;
+            overlay.labels = report.labels.frame(slice, phase);
+            drawFrame(
+                pages,
+                {band.column(i % columns, columns, gap).x, band.y + row * (side + gap), side, side},
+                overlay, concat(row == 0 ? "ED" : "ES", ", slice ", slice + 1));
+        }
+    }
+}
+
+std::vector<double> segmentPeaks(const strain::Strain& strain,
+                                 strain::Curve strain::SegmentStrain::*curve) {
+    std::vector<double> peaks(segmentCount, NAN);
+    for (const strain::SegmentStrain& segment : strain.segments) {
+        if (!(segment.*curve).percent.empty()) peaks.at(segment.number - 1) = (segment.*curve).peak;
+    }
+    return peaks;
+}
+
+void addWall(Pages& pages, const Report& report) {
+    constexpr double height = 162;
+    const Measures& measures = report.measures;
+    std::vector<BullseyeFigure> figures{
+        {"Thickness at ED (mm)", measures.edThicknessMm, 0, 20, thicknessHue, 1}};
+    if (measures.edPhase != measures.esPhase) {
+        figures.push_back({"Thickness at ES (mm)", measures.esThicknessMm, 0, 20, thicknessHue, 1});
+    }
+    const auto& strain = report.strain;
+    if (strain) {
+        figures.push_back({"Circumferential strain (%)",
+                           segmentPeaks(*strain, &strain::SegmentStrain::circumferential), 0, -30,
+                           strainHue});
+        figures.push_back({"Radial strain (%)",
+                           segmentPeaks(*strain, &strain::SegmentStrain::radial), 0, 60,
+                           strainHue});
+    }
+    addHeading(pages, strain ? "Wall thickness and strain" : "Wall thickness", height,
+               "Anterior at the top, septum on the left");
+    const Box band = pages.take(height);
+    for (int i = 0; i < std::ssize(figures); ++i)
+        drawBullseye(pages, band.column(i, 4, 10), figures[i]);
+    if (!strain || strain->circumferential.percent.empty() || strain->radial.percent.empty())
+        return;
+
+    const Box charts = pages.take(140);
+    const auto chart = [&](int column, const char* name, const strain::Curve& curve) {
+        drawChart(
+            pages, charts.column(column, 2, 24),
+            chartOf(report, concat(name, " strain (%), global peak ", numberLabel(curve.peak, 1)),
+                    {{"", curve.percent, strainHue}}));
+    };
+    chart(0, "Circumferential", strain->circumferential);
+    chart(1, "Radial", strain->radial);
+}
+
+void addNotes(Pages& pages, const std::string& title, const std::vector<Note>& notes,
+              Rgb topicColour) {
+    constexpr double indent = 86;
+    constexpr TextStyle body{8};
+    addHeading(pages, title, 30);
+    for (const Note& note : notes) {
+        const Box row = pages.take(pages.heightOf(note.text, Pages::width - indent, body) + 3.5);
+        pages.text({row.x, row.y, indent, 0}, note.topic, {8, topicColour, true});
+        pages.text({row.x + indent, row.y, row.width - indent, row.height}, note.text, body);
+    }
+}
+
+}  // namespace
+
+std::string encodePdf(const Report& report) {
+    // Every page carries the ID, in case they come apart.
+    const std::string& id = report.stack->subject.patientId;
+    Pages pages("Cardiac MR function report",
+                concat(researchNotice, id.empty() ? "" : "  ·  ID ", id));
+    addTitle(pages, report);
+    addHeadlines(pages, report);
+    addVolumes(pages, report);
+    addFrames(pages, report, "Key images", keySlices(report), 3);
+    addWall(pages, report);
+    std::vector<Note> cautions = cautionNotes(report);
+    if (cautions.empty())
+        cautions.push_back({"None", "No frame is flagged. Look over the contours all the same."});
+    addNotes(pages, "Flags and warnings", cautions,
+             cautionSummary(report).empty() ? ink::muted : ink::caution);
+    addNotes(pages, "Conventions", conventionNotes(report), ink::muted);
+    const std::vector<int> slices = slicesToShow(report);
+    addFrames(pages, report, "Every slice", slices, slices.size() % 6 == 0 ? 6 : 5);
+    return pages.finish();
+}
+
+}  // namespace myofield::report

@@ -1,0 +1,181 @@
+#include "ui/model/project/opener.hpp"
+
+#include <QSettings>
+
+#include "core/base/error.hpp"
+#include "core/formats/load.hpp"
+#include "ui/model/project/autosave.hpp"
+#include "ui/model/project/sample.hpp"
+#include "ui/model/project/saving.hpp"
+#include "ui/model/project/snapshot.hpp"
+
+namespace myofield::ui {
+namespace {
+
+QSettings settingsIn(const QString& stateFolder) {
+    return {stateFolder + "/settings.ini", QSettings::IniFormat};
+}
+
+LoadProgress progressTo(const JobContext& context) {
+    return [&context](double share) {
+        context.progress(share);
+        return !context.control.cancelled();
+    };
+}
+
+bool suitsAnalysis(const Stack& stack) {
+    return stack.view == CardiacView::ShortAxis ||
+           (stack.view == CardiacView::Unknown && stack.pixels.phases() > 1 &&
+            stack.pixels.slices() > 1);
+}
+
+/// `hint` is where the user says that the images are, or empty.
+std::optional<project::FoundImages> locateImages(const project::ImageReference& images,
+                                                 const QString& projectPath, const QString& hint,
+                                                 const LoadProgress& progress) {
+    if (hint.isEmpty()) return project::findImages(images, projectPath.toStdString(), progress);
+    Study study = load::loadStudy(hint.toStdString(), progress);
+    const std::optional<int> stack = project::findStack(images, study);
+    if (!stack) fail(hint.toStdString(), " does not hold the images of this project");
+    return project::FoundImages{std::move(study), *stack, hint.toStdString()};
+}
+
+}  // namespace
+
+/// One project, or the autosaves of several stacks of one study.
+struct Opener::Projects {
+    QStringList files;
+    std::shared_ptr<Leftovers> leftovers;
+    QString images;  ///< where the user says that they are
+};
+
+Opener::Opener(Session& session, QString stateFolder)
+    : session_(session),
+      stateFolder_(std::move(stateFolder)),
+      autosave_(std::make_unique<Autosave>(session, stateFolder_)) {
+    connect(&loader_, &JobRunner::failed, this,
+            [this](const QString& message) { session_.say(message, Session::Tone::Failure); });
+}
+
+Opener::~Opener() = default;
+
+void Opener::open(const QString& input) {
+    if (input.isEmpty()) return;
+    const QString path = QDir::cleanPath(QFileInfo(input).absoluteFilePath());
+    if (path.endsWith(projectSuffix, Qt::CaseInsensitive)) return loadProjects({{path}});
+    loader_.start(
+        {"Opening", [this, path, sample = samplePath(stateFolder_)](const JobContext& context) {
+             if (path == sample) ensureSample(path);
+             return [this, path, study = load::loadStudy(path.toStdString(), progressTo(context))] {
+                 if (show(study, path)) remember(path);
+             };
+         }});
+}
+
+void Opener::loadProjects(const Projects& projects) {
+    loader_.start({"Opening", [this, projects](const JobContext& context) -> Delivery {
+                       std::vector<project::Project> read;
+                       for (const QString& file : projects.files)
+                           read.push_back(project::readProject(file.toStdString()));
+                       auto found = locateImages(read.back().images, projects.files.back(),
+                                                 projects.images, progressTo(context));
+                       if (!found) return [this, projects] { askForImages(projects); };
+                       std::vector<std::optional<int>> stacks;
+                       stacks.reserve(read.size());
+                       for (const project::Project& work : read)
+                           stacks.push_back(findStack(work.images, found->study));
+
+                       return [this, projects, stacks, read = std::move(read),
+                               images = std::move(*found)] {
+                           // Saving the open work may rewrite the very file that was read.
+                           const QFileInfo file(projects.files.back());
+                           const QDateTime written = file.lastModified();
+                           if (!letGo()) return;
+                           if (QFileInfo(file.filePath()).lastModified() != written)
+                               return loadProjects(projects);
+                           adopt(images.study, QString::fromStdString(images.input));
+                           for (int i = 0; i < projects.files.size(); ++i) {
+                               const std::optional<int> stack = stacks[i];
+                               if (!stack) continue;
+                               restore(session_, *stack, read[i],
+                                       projects.leftovers ? "" : projects.files[i]);
+                               projects.leftovers ? autosave_->adopt(projects.files[i], *stack)
+                                                  : remember(projects.files[i]);
+                           }
+                       };
+                   }});
+}
+
+void Opener::askForImages(Projects projects) {
+    enum Answer { Folder, File };
+    const int answer = session_.prompts.choose(
+        "The images of this project are no longer where they were, nor near it. Where are they "
+        "now?",
+        {"In a folder…", "In a file…", "Cancel"});
+    projects.images.clear();
+    if (answer == Folder) projects.images = session_.prompts.folder("The project's images");
+    if (answer == File)
+        projects.images = session_.prompts.openPath("The project's images", "All files (*)");
+    if (!projects.images.isEmpty()) loadProjects(projects);
+}
+
+bool Opener::offerRecovery() {
+    for (const std::shared_ptr<Leftovers>& left : autosave_->findLeftovers()) {
+        enum Answer { Recover, Discard };
+        const int answer = session_.prompts.choose(
+            QString("Myofield ended unexpectedly, with unsaved work from %1.")
+                .arg(left->saved.toString("d MMMM, hh:mm")),
+            {"Recover", "Discard", "Later"});
+        if (answer == Recover) {
+            loadProjects({left->files, left});
+            return true;
+        }
+        if (answer != Discard) continue;
+        for (const QString& file : left->files) QFile::remove(file);
+    }
+    return false;
+}
+
+void Opener::openSample() {
+    open(samplePath(stateFolder_));
+}
+
+void Opener::chooseFolder() {
+    open(session_.prompts.folder("Open a DICOM folder"));
+}
+
+void Opener::chooseFile() {
+    open(session_.prompts.openPath("Open images or a project", "All files (*)"));
+}
+
+bool Opener::letGo() {
+    if (!settleUnsavedWork(session_)) return false;
+    session_.jobs.cancel();
+    autosave_->discard();
+    return true;
+}
+
+bool Opener::show(Study study, const QString& input) {
+    if (!letGo()) return false;
+    adopt(std::move(study), input);
+    return true;
+}
+
+void Opener::adopt(Study study, const QString& input) {
+    session_.document.open(std::move(study), input);
+    session_.showWorkspace(suitsAnalysis(*session_.document.stack()) ? "analyse" : "segment");
+}
+
+QStringList Opener::recent() const {
+    return settingsIn(stateFolder_).value("recent").toStringList();
+}
+
+void Opener::remember(const QString& input) {
+    if (input.isEmpty() || input == samplePath(stateFolder_)) return;
+    QStringList paths = recent();
+    paths.removeAll(input);
+    paths.prepend(input);
+    settingsIn(stateFolder_).setValue("recent", paths.mid(0, 10));
+}
+
+}  // namespace myofield::ui

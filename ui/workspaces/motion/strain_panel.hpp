@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/heart/strain/strain.hpp"
+
+class QComboBox;
+class QLabel;
+
+namespace myofield::ui {
+
+class Bullseye;
+class LineChart;
+class ViewState;
+
+/// Strain curves, global or of one segment, over a bullseye of the peaks.
+class StrainPanel : public QWidget {
+public:
+    explicit StrainPanel(ViewState& view);
+    void setStrain(strain::Strain strain);
+    bool hasStrain() const;
+
+private:
+    void refresh();
+
+    strain::Strain strain_;
+    QLabel* peaks_;
+    QComboBox* region_;
+    LineChart* chart_;
+    QComboBox* direction_;
+    Bullseye* bullseye_;
+};
+
+}  // namespace myofield::ui

@@ -1,0 +1,172 @@
+#include <QGridLayout>
+
+#include "core/base/text.hpp"
+#include "ui/model/wording.hpp"
+#include "ui/widgets/bullseye.hpp"
+#include "ui/widgets/line_chart.hpp"
+#include "ui/widgets/parts.hpp"
+#include "ui/widgets/theme.hpp"
+#include "ui/workspaces/reading/panels.hpp"
+
+namespace myofield::ui {
+namespace {
+
+using Figure = std::optional<double>;
+
+struct MeasureRow {
+    const char* name;
+    const char* unit;
+    int decimals;
+};
+constexpr std::array<MeasureRow, 5> measureRows{{{"EDV", "ml", 0},
+                                                 {"ESV", "ml", 0},
+                                                 {"SV", "ml", 0},
+                                                 {"Output", "l/min", 1},
+                                                 {"Mass", "g", 0}}};
+
+/// In the order of measureRows.
+std::array<Figure, 5> figuresOf(const study::Ventricle& ventricle, double massG) {
+    const auto known = [](double value) { return value > 0 ? Figure(value) : std::nullopt; };
+    return {known(ventricle.edvMl), ventricle.esvMl, ventricle.svMl, ventricle.outputLPerMin,
+            known(massG)};
+}
+
+QString figureText(Figure value, int decimals, const char* unit = "") {
+    return value ? QString::number(*value, 'f', decimals) + unit : "–";
+}
+
+/// One ventricle's ejection fraction, over its other figures and their indexed values.
+QWidget* ventricleCard(ReadingModel& model, Label label) {
+    const QString side = label == LvCavity ? "LV" : "RV";
+    auto* card = new QFrame;
+    card->setProperty("role", "card");
+    auto* grid = new QGridLayout(card);
+    grid->setContentsMargins(9, 6, 9, 8);
+    grid->setSpacing(3);
+    QLabel* title = plainLabel(side + " EF");
+    title->setStyleSheet("font-weight: 600; color: " + labelColour(label).name());
+    QLabel* ef = plainLabel({}, "figure");
+    ef->setObjectName(title->text());
+    grid->addWidget(title, 0, 0);
+    grid->addWidget(ef, 0, 1, 1, 2, Qt::AlignRight);
+
+    std::vector<std::pair<QLabel*, QLabel*>> cells;
+    for (const MeasureRow& line : std::span(measureRows).first(label == LvCavity ? 5 : 4)) {
+        const int at = grid->rowCount();
+        const auto& [value, indexed] = cells.emplace_back(plainLabel({}), plainLabel({}, "muted"));
+        value->setObjectName(side + ' ' + line.name);
+        indexed->setObjectName(value->objectName() + " indexed");
+        indexed->setIndent(3);
+        indexed->setToolTip(QString("%1 per m² of body surface").arg(line.unit));
+        grid->addWidget(plainLabel(line.name, "muted"), at, 0);
+        grid->addWidget(value, at, 1, Qt::AlignRight);
+        grid->addWidget(indexed, at, 2, Qt::AlignRight);
+    }
+    grid->setColumnStretch(1, 1);
+    if (label == RvCavity)
+        grid->addWidget(plainLabel(" "), grid->rowCount(), 0);  // level with the LV
+
+    const auto refresh = [=, &model] {
+        const study::Measures measures = model.measures().value_or(study::Measures());
+        const study::Ventricle& ventricle = label == LvCavity ? measures.lv : measures.rv;
+        ef->setText(figureText(ventricle.efPercent, 1, "%"));
+        const auto figures = figuresOf(ventricle, label == LvCavity ? measures.massG : 0);
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            const MeasureRow& line = measureRows[i];
+            cells[i].first->setText(
+                figureText(figures[i], line.decimals, qPrintable(QString(" ") + line.unit)));
+            cells[i].second->setText(
+                figures[i] ? figureText(measures.indexed(figures[i]), line.decimals) : "");
+            cells[i].second->setVisible(measures.bsaM2.has_value());
+        }
+    };
+    QObject::connect(&model, &ReadingModel::changed, card, refresh);
+    return card;
+}
+
+QWidget* growingFold(const QString& title, QWidget* content, int tallest) {
+    content->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Expanding);
+    QWidget* whole = fold(title, content, true);
+    whole->setMaximumHeight(tallest);
+    return whole;
+}
+
+}  // namespace
+
+QWidget* makeVolumeCurves(ReadingModel& model) {
+    ViewState& view = model.session.view;
+    auto* chart = new LineChart({}, "ml");
+    chart->setObjectName("Volume curve");
+    chart->setMinimumHeight(110);
+    const auto mark = [chart, &view] { chart->setMarker(view.phase() + 1); };
+    QObject::connect(&view, &ViewState::frameChanged, chart, mark);
+    QObject::connect(chart, &LineChart::picked, chart,
+                     [&view](double phase) { view.showFrame(view.slice(), qRound(phase) - 1); });
+    QObject::connect(&model, &ReadingModel::changed, chart, [=, &model] {
+        const study::Measures measures = model.measures().value_or(study::Measures());
+        chart->setCurves({{{}, colours::rv, LineChart::indexed(measures.rv.volumeMl, 1)},
+                          {{}, colours::lv, LineChart::indexed(measures.lv.volumeMl, 1)}});
+        mark();
+    });
+    return growingFold("Volume by phase", chart, 300);
+}
+
+QWidget* makeThicknessBullseye(ReadingModel& model) {
+    auto* box = new QWidget;
+    auto* bullseye = new Bullseye;
+    bullseye->setObjectName("Bullseye");
+    bullseye->setMinimumHeight(164);
+    QHBoxLayout* layout = row(box, 0);
+    QVBoxLayout* choices = column(nullptr, 2);
+    layout->addLayout(choices);
+    layout->addWidget(bullseye, 1);
+    const auto addChoice = [&](const char* name) {
+        QToolButton* choice = iconButton(name, {}, {});
+        choice->setCheckable(true);
+        choice->setAutoExclusive(true);
+        choices->addWidget(choice);
+        return choice;
+    };
+    QToolButton* atEd = addChoice("ED");
+    atEd->setToolTip("At end-diastole");
+    QToolButton* atEs = addChoice("ES");
+    atEs->setToolTip("At end-systole");
+    choices->addStretch();
+    atEd->setChecked(true);
+    const auto refresh = [=, &model] {
+        const study::Measures measures = model.measures().value_or(study::Measures());
+        atEs->setEnabled(measures.lv.esvMl.has_value());
+        if (!atEs->isEnabled()) atEd->setChecked(true);
+        bullseye->setValues(atEd->isChecked() ? measures.edThicknessMm : measures.esThicknessMm,
+                            {0, 20, "mm", 1});
+    };
+    QObject::connect(atEd, &QToolButton::toggled, box, refresh);
+    QObject::connect(&model, &ReadingModel::changed, box, refresh);
+    return growingFold("Wall thickness", box, 360);
+}
+
+QWidget* makeMeasuresPanel(ReadingModel& model) {
+    auto* panel = new QWidget;
+    QHBoxLayout* cards = row();
+    cards->addWidget(ventricleCard(model, LvCavity), 1);
+    cards->addWidget(ventricleCard(model, RvCavity), 1);
+    QLabel* indexing = note();
+    QLabel* warnings = note();
+    warnings->setProperty("role", "warning");
+    QVBoxLayout* layout = column(panel, 5);
+    layout->addLayout(cards);
+    layout->addWidget(indexing);
+    layout->addWidget(warnings);
+    QObject::connect(&model, &ReadingModel::changed, panel, [=, &model] {
+        const study::Measures measures = model.measures().value_or(study::Measures());
+        indexing->setText(
+            measures.bsaM2
+                ? QString("Grey figures are per m² (BSA %1 m²).").arg(*measures.bsaM2, 0, 'f', 2)
+                : "Set height and weight for indexed values.");
+        warnings->setText(capitalised(qt(join(measures.warnings, ".\n"))) + '.');
+        warnings->setVisible(!measures.warnings.empty());
+    });
+    return panel;
+}
+
+}  // namespace myofield::ui

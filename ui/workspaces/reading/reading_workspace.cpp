@@ -1,0 +1,267 @@
+#include "core/base/contours.hpp"
+#include "core/base/statistics.hpp"
+#include "core/heart/measures/wall_measures.hpp"
+#include "ui/model/project/layer_exports.hpp"
+#include "ui/model/workspace.hpp"
+#include "ui/widgets/canvas/drawing_tools.hpp"
+#include "ui/widgets/canvas/scene.hpp"
+#include "ui/widgets/parameter_form.hpp"
+#include "ui/widgets/parts.hpp"
+#include "ui/widgets/run_controls.hpp"
+#include "ui/widgets/theme.hpp"
+#include "ui/workspaces/reading/contour_tool.hpp"
+#include "ui/workspaces/reading/label_edits.hpp"
+#include "ui/workspaces/reading/panels.hpp"
+#include "ui/workspaces/reading/report_export.hpp"
+
+namespace myofield::ui {
+namespace {
+
+/// Fat near the coil often sets the automatic window, and leaves the heart dark.
+DisplayWindow narrowedToBlood(DisplayWindow whole, const Stack& stack, const LabelVolume& labels) {
+    std::vector<float> blood;
+    for (std::size_t i = 0; i < labels.extent().onePhase().size(); ++i) {
+        if (labels[i] == LvCavity) blood.push_back(stack.pixels[i]);
+    }
+    const double black = whole.level - whole.width / 2;
+    const double width = 1.15 * (quantile(blood, 0.95) - black);
+    if (blood.empty() || width <= 0 || width >= whole.width) return whole;
+    return {black + width / 2, width, whole.inverted};
+}
+
+/// Fills the panel until there are measures.
+QWidget* readingSteps() {
+    static constexpr const char* steps[] = {
+        "In a middle slice, click in the LV and then in the RV. Or just press Analyse.",
+        "Go through the flagged slices. Drag a contour to correct it.",
+        "Write the report. The Motion tab shows the strain."};
+    auto* card = new QFrame;
+    card->setProperty("role", "card");
+    QVBoxLayout* layout = column(card, 10);
+    layout->setContentsMargins(12, 12, 12, 12);
+    int count = 0;
+    for (const char* step : steps) {
+        QLabel* number = plainLabel(QString::number(++count), "key");
+        number->setFixedWidth(10);
+        QHBoxLayout* line = row();
+        line->addWidget(number, 0, Qt::AlignTop);
+        line->addWidget(note(step), 1);
+        layout->addLayout(line);
+    }
+    return card;
+}
+
+/// Labels the whole heart, and lets the reader check, correct and report it.
+class ReadingWorkspace : public Workspace {
+public:
+    explicit ReadingWorkspace(Session& session)
+        : Workspace(session),
+          model_(new ReadingModel(session)),
+          form_(new ParameterForm(session.document, "analysis", analysis::parameters().defaults())),
+          review_(makeReviewPane(*model_)) {
+        model_->setParent(this);
+        addTools();
+        QLabel* status = note();
+        status->setObjectName("Outcome");
+        QWidget* measures = makeMeasuresPanel(*model_);
+        QWidget* curves = makeVolumeCurves(*model_);
+        QWidget* thickness = makeThicknessBullseye(*model_);
+        QWidget* steps = readingSteps();
+        QPushButton* report = button("Report", "report", [this] {
+            session_.save(reportExport(*model_, ReportFormat::Pdf));
+        });
+        report->setText("Write the PDF report");
+        QPushButton* forget = button("Forget the clicks", {}, [this] {
+            model_->change("forgetting the clicks",
+                           [](Reading& after) { after.lv = after.rv = {}; });
+        });
+        auto* options = new QWidget;
+        column(options)->addWidget(form_);
+        options->layout()->addWidget(forget);
+
+        QVBoxLayout* layout = column(this, 5);
+        layout->addWidget(new RunControls(session, "Analyse",
+                                          [this] { return model_->analysisJob(form_->values()); }));
+        layout->addWidget(status);
+        layout->addWidget(steps);
+        layout->addWidget(fold("Phases, slices and patient", makeSettingsPanel(*model_)));
+        layout->addWidget(measures);
+        layout->addWidget(report);
+        layout->addWidget(curves);
+        layout->addWidget(thickness);
+        layout->addWidget(fold("Options", options));
+        layout->addStretch();
+
+        connect(model_, &ReadingModel::changed, this, [=, this] {
+            const bool measured = model_->measures().has_value();
+            const QString hint =
+                measured ? ""
+                         : "Labels both ventricles in every slice and phase of a short-axis cine.";
+            status->setText(model_->status().isEmpty() ? hint : model_->status());
+            status->setVisible(!status->text().isEmpty());
+            measures->setVisible(measured);
+            curves->setVisible(measured && session_.document.stack()->pixels.phases() > 1);
+            thickness->setVisible(measured);
+            steps->setVisible(!measured);
+            report->setEnabled(measured);
+            forget->setEnabled(model_->reading().lv || model_->reading().rv);
+        });
+        connect(model_, &ReadingModel::analysed, this, &ReadingWorkspace::beginReview);
+        connect(&session.document, &Document::stackChanged, this,
+                &ReadingWorkspace::chooseFirstTool);
+        Q_EMIT model_->changed();
+    }
+
+    ~ReadingWorkspace() override { delete review_; }
+
+    QWidget* companionView() override { return review_; }
+    TimedJob timedJob() override { return model_->timedJob(form_->values()); }
+
+    QString nextStep() const override {
+        if (model_->measures() || session_.jobs.busy()) return {};
+        if (session_.document.stack()->view == CardiacView::LongAxis) {
+            return "This is a long-axis view. Analyse needs the short-axis stack";
+        }
+        if (!model_->reading().lv)
+            return "Click in the LV of a middle slice, or just press Analyse";
+        return model_->reading().rv ? "Press Analyse" : "Now click in the RV";
+    }
+
+    std::vector<Export> exports() override {
+        std::vector<Export> all = layerExports(session_, Layer::Labels);
+        all.insert(all.begin(), {reportExport(*model_, ReportFormat::Pdf),
+                                 reportExport(*model_, ReportFormat::Json)});
+        return all;
+    }
+
+    void paintOverlay(const Scene& scene) override {
+        const Reading& reading = model_->reading();
+        if (const MaskView labels = model_->labels({scene.slice, scene.phase});
+            labels.data != nullptr) {
+            scene.painter.setOpacity(model_->counts(scene.slice) ? 1 : 0.35);
+            scene.drawLabels(labels);
+            if (reading.settings.papillary == study::Papillary::Myocardium) {
+                Mask muscles(labels.columns, labels.rows);
+                const auto image = scene.stack.pixels.frame(scene.slice, scene.phase);
+                for (const std::size_t i : study::papillaryPixels(image, labels)) muscles[i] = 1;
+                scene.drawMask(muscles, colours::myocardium);
+            }
+            scene.painter.setOpacity(1);
+        }
+        for (const analysis::Stroke& stroke : reading.strokes) {
+            const bool out = stroke.mark.kind == Mark::Kind::KeepOut;
+            paintMark(scene, stroke.mark, out ? colours::accent : labelColour(stroke.label));
+        }
+        if (model_->measures() && !clicking()) return;
+        for (const auto& [click, label] :
+             {std::pair{reading.lv, LvCavity}, {reading.rv, RvCavity}}) {
+            if (click)
+                paintMark(scene, {Mark::Kind::Seed, click->slice, 0, {click->point}},
+                          labelColour(label));
+        }
+    }
+
+protected:
+    void showEvent(QShowEvent* event) override {
+        if (!event->spontaneous()) chooseFirstTool();
+    }
+
+private:
+    enum ToolIndex { ClickLv, ClickRv, DragContour };
+
+    void addTools() {
+        using Kind = Mark::Kind;
+        addTool(std::make_unique<PointTool>(
+            Tool::Info{"Click the LV", "lv", "L", "Click in the LV cavity, in a middle slice."},
+            session_.document, [this](const Mark& mark) { click(&Reading::lv, mark); }));
+        addTool(std::make_unique<PointTool>(
+            Tool::Info{"Click the RV", "rv", "R", "Click in the RV cavity, in a middle slice."},
+            session_.document, [this](const Mark& mark) { click(&Reading::rv, mark); }));
+        addTool(std::make_unique<ContourTool>(*model_));
+
+        const auto addStroke = [this](Tool::Info info, Kind kind, MarkTaker take) {
+            info.usesBrush = kind != Kind::Outline;
+            addTool(std::make_unique<StrokeTool>(info, session_.view, kind, colours::accent,
+                                                 std::move(take)));
+        };
+        const auto drawing = [this](const Mark& mark) { draw(mark); };
+        const auto solving = [this](const Mark& mark) { model_->addStroke(mark); };
+        addStroke({"Brush", "brush", "B",
+                   "Paint the chosen structure: 1 is the LV, 2 the wall, 3 the RV."},
+                  Kind::Grow, drawing);
+        addStroke({"Eraser", "eraser", "E", "Take pixels from the chosen structure."},
+                  Kind::KeepOut, drawing);
+        addStroke({"Redraw", "freehand", "C", "Draw the chosen structure's contour afresh."},
+                  Kind::Outline, drawing);
+        addStroke({"Grow here", "grow", "G",
+                   "Mark what belongs to the chosen structure; the frame is solved again."},
+                  Kind::Grow, solving);
+        addStroke({"Keep out", "keep-out", "K",
+                   "Mark what does not belong to it; the frame is solved again."},
+                  Kind::KeepOut, solving);
+    }
+
+    bool clicking() const {
+        return session_.tool() == tools()[ClickLv].get() ||
+               session_.tool() == tools()[ClickRv].get();
+    }
+
+    void chooseFirstTool() {
+        if (session_.workspace() != this) return;
+        session_.setTool(tools()[model_->measures() ? DragContour : ClickLv].get());
+    }
+
+    void click(std::optional<analysis::Click> Reading::*cavity, const Mark& mark) {
+        model_->change("click", [&](Reading& after) {
+            after.*cavity = {mark.points.front(), mark.slice};
+        });
+        session_.view.showFrame(mark.slice, 0);  // the phase that clicks belong to
+        const Reading& reading = model_->reading();
+        if (reading.lv && reading.rv)
+            return session_.jobs.start(model_->analysisJob(form_->values()));
+        session_.setTool(tools()[reading.lv ? ClickRv : ClickLv].get());
+    }
+
+    void draw(const Mark& mark) {
+        const analysis::FrameIndex frame{mark.slice, mark.phase};
+        const Mask labels = model_->copyOfLabels(frame);
+        Mask drawn(labels.columns(), labels.rows());
+        if (mark.kind == Mark::Kind::Outline) {
+            fillPolygon(mark.points, 1, drawn);
+            return model_->correct("redrawing", frame,
+                                   withContour(labels, model_->target(), drawn));
+        }
+        paintStroke(mark.points, mark.radiusMm, session_.document.stack()->geometry.spacing, 1,
+                    drawn);
+        const bool erase = mark.kind == Mark::Kind::KeepOut;
+        model_->correct(erase ? "eraser" : "brush", frame,
+                        withBrush(labels, model_->target(), drawn, erase));
+    }
+
+    /// Closes in on the heart, unless the reader has set the view.
+    void beginReview() {
+        if (session_.workspace() != this || !model_->measures()) return;
+        if (clicking()) chooseFirstTool();
+        ViewState& view = session_.view;
+        const Stack& stack = *session_.document.stack();
+        if (const DisplayWindow whole = automaticWindow(stack.pixels, stack.inverted);
+            view.window() == whole) {
+            view.setWindow(narrowedToBlood(whole, stack, session_.document.volume(Layer::Labels)));
+        }
+        if (view.zoom() != 1) return;
+        const Region heart = model_->heartRegion();
+        view.lookAt({heart.x + heart.columns / 2.0, heart.y + heart.rows / 2.0},
+                    std::max(1.0, stack.pixels.columns() / (1.25 * heart.columns)));
+    }
+
+    ReadingModel* model_;
+    ParameterForm* form_;
+    QWidget* review_;
+};
+
+const Registry<WorkspaceEntry>::Add readingEntry(
+    {"analyse", "Analyse", "heart", 10,
+     [](Session& session) { return std::make_unique<ReadingWorkspace>(session); }});
+
+}  // namespace
+}  // namespace myofield::ui

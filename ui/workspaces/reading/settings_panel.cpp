@@ -1,0 +1,115 @@
+#include <QGridLayout>
+
+#include "ui/widgets/fields.hpp"
+#include "ui/widgets/parts.hpp"
+#include "ui/workspaces/reading/panels.hpp"
+
+namespace myofield::ui {
+namespace {
+
+using study::Measures;
+using study::Settings;
+
+class SettingsPanel : public QWidget {
+public:
+    explicit SettingsPanel(ReadingModel& model) : model_(model), grid_(new QGridLayout(this)) {
+        grid_->setContentsMargins(0, 0, 0, 0);
+        grid_->setColumnStretch(1, 1);
+        grid_->setColumnStretch(3, 1);
+        addIndex("ED", &Settings::edPhase, &Measures::edPhase, &Extent::phases);
+        addIndex("ES", &Settings::esPhase, &Measures::esPhase, &Extent::phases);
+        addIndex("Base", &Settings::baseSlice, &Measures::baseSlice, &Extent::slices);
+        addIndex("Apex", &Settings::apexSlice, &Measures::apexSlice, &Extent::slices);
+        addNumber("Height", " cm", &Settings::heightCm, &Measures::heightCm,
+                  [](const Stack& stack) { return stack.subject.heightCm; });
+        addNumber("Weight", " kg", &Settings::weightKg, &Measures::weightKg,
+                  [](const Stack& stack) { return stack.subject.weightKg; });
+        addNumber("Rate", " /min", &Settings::heartRateBpm, &Measures::heartRateBpm,
+                  [](const Stack& stack) { return stack.heartRateBpm; });
+        addPapillary();
+    }
+
+private:
+    void place(QWidget* field, const QString& help, const std::function<void()>& refresh) {
+        const int cell = grid_->count();
+        grid_->addWidget(plainLabel(field->objectName(), "muted"), cell / 4, cell % 4);
+        grid_->addWidget(field, cell / 4, cell % 4 + 1);
+        field->setToolTip(help);
+        connect(&model_, &ReadingModel::changed, field, [field, refresh] {
+            const QSignalBlocker quiet(field);
+            refresh();
+        });
+    }
+
+    template <class T>
+    void store(const QWidget* field, T Settings::*setting, T value) {
+        const bool taken = model_.session.attempt([&] {
+            model_.change("setting " + field->objectName(),
+                          [&](Reading& after) { after.settings.*setting = value; });
+        });
+        if (!taken) Q_EMIT model_.changed();  // shows the old value again
+    }
+
+    void addIndex(const char* name, std::optional<int> Settings::*setting, int Measures::*found,
+                  int Extent::*count) {
+        auto* field = new ChoiceField(name);
+        const QString noun = count == &Extent::phases ? "phase" : "slice";
+        place(field, QString("The %1 %2").arg(name, noun), [=, this] {
+            const int choices = model_.session.document.stack()->pixels.extent().*count;
+            if (field->count() != choices + 1) {
+                field->clear();
+                for (int i = 0; i <= choices; ++i)
+                    field->addItem(QString("%1 %2").arg(noun).arg(i));
+            }
+            const std::optional<int> chosen = model_.reading().settings.*setting;
+            const std::optional<Measures>& measures = model_.measures();
+            field->setItemText(
+                0, measures && !chosen ? QString("auto: %1").arg(*measures.*found + 1) : "auto");
+            field->setCurrentIndex(chosen.value_or(-1) + 1);
+        });
+        connect(field, &QComboBox::activated, this, [=, this](int index) {
+            store(field, setting, index == 0 ? std::nullopt : std::optional(index - 1));
+        });
+    }
+
+    void addNumber(const char* name, const char* unit, std::optional<double> Settings::*setting,
+                   std::optional<double> Measures::*used,
+                   std::optional<double> (*fromHeader)(const Stack&)) {
+        auto* field = new NumberField(name, 0, 999, 1);
+        field->setSuffix(unit);
+        field->setSpecialValueText("unknown");
+        field->setButtonSymbols(QAbstractSpinBox::NoButtons);
+        place(field, "0 takes the value in the images, if they have one", [=, this] {
+            const std::optional<Measures>& measures = model_.measures();
+            const std::optional<double> header = fromHeader(*model_.session.document.stack());
+            const std::optional<double> set = model_.reading().settings.*setting;
+            field->setValue(measures ? (*measures.*used).value_or(0)
+                                     : set.value_or(header.value_or(0)));
+        });
+        connect(field, &QDoubleSpinBox::valueChanged, this, [=, this](double value) {
+            store(field, setting, value == 0 ? std::nullopt : std::optional(value));
+        });
+    }
+
+    void addPapillary() {
+        auto* field = new ChoiceField("Papillary");
+        field->addItems({"cavity", "wall"});  // in the order of study::Papillary
+        place(field, "What the papillary muscles count as", [=, this] {
+            field->setCurrentIndex(static_cast<int>(model_.reading().settings.papillary));
+        });
+        connect(field, &QComboBox::activated, this, [=, this](int index) {
+            store(field, &Settings::papillary, static_cast<study::Papillary>(index));
+        });
+    }
+
+    ReadingModel& model_;
+    QGridLayout* grid_;
+};
+
+}  // namespace
+
+QWidget* makeSettingsPanel(ReadingModel& model) {
+    return new SettingsPanel(model);
+}
+
+}  // namespace myofield::ui
