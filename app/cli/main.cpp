@@ -24,7 +24,9 @@ void runCommand(const Command& command, const Arguments& arguments) {
     Reply reply = command.run(arguments);
     const Json fallbacks = Json::object(
         {{"backend", "cpu"}, {"seconds", watch.seconds()}, {"warnings", Json::array()}});
-    for (const auto& [key, value] : fallbacks.items()) reply.fields.emplace(key, value);
+    for (const auto& [key, value] : fallbacks.items()) {
+        if (!reply.fields.contains(key)) reply.fields[key] = value;
+    }
     // Said only now, so that a failure stays one line.
     if (!arguments.fallbackReason().empty()) {
         tell("Ran on the CPU: " + arguments.fallbackReason());

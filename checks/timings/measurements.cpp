@@ -55,7 +55,7 @@ std::string measurementsCsv(const std::vector<Json>& measurements) {
     std::vector<Json> lines;
     for (Case& pair : pairBackends(measurements)) {
         if (const std::optional<double> speedup = pair.speedup(); speedup && pair.gpu) {
-            pair.gpu->set("gpu_speedup", *speedup);
+            (*pair.gpu)["gpu_speedup"] = *speedup;
         }
         if (pair.cpu) lines.push_back(*pair.cpu);
         if (pair.gpu) lines.push_back(*pair.gpu);

@@ -32,9 +32,9 @@ private Q_SLOTS:
         std::vector<Json> all{measured("fast", "cpu", "8x8", 3), measured("host", "cpu", "8x8", 1),
                               measured("fast", "gpu", "9x9", 2),
                               measured("fast", "gpu", "8x8", 0.25)};
-        all[0].set("runs", 1);
-        all[1].set("steps", 7);
-        all[2].set("dice", NAN);
+        all[0]["runs"] = 1;
+        all[1]["steps"] = 7;
+        all[2]["dice"] = NAN;
         QCOMPARE(QString::fromStdString(timings::measurementsCsv(all)),
                  "name,variant,backend,size,seconds,runs,device,gpu_speedup,dice,steps\r\n"
                  "disc,fast,cpu,8x8,3,1,\"A, B\",,,\r\n"

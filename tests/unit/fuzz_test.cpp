@@ -214,7 +214,7 @@ class FuzzTest : public QObject {
         work.doubts = {{{1, 1}, {"the area jumps"}}};
         work.settings = {.esPhase = 1, .heightCm = 171.5, .weightKg = 70};
         work.parameters["analysis"] = analysis::parameters().defaults().toJson();
-        work.view.set("zoom", 2.5);
+        work.view["zoom"] = 2.5;
         return manifestOf(project::encodeProject(path_, work));
     }
     std::string labelBytes() const { return {phantom_.labels.begin(), phantom_.labels.end()}; }

@@ -34,7 +34,7 @@ Project storedWork() {
     work.settings = {
         .esPhase = 2, .baseSlice = 1, .papillary = study::Papillary::Myocardium, .heightCm = 171.5};
     work.parameters["motion"] = Json::object({{"levels", 3}});
-    work.view.set("zoom", 2.5);
+    work.view["zoom"] = 2.5;
     return work;
 }
 

@@ -22,7 +22,7 @@ Json stackFields(const Stack& stack, int index) {
                          {"description", stack.description},
                          {"view", viewName(stack.view)},
                          {"phase_times_ms", stack.phaseTimesMs},
-                         {"heart_rate_bpm", stack.heartRateBpm ? *stack.heartRateBpm : Json()},
+                         {"heart_rate_bpm", orNull(stack.heartRateBpm)},
                          {"warnings", stack.warnings}});
 }
 
