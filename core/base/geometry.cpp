@@ -2,6 +2,15 @@
 
 namespace myofield {
 
+PatientPoint ImageGrid::toPatient(ImagePoint point) const {
+    return origin + point.x * spacing.x * xDirection + point.y * spacing.y * yDirection;
+}
+
+ImagePoint ImageGrid::toImage(PatientPoint point) const {
+    const Vector3 offset = point - origin;
+    return {dot(offset, xDirection) / spacing.x, dot(offset, yDirection) / spacing.y};
+}
+
 Geometry Geometry::regular(Spacing spacing, int slices) {
     Geometry geometry;
     geometry.spacing = spacing;

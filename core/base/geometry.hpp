@@ -17,7 +17,26 @@ struct NiftiGeometry {
     std::array<float, 3> quaternion{};
     std::array<float, 3> qoffset{};
     std::array<float, 12> sform{};
+    /// The file's axis, from 0 to 2, that runs across the slices. In memory the slices are always
+    /// third, and x and y are the file's other two axes in their order.
+    int sliceAxis = 2;
     bool operator==(const NiftiGeometry&) const = default;
+};
+
+/// The size of one image, and where its pixels lie in the patient.
+struct ImageGrid {
+    int columns = 0;
+    int rows = 0;
+    Spacing spacing;      ///< z is only what the header claims
+    PatientPoint origin;  ///< of the first pixel
+    Vector3 xDirection{1, 0, 0};
+    Vector3 yDirection{0, 1, 0};
+
+    Vector3 normal() const { return cross(xDirection, yDirection); }
+    PatientPoint centre() const { return toPatient({(columns - 1) / 2.0, (rows - 1) / 2.0}); }
+    PatientPoint toPatient(ImagePoint point) const;
+    /// The projection of `point` onto the image.
+    ImagePoint toImage(PatientPoint point) const;
 };
 
 /// Where a stack's voxels lie in the patient.
@@ -33,6 +52,8 @@ struct Geometry {
     static Geometry regular(Spacing spacing, int slices);
 
     Vector3 normal() const { return cross(xDirection, yDirection); }
+    /// The axis of the input's own array that runs across the slices.
+    int sliceAxis() const { return nifti ? nifti->sliceAxis : 2; }
     /// The mean offset from one slice to the next.
     Vector3 sliceStep() const;
     PatientPoint toPatient(ImagePoint point, int slice) const;

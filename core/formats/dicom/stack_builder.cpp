@@ -81,6 +81,9 @@ void fillFrames(const PhaseTable& table, int threads, Stack& stack) {
                                        frame.intercept);
         stack.sources[i] = frame.file->source;
         stack.sources[i].frame = frame.index;
+        stack.sources[i].studyUid = frame.file->subject.studyUid;
+        stack.sources[i].grid = {image.columns, image.rows,       frame.spacing,
+                                 frame.origin,  frame.xDirection, frame.yDirection};
     });
 }
 
