@@ -4,7 +4,7 @@
 #include "app/cli/arguments.hpp"
 #include "app/cli/completion.hpp"
 #include "app/cli/help.hpp"
-#include "app/cli/output_clashes.hpp"
+#include "app/cli/output_rules.hpp"
 #include "core/base/error.hpp"
 #include "core/base/printable.hpp"
 #include "core/base/stopwatch.hpp"
@@ -21,12 +21,15 @@ void print(const std::string& text) {
 
 void runCommand(const Command& command, const Arguments& arguments) {
     const Stopwatch watch;
+    static io::OutputGuard guard(outputRules(command, arguments));
+    io::programGuard() = &guard;
     Reply reply = command.run(arguments);
     const Json fallbacks = Json::object(
         {{"backend", "cpu"}, {"seconds", watch.seconds()}, {"warnings", Json::array()}});
     for (const auto& [key, value] : fallbacks.items()) {
         if (!reply.fields.contains(key)) reply.fields[key] = value;
     }
+    for (const std::string& warning : guard.warnings) reply.fields["warnings"].push_back(warning);
     // Said only now, so that a failure stays one line.
     if (!arguments.fallbackReason().empty()) {
         tell("Ran on the CPU: " + arguments.fallbackReason());
@@ -52,7 +55,6 @@ void dispatch(int count, char** words) {
     if (command == nullptr) throw UsageError(concat("there is no command '", first, "'"));
     const Arguments arguments(*command, count - 1, words + 1);
     if (arguments.has("help")) return print(commandHelp(*command));
-    refuseOutputClashes(arguments);
     runCommand(*command, arguments);
 }
 

@@ -1,8 +1,7 @@
-#include <filesystem>
-
 #include "app/cli/arguments.hpp"
 #include "app/cli/label_names.hpp"
 #include "core/base/error.hpp"
+#include "core/formats/files/guard.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/work/exports/project_request.hpp"
 
@@ -68,9 +67,7 @@ Reply runExport(const Arguments& arguments) {
 
     request = exports::requestFor(arguments.operands().at(0), arguments.text("images").value_or(""),
                                   layer);
-    if (std::error_code ignored; std::filesystem::equivalent(request.images, output, ignored)) {
-        fail("cannot write ", output, ": it holds the images, which are never changed");
-    }
+    io::programGuard()->addInput(request.images);
     applyExportFlags(arguments, request);
     if (const auto name = arguments.text("phase"); name && !request.phase) {
         request.phase = namedPhase(request, *name);

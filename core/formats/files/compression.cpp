@@ -27,8 +27,8 @@ constexpr std::uint64_t readChunk = 1 << 20;
 
 }  // namespace
 
-std::uint32_t checksum(std::string_view bytes) {
-    return crc32_z(0, bytes.data(), bytes.size());
+std::uint32_t checksum(std::string_view bytes, std::uint32_t before) {
+    return crc32_z(before, bytes.data(), bytes.size());
 }
 
 std::string deflated(std::string_view bytes) {

@@ -9,8 +9,8 @@ namespace myofield::io {
 /// Deflate never packs more bytes than this into one.
 inline constexpr std::uint64_t maxDeflateRatio = 1032;
 
-/// CRC-32, as in gzip and PNG.
-std::uint32_t checksum(std::string_view bytes);
+/// CRC-32, as in gzip and PNG. `before` is that of the bytes that came before these.
+std::uint32_t checksum(std::string_view bytes, std::uint32_t before = 0);
 
 /// A zlib stream, and its inverse, which throws unless it gives exactly `size` bytes.
 std::string deflated(std::string_view bytes);

@@ -1,17 +1,22 @@
 #include "core/formats/files/output.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <thread>
 
 #include "core/base/error.hpp"
+#include "core/formats/files/guard.hpp"
+#include "core/formats/files/input.hpp"
 #include "core/formats/files/interruption.hpp"
 
 namespace myofield::io {
@@ -54,11 +59,15 @@ std::string replaceableTarget(const std::string& path) {
     return target;
 }
 
+std::string hiddenName(const fs::path& folder) {
+    static std::atomic<long> count = 0;
+    return folder / concat(".myofield-", ::getpid(), "-", count++, ".tmp");
+}
+
 /// Makes an empty hidden file of a new name in `folder`.
 std::string createHidden(const fs::path& folder, const std::string& shown) {
-    static std::atomic<long> count = 0;
     for (;;) {
-        std::string name = folder / concat(".myofield-", ::getpid(), "-", count++, ".tmp");
+        std::string name = hiddenName(folder);
         const Descriptor file(::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
         if (file >= 0) return name;
         if (errno == ENOENT && ::access(folder.c_str(), F_OK) == 0) cannotWrite(shown, EACCES);
@@ -69,6 +78,26 @@ std::string createHidden(const fs::path& folder, const std::string& shown) {
 bool flushToDisk(const std::string& path) {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     return file >= 0 && (::fsync(file) == 0 || errno == EINVAL);
+}
+
+/// labels.nii.gz becomes labels.earlier-1.nii.gz, which still opens in other programs.
+std::string nameToSetAside(const fs::path& path) {
+    const fs::path unpacked = path.extension() == ".gz" ? path.stem() : path.filename();
+    const std::string stem = unpacked.stem();
+    const std::string extensions = path.filename().string().substr(stem.size());
+    for (int number = 1;; ++number) {
+        std::string name = path.parent_path() / concat(stem, ".earlier-", number, extensions);
+        if (struct stat status{}; ::lstat(name.c_str(), &status) != 0) return name;
+    }
+}
+
+/// Makes the writers of one project take turns, so that no save falls between another's last look
+/// at it and its replacement. A turn takes milliseconds, so a lock that lasts is someone else's.
+void awaitTurn(const Descriptor& folder) {
+    for (int attempt = 0; attempt < 500; ++attempt) {
+        if (::flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
 }
 
 }  // namespace
@@ -97,6 +126,8 @@ void writeFile(const std::string& path, std::string_view bytes) {
     output.commit();
 }
 
+OutputSet::OutputSet() : guard_(programGuard()) {}
+
 OutputSet::~OutputSet() {
     cleanUp();
     endWriting(this);
@@ -124,7 +155,8 @@ std::string OutputSet::stage(const std::string& path) {
     beginWriting(this);
     // A limit on file size should give an error, not end the program in mid-write.
     std::signal(SIGXFSZ, SIG_IGN);
-    Entry entry{.shown = path, .target = replaceableTarget(path)};
+    Entry entry{.path = path, .shown = path, .target = replaceableTarget(path)};
+    if (guard_ != nullptr) guard_->judge(path);
     entry.staged = createHidden(folderOf(entry.target), path);
     entries_.push_back(entry);
     // The file that is replaced may be private.
@@ -155,37 +187,80 @@ std::string OutputSet::stageFolder(const std::string& folder) {
     return stagingFolders_.emplace_back(name);
 }
 
+void OutputSet::remove(const std::string& path) {
+    beginWriting(this);
+    if (::access(path.c_str(), F_OK) == 0)
+        entries_.push_back({.path = path, .shown = path, .target = path});
+}
+
 void OutputSet::adoptStagedFolders() {
     for (const std::string& staging : stagingFolders_) {
         for (const fs::directory_entry& file : fs::directory_iterator(staging)) {
             const std::string path = folderOf(staging) / file.path().filename();
-            entries_.push_back({path, replaceableTarget(path), file.path()});
+            entries_.push_back({.path = path,
+                                .shown = path,
+                                .target = replaceableTarget(path),
+                                .staged = file.path(),
+                                .guarded = false});
         }
+    }
+}
+
+void OutputSet::judge(Entry& entry) const {
+    replaceableTarget(entry.shown);  // something else may have come to lie there
+    if (guard_ == nullptr || !entry.guarded) return;
+    entry.setAside = guard_->judge(entry.path) == OutputGuard::Verdict::SetAside &&
+                     fileChecksum(entry.target) != fileChecksum(entry.staged);
+}
+
+void OutputSet::backUp(Entry& entry, bool leaveInPlace) {
+    if (::access(entry.target.c_str(), F_OK) != 0) return;
+    const std::string hidden =
+        entry.staged.empty() ? hiddenName(folderOf(entry.target)) : entry.staged;
+    const std::string backup = entry.setAside ? nameToSetAside(entry.target) : hidden + ".old";
+    const bool linked = leaveInPlace && ::link(entry.target.c_str(), backup.c_str()) == 0;
+    if (!linked && std::rename(entry.target.c_str(), backup.c_str()) != 0) cannotWrite(entry.shown);
+    entry.backup = backup;
+}
+
+/// All old files but the first go before any new one comes, and one rename exchanges the first.
+void OutputSet::swapFiles() {
+    const auto isProject = [](const Entry& entry) { return hasExtension(entry.path, ".myofield"); };
+    std::ranges::stable_partition(entries_, isProject);
+    Entry& first = entries_.front();
+    const Descriptor folder(::open(folderOf(first.target).c_str(), O_RDONLY | O_CLOEXEC));
+    if (isProject(first)) awaitTurn(folder);
+    for (Entry& entry : entries_) judge(entry);
+
+    for (std::size_t i = entries_.size() - 1; i > 0; --i) backUp(entries_[i], false);
+    // A single rename needs no way back: nothing can fail after it.
+    if (entries_.size() > 1 || first.setAside || first.staged.empty()) {
+        backUp(first, !first.staged.empty());
+    }
+    for (Entry& entry : entries_) {
+        if (entry.staged.empty()) continue;
+        if (std::rename(entry.staged.c_str(), entry.target.c_str()) != 0) cannotWrite(entry.shown);
+        entry.placed = true;
     }
 }
 
 void OutputSet::commit() {
     adoptStagedFolders();
     for (const Entry& entry : entries_) {
+        if (entry.staged.empty()) continue;
+        if (guard_ != nullptr && entry.guarded) guard_->mark(entry.staged);
         if (!flushToDisk(entry.staged)) cannotWrite(entry.shown);
     }
-    for (Entry& entry : entries_) {
-        replaceableTarget(entry.shown);  // something else may have come to lie there
-        // The last rename needs no way back: nothing can fail after it.
-        if (&entry != &entries_.back() && ::access(entry.target.c_str(), F_OK) == 0) {
-            const std::string backup = entry.staged + ".old";
-            if (::link(entry.target.c_str(), backup.c_str()) != 0 &&
-                std::rename(entry.target.c_str(), backup.c_str()) != 0) {
-                cannotWrite(entry.shown);
-            }
-            entry.backup = backup;
-        }
-        if (std::rename(entry.staged.c_str(), entry.target.c_str()) != 0) cannotWrite(entry.shown);
-        entry.placed = true;
-    }
+    if (!entries_.empty()) swapFiles();
     fs::path flushed;
     for (const Entry& entry : entries_) {
-        if (!entry.backup.empty()) ::unlink(entry.backup.c_str());
+        if (entry.setAside) {
+            guard_->warnings.push_back(concat("the earlier ", entry.path,
+                                              " may hold someone's work, and is kept as ",
+                                              fs::path(entry.backup).filename().string()));
+        } else if (!entry.backup.empty()) {
+            ::unlink(entry.backup.c_str());
+        }
         if (folderOf(entry.target) == flushed) continue;
         flushed = folderOf(entry.target);
         flushToDisk(flushed);

@@ -10,6 +10,8 @@
 // was there before. Symbolic links are followed; devices, pipes and read-only files are refused.
 namespace myofield::io {
 
+class OutputGuard;
+
 /// Throws the Error for that `errno`.
 [[noreturn]] void cannotWrite(const std::string& path, int code = errno);
 
@@ -21,9 +23,13 @@ void checkFolderWritable(const std::string& folder, std::span<const char* const>
 void writeFile(const std::string& path, std::string_view bytes);
 
 /// Files that appear together or not at all. Without commit(), nothing is left behind.
+/// A kill in the midst of commit() can leave some missing, but never old ones beside new ones.
+/// A project is never among the missing.
 class OutputSet {
 public:
-    OutputSet() = default;
+    /// Under the program's guard, if it has one.
+    OutputSet();
+    explicit OutputSet(OutputGuard& guard) : guard_(&guard) {}
     OutputSet(const OutputSet&) = delete;
     OutputSet& operator=(const OutputSet&) = delete;
     ~OutputSet();
@@ -36,22 +42,32 @@ public:
     /// For a library that writes by name: the empty file to fill in place of `path`.
     std::string stage(const std::string& path);
     /// For one that fills a folder: an empty folder whose files will join those in `folder`.
+    /// The guard does not see them.
     std::string stageFolder(const std::string& folder);
+    /// An earlier output that has no successor goes when the others are replaced.
+    void remove(const std::string& path);
     void commit();
 
 private:
     struct Entry {
-        std::string shown;  ///< as the user gave it
+        std::string path;   ///< as it was given
+        std::string shown;  ///< in errors
         std::string target;
-        std::string staged;
+        std::string staged;  ///< empty if the target is only to go
         std::string backup;
+        bool guarded = true;
+        bool setAside = false;  ///< the backup is a person's file, and stays
         bool placed = false;
     };
 
     void adoptStagedFolders();
+    void judge(Entry& entry) const;
+    void swapFiles();
+    static void backUp(Entry& entry, bool leaveInPlace);
     /// Undoes whatever is not committed.
     void cleanUp();
 
+    OutputGuard* guard_;
     std::vector<Entry> entries_;
     std::vector<std::string> madeFolders_;
     std::vector<std::string> stagingFolders_;
