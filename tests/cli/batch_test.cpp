@@ -6,7 +6,9 @@
 #include <QRegularExpression>
 #include <QTemporaryDir>
 #include <csignal>
+#include <filesystem>
 
+#include "core/base/text.hpp"
 #include "core/formats/csv/csv_reader.hpp"
 #include "core/formats/dicom/cine_writer.hpp"
 #include "core/formats/files/input.hpp"
@@ -152,6 +154,29 @@ private Q_SLOTS:
         QCOMPARE(batch("full", {"--no-strain", "--shard", "2/2"}).status, 0);
         QCOMPARE(batch("full", {"--no-strain", "--merge"}).status, 0);
         QCOMPARE(io::readFile(path("full/table.csv")), unbroken_);
+    }
+
+    void aSlurmArrayFitsTheDefaultLimit() {
+        std::string manifest = "id,path\n";
+        for (int row = 0; row < 1200; ++row) manifest += concat(row, ",cohort/p1.nii.gz\n");
+        io::writeFile(path("large.csv"), manifest);
+        QCOMPARE(batch("large", {"--slurm", "1200"}, "large.csv").json()["tasks"].toInt(), 1000);
+        QVERIFY(io::readFile(path("large/submit.sh")).find("--array=1-1000 ") != std::string::npos);
+    }
+
+    // Version 0.1.0 wrote the folder, whose PDFs and sheets are left out. p2 has imported labels.
+    void aFolderOfTheFirstReleaseResumes() {
+        std::filesystem::copy(QFINDTESTDATA("../data/batch-0.1.0").toStdString(), path("old"),
+                              std::filesystem::copy_options::recursive);
+        const std::string table = io::readFile(path("old/results/table.csv"));
+        const CliRun run = batch("old/results", {"--no-strain", "--keep"}, "old/cohort");
+        QVERIFY2(run.status == 0, qPrintable(run.err));
+        QCOMPARE(run.json()["resumed"].toInt(), 0);
+        QCOMPARE(run.json()["analysed"].toInt(), 2);
+        QCOMPARE(io::readFile(path("old/results/table.earlier-1.csv")), table);
+        QCOMPARE(cell("old/results", 1, "lv_edv_ml"), "153.35");
+        QCOMPARE(cell("old/results", 1, "lv_mass_g"), "127.93");
+        QCOMPARE(batch("old/results", {"--no-strain"}, "old/cohort").json()["resumed"].toInt(), 2);
     }
 
     void keptFilesNameNoPatientAndTakeCorrections() {

@@ -6,6 +6,7 @@
 
 #include <QTemporaryDir>
 #include <filesystem>
+#include <fstream>
 #include <set>
 
 #include "core/formats/files/input.hpp"
@@ -114,7 +115,7 @@ private Q_SLOTS:
         QVERIFY(io::readFile("heart/labels.nii.gz") == truth && !fs::exists("heart/report.json"));
 
         QCOMPARE(analyze("edited").status, 0);
-        test::overwrite("edited/labels.nii.gz", truth);
+        std::ofstream("edited/labels.nii.gz") << truth;
         QVERIFY(analyze("edited").refused(1, "labels.nii.gz: it has been edited"));
         // Many editors write a new file and rename it.
         io::writeFile("edited/labels.nii.gz", truth);

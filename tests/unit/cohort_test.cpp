@@ -5,6 +5,7 @@
 #include <QStringEncoder>
 #include <QTemporaryDir>
 #include <csignal>
+#include <filesystem>
 #include <set>
 
 #include "core/formats/csv/csv.hpp"
@@ -12,6 +13,7 @@
 #include "core/formats/files/input.hpp"
 #include "core/work/cohort/batch.hpp"
 #include "core/work/cohort/names.hpp"
+#include "core/work/cohort/table.hpp"
 #include "tests/support/damage.hpp"
 #include "tests/support/test_support.hpp"
 
@@ -151,6 +153,37 @@ private Q_SLOTS:
         VERIFY_ERROR(manifest("PK\3\4"), "it is not text");
     }
 
+    void ordinaryHeadingsWork() {
+        for (const char* text :
+             {"subject_id,path,Height,Weight,HR,ed,es\ns1,a,175,70,60,1,9",
+              "Participant ID;Folder;Height [m];Body weight, kg;HR (/min);ED frame;ES\n"
+              "s1;a;1,75;70;60;1;9",
+              "PatientID,PATH,HEIGHT,weight in g,Heart rate,End-diastole,ES (phase)\n"
+              "s1,a,1.75,70000,60 bpm,1,9",
+              "subject,path,height_cm,wt_kg,heart_rate,ed_index,es_phase\ns1,a,1.75 "
+              "m,70kg,60,1,9"}) {
+            QCOMPARE(
+                understood(manifest(text)),
+                "s1|a|ed_phase 1, es_phase 9, height_cm 175, weight_kg 70, heart_rate_bpm 60|\n");
+        }
+        QCOMPARE(understood(manifest("path,Height (in),Weight (lbs)\na,70,100")),
+                 "a|a|height_cm 177.8, weight_kg 45.3592|\n");
+        QCOMPARE(understood(manifest("patient_id,study_id,path,LV EF\np,s,a,50")), "s|a||p|50\n");
+    }
+
+    void unclearHeadingsAreNamed() {
+        VERIFY_ERROR(manifest("path,Height (ft)\na,6"), "the heading 'Height (ft)' is unclear");
+        VERIFY_ERROR(manifest("path,ED (ms)\na,6"), "'ED (ms)' is unclear: make it 'ed_phase'");
+        VERIFY_ERROR(manifest("path,hieght\na,170"), "'hieght' is unclear: make it 'height_cm'");
+        VERIFY_ERROR(manifest("path,Height\na,70"), "'70' could be centimetres or inches");
+        VERIFY_ERROR(manifest("TrialID,path\nt1,a\nt2,b"), "'TrialID' is unclear: make it 'id'");
+        QCOMPARE(understood(manifest("TrialID,path,id\nt1,a")), "a|a||t1\n");
+        QVERIFY(manifest("site id,path,patient age\nx,a,1\nx,b,2").warnings.empty());
+        QVERIFY(manifest("path,weight at scan\na,70")
+                    .warnings.at(0)
+                    .starts_with("the column 'weight at scan' is only copied"));
+    }
+
     void damagedManifestsAreReadOrRefused() {
         const std::string text =
             "Title\r\nid;path;stack;lv;rv_x;rv_y;rv_slice;note\r\np1;a;0;1,5 2 "
@@ -165,7 +198,8 @@ private Q_SLOTS:
                 std::set<std::string> names;
                 for (const Entry& entry : cohort.entries) {
                     sound = sound && names.insert(entry.name).second && !entry.id.empty() &&
-                            entry.stack >= 0 && entry.name.find('/') == std::string::npos &&
+                            entry.stack.value_or(0) >= 0 &&
+                            entry.name.find('/') == std::string::npos &&
                             !entry.name.starts_with('.') &&
                             entry.extras.size() == cohort.extraColumns.size();
                 }
@@ -307,8 +341,97 @@ private Q_SLOTS:
         mergeResults(cohort, batch.options, at("out"));
         QCOMPARE(statuses("table.partial.csv"), "a:ok b:missing c:ok d:missing");
 
-        put("out/records/a.record", "myofield-record 2\n");
+        put("out/records/a.record", "myofield-record 3\n");
         VERIFY_ERROR(runBatch(cohort, batch, at("out")), "a newer Myofield");
+    }
+
+    void rowsFollowTheirImagesNotTheirNames() {
+        namespace fs = std::filesystem;
+        const auto time = fs::last_write_time(at("cohort/a/1.dcm"));
+        for (const char* name : {"one/a", "one/b", "two/a", "two/b", "copy/a", "copy/b"}) {
+            put(name, name[0] == 'c' ? concat("one/", name[5]) : name);
+            fs::last_write_time(at(name), time);
+        }
+        const auto resumed = [&](const char* root, const char* height = "170") {
+            const Cohort cohort = manifest(concat("path,height\na,", height, "\nb"), {at(root)});
+            return runBatch(cohort, pretending([](const Entry&) {}), at("out")).resumed;
+        };
+        QCOMPARE(resumed("one"), 0);
+        QCOMPARE(resumed("copy"), 2);
+        QCOMPARE(resumed("two"), 0);
+        fs::rename(at("two/a"), at("two/c"));
+        fs::rename(at("two/b"), at("two/a"));
+        fs::rename(at("two/c"), at("two/b"));
+        QCOMPARE(resumed("two"), 0);
+        QCOMPARE(resumed("two", ""), 1);
+    }
+
+    void notesInTheTableFollowTheirStudies() {
+        const Batch batch = pretending([](const Entry&) {});
+        const auto run = [&](const char* text) {
+            return runBatch(manifest(text), batch, at("out"));
+        };
+        QVERIFY(run("id,path,name\n007,a,Doe\n8,a,Roe").warnings.empty());
+        // As a spreadsheet saves it: sorted, with semicolons, and without the id's zeros.
+        const std::string edited =
+            "\ufeffid;status;name;Seen by;\r\n8;ok;Roe;;\r\n7;good;Doe;\"A; B\";again\r\n";
+        put("out/table.csv", edited);
+        for (const std::size_t warnings : {1, 0}) {
+            QCOMPARE(run("id,path\n6,a\n007,a\n8,a").warnings.size(), warnings);
+            const auto rows = io::parseCsv(io::readFile(at("out/table.csv")), ',').rows;
+            const auto added = [&](int row) {
+                const std::vector<std::string>& cells = rows.at(row).cells;
+                return join({cells.begin() + std::ssize(ownColumns()), cells.end()}, "|");
+            };
+            QCOMPARE(added(0), "Seen by|notes");
+            QCOMPARE(added(1), "|");
+            QCOMPARE(added(2), "A; B|again");
+        }
+        QCOMPARE(io::readFile(at("out/table.earlier-1.csv")), edited);
+    }
+
+    void aProjectSavedDuringItsAnalysisIsKeptAndMeasured() {
+        const std::string project = "out/analyses/a/study.myofield";
+        Batch batch = pretending({});
+        batch.hire = [&](const ResultsFolder&) {
+            return Analyst{[&](const Entry&) -> Analyst::Solve {
+                               const std::string read =
+                                   has(project) ? io::readFile(at(project)) : "";
+                               return [&, read] {
+                                   if (read.empty()) put(project, "the reader's");
+                                   return StudyResult{{.cells = {{"status", "ok"}}},
+                                                      {{at(project), read + ", measured"}}};
+                               };
+                           },
+                           "cpu"};
+        };
+        runBatch(lettered("a"), batch, at("out"));
+        QCOMPARE(io::readFile(at(project)), "the reader's, measured");
+        QCOMPARE(statuses("table.csv"), "a:ok");
+    }
+
+    void noInputLiesAmongTheResults() {
+        put("out/analyses/a/labels.nii.gz");
+        VERIFY_ERROR(runBatch(manifest("path,labels\na,../out/analyses/a/labels.nii.gz"),
+                              pretending({}), at("out")),
+                     "is an input, which is never changed");
+    }
+
+    void anUnusableStudyHasNoFigures() {
+        Json report = Json::parse(R"({"usable": true, "model": "m", "warnings": [], "flags": [],
+            "ed_phase": 2, "lv": {"ef_percent": 50, "ef_interval": [45, 56]},
+            "wall_thickness_mm": {"ed": [7, 8]},
+            "strain": {"segments": [{"segment": 3, "radial_percent": 40}]}})");
+        std::map<std::string, std::string> cells = reportCells(report);
+        const auto row = [&] {
+            return concat(cells["usable"], '|', cells["model"], '|', cells["ed_phase"], '|',
+                          cells["lv_ef_percent"], '|', cells["lv_ef_high_percent"], '|',
+                          cells["aha2_ed_thickness_mm"], '|', cells["aha3_radial_percent"]);
+        };
+        QCOMPARE(row(), "true|m|2|50.00|56.00|8.00|40.00");
+        report["usable"] = false;
+        cells = reportCells(report);
+        QCOMPARE(row(), "false|m|2||||");
     }
 
     void onlyShardsOfOneCountShareAFolder() {

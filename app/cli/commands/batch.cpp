@@ -7,6 +7,7 @@
 #include "core/base/printable.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/work/cohort/slurm_script.hpp"
+#include "core/work/cohort/table_files.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -91,6 +92,7 @@ Reply listStudies(const cohort::Cohort& studies) {
         const std::string choices = cohort::choicesText(entry);
         std::string line = concat(entry.id, ": ", entry.input, found ? "" : " (not there)",
                                   choices.empty() ? "" : ", ", choices);
+        if (!entry.labels.empty()) line += ", labels " + entry.labels;
         for (std::size_t i = 0; i < entry.extras.size(); ++i) {
             line += concat(" | ", studies.extraColumns[i], ": ", entry.extras[i]);
         }
@@ -98,6 +100,7 @@ Reply listStudies(const cohort::Cohort& studies) {
         list.push_back(Json::object({{"id", entry.id},
                                      {"path", entry.input},
                                      {"found", found},
+                                     {"labels", entry.labels},
                                      {"choices", choices},
                                      {"extra_cells", entry.extras}}));
     }
@@ -106,16 +109,18 @@ Reply listStudies(const cohort::Cohort& studies) {
 }
 
 Reply writeSubmitScript(const Arguments& arguments, const cohort::Cohort& studies,
-                        const cohort::Batch& batch, const std::string& output) {
+                        const cohort::Batch& batch, const std::string& output,
+                        std::vector<std::string>& warnings) {
     const int tasks = arguments.integer("slurm").value_or(0);
     if (tasks < 1) throw UsageError(concat("--slurm must be 1 or more, not ", tasks));
     if (!batch.replace) cohort::refuseMixing(studies, batch.options, output);
 
+    const int wanted = std::min(tasks, static_cast<int>(studies.entries.size()));
     cohort::SlurmJob job{.folder = fs::current_path(),
                          .command = {fs::read_symlink("/proc/self/exe"), "batch",
                                      fs::absolute(arguments.operands().at(0))},
                          .logs = fs::absolute(output) / "logs",
-                         .tasks = std::min(tasks, static_cast<int>(studies.entries.size())),
+                         .tasks = std::min(wanted, cohort::SlurmJob::mostTasks),
                          .cores = arguments.threads()};
     std::vector<Flag> flags = batchJobFlags();
     flags.insert(flags.end(), commonFlags().begin(), commonFlags().end());
@@ -130,7 +135,14 @@ Reply writeSubmitScript(const Arguments& arguments, const cohort::Cohort& studie
             concat("--", parameter.name, '=', parameter.valueText(parameter.value)));
     }
 
+    if (job.tasks < wanted) {
+        warnings.push_back(concat("Slurm takes at most ", job.tasks,
+                                  " tasks in an array by default, ",
+                                  "so the studies are shared among that many"));
+    }
+
     cohort::ResultsFolder folder(output);
+    folder.refuseInputs(studies);
     folder.create();
     const std::string script = folder.pathOf("submit.sh");
     io::OutputSet files;
@@ -157,6 +169,7 @@ Reply tallyReply(const cohort::Tally& tally, bool strict) {
                               {"analysed", analysed},
                               {"resumed", tally.resumed},
                               {"failed", problemList(tally.failed)},
+                              {"unusable", problemList(tally.unusable)},
                               {"missing", problemList(tally.missing)},
                               {"table", tally.table.empty() ? Json() : Json(tally.table)}})};
     if (!tally.backend.empty()) reply.fields["backend"] = tally.backend;
@@ -167,10 +180,11 @@ Reply tallyReply(const cohort::Tally& tally, bool strict) {
     for (const auto& study : tally.missing) {
         reply.text += concat("Missing: ", study.id, ": ", study.reason, '\n');
     }
-    reply.text += concat("Analysed ", analysed, " of ", tally.studies, " studies; ",
-                         tally.failed.size(), " failed\n",
-                         tally.table.empty() ? "Once every shard is done, --merge writes the table"
-                                             : "Wrote " + tally.table);
+    reply.text += concat(
+        "Analysed ", analysed, " of ", tally.studies, " studies; ", tally.failed.size(), " failed",
+        tally.unusable.empty() ? "" : concat("; ", tally.unusable.size(), " not usable"), '\n',
+        tally.table.empty() ? "Once every shard is done, --merge writes the table"
+                            : "Wrote " + tally.table);
     if (!tally.missing.empty()) {
         reply.failure = concat("the table is not whole: ", tally.missing.size(), " of ",
                                tally.studies, " studies are missing, the first being ",
@@ -183,33 +197,41 @@ Reply tallyReply(const cohort::Tally& tally, bool strict) {
     return reply;
 }
 
+void addFirstFew(const std::vector<std::string>& lines, const char* kind,
+                 std::vector<std::string>& warnings) {
+    constexpr std::size_t mostNamed = 10;
+    std::copy_n(lines.begin(), std::min(lines.size(), mostNamed), std::back_inserter(warnings));
+    if (lines.size() <= mostNamed) return;
+    warnings.push_back(concat("and ", lines.size() - mostNamed, " more ", kind));
+}
+
 Reply runBatchCommand(const Arguments& arguments) {
     const cohort::Batch batch = batchFrom(arguments);
     const std::string output = arguments.has("list") ? arguments.text("output").value_or("")
                                                      : arguments.required("output");
     const cohort::Cohort studies = cohortFrom(arguments, output);
 
-    std::vector<std::string> warnings;
-    constexpr std::size_t mostNamed = 10;
-    for (std::size_t i = 0; i < std::min(studies.skipped.size(), mostNamed); ++i) {
-        warnings.push_back(
-            concat("skipped ", studies.skipped[i].file, ": ", studies.skipped[i].reason));
-    }
-    if (studies.skipped.size() > mostNamed) {
-        warnings.push_back(concat("skipped ", studies.skipped.size() - mostNamed, " more files"));
-    }
+    std::vector<std::string> skipped;
+    skipped.reserve(studies.skipped.size());
+    for (const auto& [file, why] : studies.skipped)
+        skipped.push_back(concat("skipped ", file, ": ", why));
+    std::vector<std::string> warnings = studies.warnings;
+    addFirstFew(skipped, "skipped files", warnings);
 
     Reply reply;
     if (arguments.has("list")) {
         reply = listStudies(studies);
     } else if (arguments.has("slurm")) {
-        reply = writeSubmitScript(arguments, studies, batch, output);
+        reply = writeSubmitScript(arguments, studies, batch, output, warnings);
     } else {
         const cohort::Tally tally = arguments.has("merge")
                                         ? cohort::mergeResults(studies, batch.options, output)
                                         : cohort::runBatch(studies, batch, output);
         for (const auto& study : tally.failed)
             warnings.push_back(concat(study.id, " failed: ", study.reason));
+        for (const auto& study : tally.unusable)
+            warnings.push_back(concat(study.id, " is not usable: ", study.reason));
+        addFirstFew(tally.warnings, "files that are kept like these", warnings);
         reply = tallyReply(tally, arguments.has("strict"));
     }
     reply.fields["warnings"] = warnings;

@@ -38,7 +38,7 @@ std::shared_ptr<const Stack> pseudonymous(const Stack& original, const Entry& en
                       .heightCm = original.subject.heightCm,
                       .weightKg = original.subject.weightKg};
     stack->description.clear();  // free text
-    for (std::string& warning : stack->warnings) warning = withoutFileNames(warning, entry);
+    for (std::string& warning : stack->warnings) warning = withoutInputPaths(warning, entry);
     return stack;
 }
 
@@ -46,14 +46,16 @@ StudyResult resultOf(const Entry& entry, const Options& options, const ResultsFo
                      const std::shared_ptr<const Stack>& stack, project::Project project,
                      const Backend& backend) {
     report::Report report = pipeline::analyse(stack, project, options.withStrain, backend).report;
-    StudyResult result{{.cells = reportCells(report)}};
-    result.record.cells.insert({{"status", "ok"}, {"backend", backend.name()}});
+    StudyResult result{{.cells = reportCells(toJson(report))}};
+    result.record.cells.insert({{"status", "ok"},
+                                {"backend", backend.name()},
+                                {"slices", concat(report.labels.slices())},
+                                {"phases", concat(report.labels.phases())}});
 
     // Files that an earlier run kept must not fall behind the table.
     const std::string kept = folder.keptFolder(entry);
     if (options.keep || ::access(kept.c_str(), F_OK) == 0) {
         result.files = pipeline::encodeResults(kept, report, project, backend.threads());
-        result.record.project = checksumText(result.files.back().bytes);
     }
     const std::string name = ResultsFolder::sheetName(entry);
     result.files.push_back(
@@ -67,8 +69,9 @@ StudyResult resultOf(const Entry& entry, const Options& options, const ResultsFo
 
 Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& backend) {
     const auto load = [options, &folder, backend](const Entry& entry) -> Analyst::Solve {
-        const std::shared_ptr<const Stack> stack = load::pickStack(
-            load::loadStudy(entry.input, {}, backend.threads()), entry.stack, entry.input);
+        const std::shared_ptr<const Stack> stack =
+            load::pickStack(load::loadStudy(entry.input, {}, backend.threads()),
+                            entry.stack.value_or(0), entry.input);
         project::Project project =
             pipeline::startingProject(folder.keptFolder(entry), *stack, entry.input);
         applyChoices(entry, options, project);
@@ -79,7 +82,15 @@ Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const B
     return {load, backend.name(), backend.fallbackReason()};
 }
 
-std::string withoutFileNames(std::string message, const Entry& entry) {
+bool holdsPersonsWork(const std::string& project) {
+    try {
+        return project::holdsReadersWork(project);
+    } catch (const Error&) {
+        return true;  // a damaged or newer one may
+    }
+}
+
+std::string withoutInputPaths(std::string message, const Entry& entry) {
     const std::string path = printable(entry.input) + ": ";
     if (const std::size_t at = message.find(path); at != std::string::npos) {
         message.replace(at, path.size(), at == 0 ? "" : "the study: ");

@@ -10,7 +10,7 @@ namespace myofield::cohort {
 
 /// The work on a study, in two steps that may overlap those of another. It writes nothing.
 struct Analyst {
-    /// Gives the record's cells and its project's checksum, and the files.
+    /// Gives the record's cells, and the files.
     using Solve = std::function<StudyResult()>;
 
     std::function<Solve(const Entry&)> load;
@@ -21,7 +21,10 @@ struct Analyst {
 /// Its results name no patient. `folder` has to outlive it.
 Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& backend);
 
+/// Whether a project lies there that is more than an analysis.
+bool holdsPersonsWork(const std::string& project);
+
 /// Without the names of the study's files and folders, which are often the patient's.
-std::string withoutFileNames(std::string message, const Entry& entry);
+std::string withoutInputPaths(std::string message, const Entry& entry);
 
 }  // namespace myofield::cohort

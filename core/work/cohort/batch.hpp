@@ -25,12 +25,14 @@ struct Problem {
 };
 
 struct Tally {
-    int studies = 0;  ///< in the shard
+    int studies = 0;  ///< the shard's rows
     int resumed = 0;  ///< were analysed already
     std::vector<Problem> failed;
-    std::vector<Problem> missing;  ///< have no row
-    std::string table;             ///< its path; empty after one shard of several
-    std::string backend;           ///< empty if there was nothing to do
+    std::vector<Problem> unusable;  ///< were analysed, but have no figures
+    std::vector<Problem> missing;   ///< have no result
+    std::vector<std::string> warnings;
+    std::string table;    ///< its path; empty after one shard of several
+    std::string backend;  ///< empty if there was nothing to do
     std::string cpuReason;
 };
 

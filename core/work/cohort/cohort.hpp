@@ -11,11 +11,13 @@
 namespace myofield::cohort {
 
 struct Entry {
-    std::string id;     ///< unique, in UTF-8
-    std::string name;   ///< of its files: unique too, and safe on any file system
-    std::string given;  ///< its path within the folder, or as the manifest has it
-    std::string input;  ///< its path from here
-    int stack = 0;
+    std::string id;        ///< unique, in UTF-8
+    std::string name;      ///< of its files: unique too, and safe on any file system
+    std::string keptName;  ///< of its folder in analyses/, if that is not `name`
+    std::string given;     ///< its path within the folder, or as the manifest has it
+    std::string input;     ///< its path from here
+    std::string labels;    ///< a file to import in place of an analysis; mostly empty
+    std::optional<int> stack;
     std::optional<analysis::Click> lv;
     std::optional<analysis::Click> rv;
     study::Settings settings;         ///< but for `papillary`, which is the whole batch's
@@ -26,6 +28,7 @@ struct Cohort {
     std::vector<Entry> entries;  ///< in the order of the table; never empty
     std::vector<std::string> extraColumns;
     std::vector<SkippedFile> skipped;
+    std::vector<std::string> warnings;
 };
 
 /// Results within the folder, those in `output` among them, are passed over.
@@ -39,10 +42,13 @@ struct ManifestOptions {
 /// Whatever is ambiguous gives an Error that names the line, the value and the fix.
 Cohort readManifest(const std::string& path, const ManifestOptions& options = {});
 
-/// What the entry asks for beyond its path, as "stack 1, lv 131,124,5"; empty if nothing.
+/// What the entry asks for beyond its paths, as "stack 1, lv 131,124,5"; empty if nothing.
 std::string choicesText(const Entry& entry);
 
-/// Changes with the entry's choices, and with the name, size or time of any of its files.
-std::string fingerprint(const Entry& entry);
+/// A checksum of the names, sizes, inodes and times of its files. It is quick, and changes with any
+/// write, rename or copy.
+std::string fileStamp(const Entry& entry);
+/// A checksum of all their bytes, which tells a mere copy from other images.
+std::string contentsChecksum(const Entry& entry);
 
 }  // namespace myofield::cohort

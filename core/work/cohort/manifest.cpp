@@ -56,7 +56,8 @@ std::string tidiedPath(std::string path, const fs::path& root) {
 
 /// A path on a Windows drive or share lies under `root` if that is the drive itself, or has the
 /// name of one of the path's folders. Anything looser could pick another patient's study.
-fs::path fromWindows(const ManifestRow& row, const std::string& path, const fs::path& root) {
+fs::path fromWindows(const ManifestRow& row, const char* column, const std::string& path,
+                     const fs::path& root) {
     std::error_code ignored;
     const std::string rootFolder = lowerCase(fs::canonical(root, ignored).filename().string());
     std::vector<fs::path> places{
@@ -71,15 +72,16 @@ fs::path fromWindows(const ManifestRow& row, const std::string& path, const fs::
     std::erase_if(places, [](const fs::path& place) { return !isThere(place); });
     if (places.size() == 1) return places.front();
     if (places.empty() && anchored) return likeliest;  // its row will say that it is absent
-    row.refuse("path",
+    row.refuse(column,
                "is a Windows path with no single counterpart here: make it relative, or give "
                "--root the place of its drive or of one of its folders");
 }
 
-fs::path located(const ManifestRow& row, const std::string& path, const fs::path& root) {
+std::string located(const ManifestRow& row, const char* column, const fs::path& root) {
+    const std::string path = tidiedPath(row.text(column), root);
     const bool drive = path.size() > 2 && path[1] == ':' && path[2] == '/';
     if ((drive || path.starts_with("//")) && !isThere(root / path)) {
-        return fromWindows(row, path, root);
+        return fromWindows(row, column, path, root);
     }
     const char* home = std::getenv("HOME");
     return path.starts_with("~/") && home != nullptr ? home / fs::path(path.substr(2))
@@ -87,25 +89,25 @@ fs::path located(const ManifestRow& row, const std::string& path, const fs::path
 }
 
 Entry entryOf(const ManifestRow& row, const fs::path& root) {
-    for (const char* column : {"path", "id"}) {
+    for (const char* column : {"path", "id", "labels"}) {
         if (row.text(column) != printable(row.text(column))) {
             row.refuse(column, "holds a line break, a tab or the like: remove it");
         }
     }
-    const std::string path = tidiedPath(row.required("path"), root);
     return {.id = row.text("id"),
-            .given = path,
-            .input = located(row, path, root),
-            .stack = row.index("stack").value_or(0),
+            .given = tidiedPath(row.required("path"), root),
+            .input = located(row, "path", root),
+            .labels = row.isBlank("labels") ? "" : located(row, "labels", root),
+            .stack = row.index("stack"),
             .lv = row.click("lv"),
             .rv = row.click("rv"),
             .settings = {.edPhase = row.index("ed_phase"),
                          .esPhase = row.index("es_phase"),
                          .baseSlice = row.index("base_slice"),
                          .apexSlice = row.index("apex_slice"),
-                         .heightCm = row.number("height_cm"),
-                         .weightKg = row.number("weight_kg"),
-                         .heartRateBpm = row.number("heart_rate_bpm")}};
+                         .heightCm = row.quantity("height_cm"),
+                         .weightKg = row.quantity("weight_kg"),
+                         .heartRateBpm = row.quantity("heart_rate_bpm")}};
 }
 
 void carryExtras(const ManifestLayout& layout, Cohort& cohort) {
@@ -138,7 +140,7 @@ void refuseRepeatedIds(const ManifestLayout& layout, const Cohort& cohort) {
 Cohort cohortOf(const std::string& text, const fs::path& root) {
     const ManifestLayout layout = layOutManifest(
         text, [&](const std::string& line) { return isThere(root / tidiedPath(line, root)); });
-    Cohort cohort;
+    Cohort cohort{.warnings = layout.warnings};
     cohort.entries.reserve(layout.rows.size());
     for (const io::CsvRow& row : layout.rows)
         cohort.entries.push_back(entryOf({layout, row}, root));

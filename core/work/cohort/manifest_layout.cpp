@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/base/error.hpp"
 
@@ -10,41 +11,6 @@ namespace {
 
 constexpr std::size_t mostTitleRows = 50;
 constexpr std::size_t mostColumns = 2000;
-
-/// Each column's name, then what else it may be called.
-const std::vector<std::vector<std::string>>& knownColumns() {
-    static const std::vector<std::vector<std::string>> columns{
-        {"path", "input", "folder", "directory", "dir", "file", "file_name", "file_path",
-         "study_path", "study_folder", "dicom_folder", "dicom_path", "input_path"},
-        {"id", "study_id", "case_id"},
-        {"stack"},
-        {"lv"},
-        {"lv_x"},
-        {"lv_y"},
-        {"lv_slice"},
-        {"rv"},
-        {"rv_x"},
-        {"rv_y"},
-        {"rv_slice"},
-        {"ed_phase"},
-        {"es_phase"},
-        {"base_slice"},
-        {"apex_slice"},
-        {"height_cm"},
-        {"weight_kg"},
-        {"heart_rate_bpm"}};
-    return columns;
-}
-
-/// "Height (cm)" and "height_cm" are the same heading.
-std::string headingKey(const std::string& heading) {
-    std::string key = lowerCase(heading);
-    for (std::size_t at = 0; (at = key.find("\u00a0", at)) != std::string::npos;) key.erase(at, 2);
-    std::erase_if(key, [](char c) {
-        return std::string_view(" \t\n_-.:*()[]").find(c) != std::string_view::npos;
-    });
-    return key;
-}
 
 /// With what cannot be seen in a spreadsheet gone from both ends.
 std::string trimmedCell(std::string_view cell) {
@@ -71,15 +37,17 @@ io::CsvRows filledRows(const std::string& text, char separator) {
     return parsed;
 }
 
-/// The cells that go by the column's own name, or failing that by another of its names.
-std::vector<std::size_t> placesOf(const std::vector<std::string>& names, const io::CsvRow& header) {
-    std::vector<std::size_t> places;
-    for (const std::string& name : names) {
-        const std::string key = headingKey(name);
-        for (std::size_t i = 0; i < std::min(header.cells.size(), mostColumns); ++i) {
-            if (headingKey(header.cells[i]) == key) places.push_back(i);
-        }
-        if (name == names.front() && !places.empty()) break;
+/// For each column that the row names, the places of the headings that fit it best.
+std::map<std::string, std::vector<std::size_t>> placesIn(const io::CsvRow& header) {
+    std::map<std::string, std::vector<std::size_t>> places;
+    std::map<std::string, int> bestRanks;
+    for (std::size_t i = 0; i < std::min(header.cells.size(), mostColumns); ++i) {
+        const std::optional<Heading> heading = knownHeading(header.cells[i]);
+        if (!heading) continue;
+        int& best = bestRanks.emplace(heading->column, heading->rank).first->second;
+        if (heading->rank < best) places[heading->column].clear();
+        best = std::min(best, heading->rank);
+        if (heading->rank == best) places[heading->column].push_back(i);
     }
     return places;
 }
@@ -96,11 +64,9 @@ Splitting splitBy(const std::string& text, char separator) {
     Splitting split{filledRows(text, separator)};
     const std::vector<io::CsvRow>& rows = split.parsed.rows;
     for (std::size_t i = 0; i < std::min(rows.size(), mostTitleRows + 1); ++i) {
-        if (placesOf(knownColumns().front(), rows[i]).empty()) continue;
-        const std::size_t known =
-            std::count_if(knownColumns().begin(), knownColumns().end(),
-                          [&](const auto& names) { return !placesOf(names, rows[i]).empty(); });
-        if (known <= split.merit[0]) continue;
+        const auto places = placesIn(rows[i]);
+        const std::size_t known = places.size();
+        if (!places.contains("path") || known <= split.merit[0]) continue;
         const std::size_t width = rows[i].cells.size();
         const bool fits =
             std::all_of(rows.begin() + static_cast<std::ptrdiff_t>(i), rows.end(),
@@ -128,14 +94,45 @@ void findColumns(const io::CsvRow& header, ManifestLayout& layout) {
         fail("line ", header.line, ": it has more than ", mostColumns, " columns");
     }
     layout.headings = header.cells;
-    for (const std::vector<std::string>& names : knownColumns()) {
-        const std::vector<std::size_t> places = placesOf(names, header);
+    for (const auto& [column, places] : placesIn(header)) {
         if (places.size() > 1) {
             fail("line ", header.line, ": both '", header.cells[places[0]], "' and '",
-                 header.cells[places[1]], "' could be the ", names.front(),
-                 ": give the right column, and no other, the heading '", names.front(), "'");
+                 header.cells[places[1]], "' could be the ", column,
+                 ": give the right column, and no other, the heading '", column, "'");
         }
-        if (!places.empty()) layout.columns[names.front()] = places.front();
+        layout.columns[column] = places.front();
+    }
+}
+
+bool couldHoldIds(const ManifestLayout& layout, std::size_t place) {
+    std::set<std::string> seen{""};
+    return std::ranges::all_of(
+        layout.rows, [&](const io::CsvRow& row) { return seen.insert(row.cells[place]).second; });
+}
+
+/// A heading that is not understood would leave a default in force unnoticed, or make ids of
+/// folder names, which are often the patients'.
+void nameUnclearHeadings(int line, ManifestLayout& layout) {
+    const auto lacks = [&](const std::optional<std::string>& column) {
+        return column && !layout.columns.contains(*column) ? *column : "";
+    };
+    for (std::size_t place = 0; place < layout.headings.size(); ++place) {
+        const std::string heading = layout.headings[place].substr(0, 200);
+        if (knownHeading(heading)) continue;
+        const std::string misnamed = lacks(misnamedColumn(heading));
+        const std::string recalled = lacks(recalledColumn(heading));
+        if (misnamed == "id" || (recalled == "id" && couldHoldIds(layout, place))) {
+            fail("line ", line, ": the heading '", heading,
+                 "' is unclear: make it 'id' if it names ",
+                 "the studies, or add an empty column 'id' to name them after their paths");
+        }
+        if (!misnamed.empty()) {
+            fail("line ", line, ": the heading '", heading, "' is unclear: make it '", misnamed,
+                 "' and give the values to match, or name it otherwise to have it only copied");
+        }
+        if (recalled.empty() || recalled == "id") continue;
+        layout.warnings.push_back(concat("the column '", heading, "' is only copied: head it '",
+                                         recalled, "' if the analysis is to use it"));
     }
 }
 
@@ -173,6 +170,7 @@ ManifestLayout layOutManifest(const std::string& text,
         layout.rows.push_back(std::move(row));
     }
     if (layout.rows.empty()) fail("it lists no study below its header");
+    nameUnclearHeadings(rows[split.header].line, layout);
     return layout;
 }
 

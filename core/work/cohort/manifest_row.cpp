@@ -34,6 +34,10 @@ std::string ManifestRow::text(const std::string& column) const {
     return quoted ? cell.substr(quote + 1, cell.size() - quote - 2) : cell;
 }
 
+bool ManifestRow::isBlank(const std::string& column) const {
+    return meansNoValue(text(column));
+}
+
 std::string ManifestRow::required(const std::string& column) const {
     if (text(column).empty()) {
         const auto filled = std::find_if(row_.cells.begin(), row_.cells.end(),
@@ -69,6 +73,26 @@ int ManifestRow::indexIn(const std::string& column, double value) const {
 std::optional<double> ManifestRow::number(const std::string& column) const {
     if (meansNoValue(text(column))) return std::nullopt;
     return numberIn(column, text(column));
+}
+
+std::optional<double> ManifestRow::quantity(const std::string& column) const {
+    const std::string cell = text(column);
+    if (meansNoValue(cell)) return std::nullopt;
+    const std::size_t end = cell.find_last_of("0123456789") + 1;
+    const std::string unit = join(wordsOf(cell.substr(end), "\u00a0"), "");
+    if (const std::optional<double> scale = unitScale(column, unit)) {
+        return *scale * numberIn(column, cell.substr(0, end));
+    }
+    const double value = numberIn(column, cell);
+    const std::string& heading = layout_.headings[layout_.columns.at(column)];
+    if (const auto scale = knownHeading(heading).value_or(Heading()).scale) return *scale * value;
+    if (column != "height_cm") return value;
+    // Nobody is under 3 cm tall, but an adult's height in inches is a baby's in centimetres.
+    if (value >= 48 && value <= 90) {
+        refuse(column,
+               "could be centimetres or inches: head the column 'height_cm' or 'height_in'");
+    }
+    return value < 3 ? 100 * value : value;
 }
 
 std::optional<int> ManifestRow::index(const std::string& column) const {

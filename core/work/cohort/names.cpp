@@ -1,13 +1,11 @@
 #include "core/work/cohort/names.hpp"
 
-#include <array>
-#include <cstdio>
 #include <map>
 #include <set>
 
 #include "core/base/printable.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/files/compression.hpp"
+#include "core/formats/files/guard.hpp"
 #include "core/formats/files/input.hpp"
 
 namespace myofield::cohort {
@@ -39,7 +37,7 @@ std::string withoutExtension(const std::string& name) {
 
 std::string candidateId(const Entry& entry, int attempt) {
     if (attempt == 0) return withoutExtension(entry.given.substr(entry.given.rfind('/') + 1));
-    return attempt == 1 ? entry.given : concat(entry.given, " stack ", entry.stack);
+    return attempt == 1 ? entry.given : concat(entry.given, " stack ", entry.stack.value_or(0));
 }
 
 std::string plainName(const std::string& id) {
@@ -80,16 +78,10 @@ void nameFiles(std::vector<Entry>& entries) {
     for (Entry& entry : entries) {
         entry.name = plainName(entry.id);
         if (entry.name != entry.id || uses[lowerCase(entry.id)] > 1) {
-            entry.name += '~' + checksumText(entry.id);
+            entry.name += '~' + io::checksumText(entry.id);
         }
         while (!taken.insert(lowerCase(entry.name)).second) entry.name += '~';
     }
-}
-
-std::string checksumText(std::string_view bytes) {
-    std::array<char, 9> digits{};
-    std::snprintf(digits.data(), digits.size(), "%08x", io::checksum(bytes));
-    return digits.data();
 }
 
 }  // namespace myofield::cohort

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/work/cohort/cohort.hpp"
@@ -14,8 +13,5 @@ void deriveIds(std::vector<Entry>& entries);
 
 /// Gives each entry a name for its files: its id if that is plain, or else one with a checksum.
 void nameFiles(std::vector<Entry>& entries);
-
-/// Eight hexadecimal digits.
-std::string checksumText(std::string_view bytes);
 
 }  // namespace myofield::cohort

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/base/error.hpp"
+#include "core/formats/files/guard.hpp"
 #include "core/formats/files/input.hpp"
 #include "core/formats/files/output.hpp"
 
@@ -42,6 +43,10 @@ bool lockShard(int file, Shard shard) {
     return true;
 }
 
+std::string keptFolderName(const Entry& entry) {
+    return concat("analyses/", entry.keptName.empty() ? entry.name : entry.keptName, '/');
+}
+
 void removeTemporaries(const fs::path& folder) {
     std::error_code ignored;
     for (const fs::directory_entry& file : fs::directory_iterator(folder, ignored)) {
@@ -68,8 +73,27 @@ std::string ResultsFolder::sheetName(const Entry& entry) {
     return concat("sheets/", entry.name, ".png");
 }
 
+std::string ResultsFolder::projectName(const Entry& entry) {
+    return keptFolderName(entry) + pipeline::resultFiles[pipeline::Work];
+}
+
 std::string ResultsFolder::keptFolder(const Entry& entry) const {
-    return concat(path_, "analyses/", entry.name, '/');
+    return path_ + keptFolderName(entry);
+}
+
+void ResultsFolder::refuseInputs(const Cohort& cohort) const {
+    std::error_code absent;
+    const fs::path root = fs::canonical(path_, absent);
+    if (absent) return;
+    for (const Entry& entry : cohort.entries) {
+        for (const std::string& input : {entry.input, entry.labels}) {
+            const fs::path within = fs::canonical(input, absent).lexically_relative(root);
+            const std::string top = within.empty() ? "" : *within.begin();
+            if (top != "." && top != "analyses" && top != "sheets" && top != "records") continue;
+            fail("cannot write ", path_, ": ", input,
+                 " is an input, which is never changed: move it, or choose another folder");
+        }
+    }
 }
 
 std::string ResultsFolder::recordPath(const Entry& entry, const char* extension) const {
@@ -125,40 +149,50 @@ void ResultsFolder::begin(const Entry& entry) const {
     ::close(openOrCreate(recordPath(entry, ".begun"), O_TRUNC));
 }
 
-void ResultsFolder::finish(const Entry& entry, const StudyResult& result) const {
+std::vector<std::string> ResultsFolder::finish(const Entry& entry, StudyResult& result,
+                                               const std::string& project) const {
+    const std::string recordFile = recordPath(entry, ".record");
+    io::OutputGuard guard({.writer = "analyze", .setAsideAnywhere = true, .updated = {recordFile}});
+    // The record knows the files too, where the file system keeps no marks.
+    const Record earlier = record(entry).value_or(Record());
+    for (const auto& [name, checksum] : earlier.files) guard.expect(pathOf(name), checksum);
+    guard.expect(pathOf(projectName(entry)), project);
+
     std::error_code problem;
-    io::OutputSet output;
+    io::OutputSet output(guard);
     for (const pipeline::File& file : result.files) {
         // Not through the OutputSet, which would take the folder away from other shards again.
         fs::create_directories(fs::path(file.path).parent_path(), problem);
         if (problem) io::cannotWrite(file.path, problem.value());
         output.add(file.path, file.bytes);
+        result.record.files[file.path.substr(path_.size())] = io::checksumText(file.bytes);
     }
-    output.add(recordPath(entry, ".record"), encodeRecord(result.record));
-    output.commit();
-    if (result.record.failed()) {
+    output.add(recordFile, encodeRecord(result.record));
+    if (result.files.empty()) {
         // An earlier success must not pass for this study's result. Its project may be a reader's.
-        fs::remove(pathOf(sheetName(entry)), problem);
+        output.remove(pathOf(sheetName(entry)));
         for (const auto file : {pipeline::Pdf, pipeline::Labels, pipeline::Numbers}) {
-            fs::remove(keptFolder(entry) + pipeline::resultFiles.at(file), problem);
+            output.remove(keptFolder(entry) + pipeline::resultFiles.at(file));
         }
     }
+    output.commit();
     fs::remove(recordPath(entry, ".begun"), problem);
+    return guard.warnings;
 }
 
-void ResultsFolder::retireTable() const {
-    if (std::rename(pathOf(wholeTableName).c_str(), pathOf(previousTableName).c_str()) != 0 &&
-        errno != ENOENT) {
-        io::cannotWrite(pathOf(previousTableName));
-    }
+void ResultsFolder::rewrite(const Entry& entry, const Record& record) const {
+    const std::string path = recordPath(entry, ".record");
+    io::OutputGuard guard({.writer = "analyze", .updated = {path}});
+    io::OutputSet output(guard);
+    output.add(path, encodeRecord(record));
+    output.commit();
 }
 
-std::string ResultsFolder::writeTable(const std::string& text, bool whole) const {
-    std::string path = pathOf(whole ? wholeTableName : partialTableName);
-    if (!whole) retireTable();
-    io::writeFile(path, text);
-    if (whole) ::unlink(pathOf(partialTableName).c_str());
-    return path;
+std::shared_ptr<void> ResultsFolder::lockTables() const {
+    const int file = openOrCreate(pathOf("records/tables.lock"), 0);
+    struct flock all = lockOf(F_WRLCK, 0, 0);
+    ::fcntl(file, F_SETLKW, &all);  // claim() has spoken of a file system without locks
+    return {nullptr, [file](void*) { ::close(file); }};
 }
 
 }  // namespace myofield::cohort

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,10 +11,6 @@
 #include "core/work/pipeline.hpp"
 
 namespace myofield::cohort {
-
-inline constexpr const char* wholeTableName = "table.csv";
-inline constexpr const char* partialTableName = "table.partial.csv";
-inline constexpr const char* previousTableName = "table.previous.csv";
 
 /// Whether a batch has used the folder for its results.
 bool holdsResults(const std::string& folder);
@@ -35,8 +32,12 @@ public:
     std::string pathOf(const std::string& name) const { return path_ + name; }
     /// Within the folder.
     static std::string sheetName(const Entry& entry);
+    static std::string projectName(const Entry& entry);
     /// It ends in a slash.
     std::string keptFolder(const Entry& entry) const;
+
+    /// Throws if a study's images or labels lie where results go.
+    void refuseInputs(const Cohort& cohort) const;
 
     /// Makes the folder if need be.
     void create();
@@ -48,15 +49,17 @@ public:
 
     /// Nothing if there is none, or it is damaged.
     std::optional<Record> record(const Entry& entry) const;
-    /// When work on the study began, if it was never finished. Its files may then disagree.
+    /// When work on the study began, if it was never finished. Files may be missing.
     std::optional<std::int64_t> unfinishedSince(const Entry& entry) const;
     void begin(const Entry& entry) const;
-    void finish(const Entry& entry, const StudyResult& result) const;
+    /// Replaces the study's files and record, and returns a warning for each edited file that it
+    /// set aside. Throws io::SavedMeanwhile if the project's checksum is no longer `project`.
+    std::vector<std::string> finish(const Entry& entry, StudyResult& result,
+                                    const std::string& project) const;
+    void rewrite(const Entry& entry, const Record& record) const;
 
-    /// Renames a table that no longer tells the truth.
-    void retireTable() const;
-    /// Returns its path.
-    std::string writeTable(const std::string& text, bool whole) const;
+    /// Waits until no other run is changing the tables, and keeps them out while the result lives.
+    std::shared_ptr<void> lockTables() const;
 
 private:
     std::string recordPath(const Entry& entry, const char* extension) const;

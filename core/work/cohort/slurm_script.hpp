@@ -9,6 +9,9 @@ namespace myofield::cohort {
 std::string shellWord(const std::string& word);
 
 struct SlurmJob {
+    /// Slurm's default MaxArraySize is 1001, which makes 1000 the highest index of a task.
+    static constexpr int mostTasks = 1000;
+
     std::string folder;                ///< where `command` is run
     std::vector<std::string> command;  ///< the batch, without --shard or --merge
     std::string logs;                  ///< a folder that exists

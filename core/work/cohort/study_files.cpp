@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
-#include "core/work/cohort/names.hpp"
+#include "core/formats/files/guard.hpp"
 #include "core/work/cohort/results_folder.hpp"
 
 namespace myofield::cohort {
@@ -23,7 +23,10 @@ struct FileWalk {
         struct stat status {};
         if (::stat(path.c_str(), &status) != 0) return true;
         if (S_ISREG(status.st_mode)) {
-            return visit({name, static_cast<std::uint64_t>(status.st_size), status.st_mtime});
+            // Not the device's number, which differs from node to node of a cluster.
+            return visit({name, static_cast<std::uint64_t>(status.st_size),
+                          concat(status.st_ino, ' ', status.st_mtime, ' ', status.st_ctime, '.',
+                                 status.st_ctim.tv_nsec)});
         }
         if (!entered.emplace(status.st_dev, status.st_ino).second || holdsResults(path)) {
             return true;
@@ -38,6 +41,25 @@ struct FileWalk {
         });
     }
 };
+
+/// Of a line for each of the entry's files, with its name, its size and what `describe` says of it.
+std::string listingChecksum(
+    const Entry& entry,
+    const std::function<std::string(const std::string&, const StudyFile&)>& describe) {
+    constexpr std::size_t longestListing = 32 << 20;  // of more files than a study may have
+    const std::filesystem::path input = std::filesystem::absolute(entry.input);
+    const bool index = lowerCase(input.filename().string()) == "dicomdir";  // stands for its folder
+    std::string listing;
+    for (const std::string& path : {(index ? input.parent_path() : input).string(), entry.labels}) {
+        listing += path.empty() ? "" : "\n";
+        visitStudyFiles(path, [&](const StudyFile& file) {
+            listing +=
+                concat(file.name, ' ', file.bytes, ' ', describe(path + file.name, file), '\n');
+            return listing.size() < longestListing;
+        });
+    }
+    return io::checksumText(listing);
+}
 
 }  // namespace
 
@@ -60,7 +82,7 @@ std::string choicesText(const Entry& entry) {
     const auto add = [&](const char* name, const auto& value) {
         if (value) choices.push_back(concat(name, ' ', *value));
     };
-    if (entry.stack != 0) choices.push_back(concat("stack ", entry.stack));
+    add("stack", entry.stack);
     addClick("lv", entry.lv);
     addClick("rv", entry.rv);
     add("ed_phase", entry.settings.edPhase);
@@ -73,16 +95,19 @@ std::string choicesText(const Entry& entry) {
     return join(choices, ", ");
 }
 
-std::string fingerprint(const Entry& entry) {
-    constexpr std::size_t longestListing = 32 << 20;  // of more files than a study may have
-    std::string listing = concat(entry.given, '\n', choicesText(entry));
-    const std::filesystem::path input = entry.input;
-    const bool index = lowerCase(input.filename().string()) == "dicomdir";  // stands for its folder
-    visitStudyFiles(index ? input.parent_path() : input, [&](const StudyFile& file) {
-        listing += concat('\n', file.name, '\n', file.bytes, ' ', file.changedSeconds);
-        return listing.size() < longestListing;
+std::string fileStamp(const Entry& entry) {
+    return listingChecksum(entry,
+                           [](const std::string&, const StudyFile& file) { return file.version; });
+}
+
+std::string contentsChecksum(const Entry& entry) {
+    return listingChecksum(entry, [](const std::string& path, const StudyFile&) -> std::string {
+        try {
+            return io::fileChecksum(path);
+        } catch (const Error&) {
+            return "unreadable";  // loading says so
+        }
     });
-    return checksumText(listing);
 }
 
 }  // namespace myofield::cohort

@@ -9,7 +9,7 @@ namespace myofield::cohort {
 struct StudyFile {
     std::string name;  ///< what follows the study's path: empty, or a slash and more
     std::uint64_t bytes = 0;
-    std::int64_t changedSeconds = 0;
+    std::string version;  ///< its inode and the times of its last changes
 };
 
 /// What file managers and file systems leave lying about, such as .DS_Store and lost+found.

@@ -1,114 +1,182 @@
 #include "core/work/cohort/table.hpp"
 
-#include <array>
 #include <cmath>
 #include <set>
 
 #include "core/base/text.hpp"
-#include "core/formats/csv/csv.hpp"
 
 namespace myofield::cohort {
 namespace {
 
-/// A field of report.json. Those of "lv" and "rv" have that in front of their column's name.
-struct ReportColumn {
-    std::string_view group;
-    std::string_view field;
-    int decimals = 2;
+constexpr int ahaSegments = 16;
 
-    std::string name() const {
-        return group == "lv" || group == "rv" ? concat(group, '_', field) : std::string(field);
-    }
+/// A number of report.json.
+struct ReportColumn {
+    std::string name;
+    Json::json_pointer place;
+    int decimals = 2;
+    bool figure = true;  ///< measured from the labels, and so withheld if they are not usable
 };
 
-constexpr auto reportColumns = std::to_array<ReportColumn>({
-    {"lv", "edv_ml"},
-    {"lv", "esv_ml"},
-    {"lv", "sv_ml"},
-    {"lv", "ef_percent"},
-    {"lv", "mass_g"},
-    {"rv", "edv_ml"},
-    {"rv", "esv_ml"},
-    {"rv", "sv_ml"},
-    {"rv", "ef_percent"},
-    {"strain", "gcs_percent"},
-    {"strain", "grs_percent"},
-    {"lv", "output_l_min"},
-    {"rv", "output_l_min"},
-    {"lv", "edv_ml_m2"},
-    {"lv", "esv_ml_m2"},
-    {"lv", "sv_ml_m2"},
-    {"lv", "mass_g_m2"},
-    {"lv", "output_l_min_m2"},
-    {"rv", "edv_ml_m2"},
-    {"rv", "esv_ml_m2"},
-    {"rv", "sv_ml_m2"},
-    {"rv", "output_l_min_m2"},
-    {"", "height_cm", 1},
-    {"", "weight_kg", 1},
-    {"", "bsa_m2"},
-    {"", "heart_rate_bpm", 1},
-    {"", "ed_phase", 0},
-    {"", "es_phase", 0},
-    {"", "base_slice", 0},
-    {"", "apex_slice", 0},
-    {"", "corrected_frames", 0},
-});
+ReportColumn ventricleColumn(const char* side, const char* field) {
+    return {concat(side, '_', field), Json::json_pointer(concat('/', side, '/', field))};
+}
+
+ReportColumn settingColumn(const char* field, int decimals) {
+    return {field, Json::json_pointer(concat('/', field)), decimals, false};
+}
+
+const std::vector<ReportColumn>& mainColumns() {
+    static const std::vector<ReportColumn> columns{
+        ventricleColumn("lv", "edv_ml"),
+        ventricleColumn("lv", "esv_ml"),
+        ventricleColumn("lv", "sv_ml"),
+        ventricleColumn("lv", "ef_percent"),
+        ventricleColumn("lv", "mass_g"),
+        ventricleColumn("rv", "edv_ml"),
+        ventricleColumn("rv", "esv_ml"),
+        ventricleColumn("rv", "sv_ml"),
+        ventricleColumn("rv", "ef_percent"),
+        {"gcs_percent", Json::json_pointer("/strain/gcs_percent")},
+        {"grs_percent", Json::json_pointer("/strain/grs_percent")},
+        ventricleColumn("lv", "output_l_min"),
+        ventricleColumn("rv", "output_l_min"),
+        ventricleColumn("lv", "edv_ml_m2"),
+        ventricleColumn("lv", "esv_ml_m2"),
+        ventricleColumn("lv", "sv_ml_m2"),
+        ventricleColumn("lv", "mass_g_m2"),
+        ventricleColumn("lv", "output_l_min_m2"),
+        ventricleColumn("rv", "edv_ml_m2"),
+        ventricleColumn("rv", "esv_ml_m2"),
+        ventricleColumn("rv", "sv_ml_m2"),
+        ventricleColumn("rv", "output_l_min_m2"),
+        settingColumn("height_cm", 1),
+        settingColumn("weight_kg", 1),
+        settingColumn("bsa_m2", 2),
+        settingColumn("heart_rate_bpm", 1),
+        settingColumn("ed_phase", 0),
+        settingColumn("es_phase", 0),
+        settingColumn("base_slice", 0),
+        settingColumn("apex_slice", 0),
+        settingColumn("corrected_frames", 0)};
+    return columns;
+}
+
+std::string segmentColumn(int segment, const char* measure) {
+    return concat("aha", segment, '_', measure);
+}
+
+/// The EF intervals and the segments' wall thickness.
+const std::vector<ReportColumn>& detailColumns() {
+    static const std::vector<ReportColumn> columns = [] {
+        std::vector<ReportColumn> all;
+        for (const char* side : {"lv", "rv"}) {
+            const Json::json_pointer interval(concat('/', side, "/ef_interval"));
+            all.push_back({concat(side, "_ef_low_percent"), interval / 0});
+            all.push_back({concat(side, "_ef_high_percent"), interval / 1});
+        }
+        for (const char* phase : {"ed", "es"}) {
+            const Json::json_pointer values(concat("/wall_thickness_mm/", phase));
+            for (int segment = 1; segment <= ahaSegments; ++segment) {
+                all.push_back({segmentColumn(segment, concat(phase, "_thickness_mm").c_str()),
+                               values / (segment - 1)});
+            }
+        }
+        return all;
+    }();
+    return columns;
+}
+
+constexpr std::array segmentStrains{"circumferential_percent", "radial_percent"};
+
+std::optional<double> numberAt(const Json& json, const Json::json_pointer& place) {
+    if (!json.contains(place) || !json.at(place).is_number()) return std::nullopt;
+    const double value = json.at(place).get<double>();
+    return std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+/// Each reason once, with the number of frames that have it.
+void addFlagCells(const Json& flags, std::map<std::string, std::string>& cells) {
+    using Frames = std::set<std::pair<int, int>>;
+    Frames flagged;
+    std::map<std::string, Frames> byReason;
+    for (const Json& flag : flags) {
+        const std::pair frame(flag.at("slice").get<int>(), flag.at("phase").get<int>());
+        flagged.insert(frame);
+        for (const Json& reason : flag.at("reasons")) {
+            byReason[reason.get<std::string>()].insert(frame);
+        }
+    }
+    std::vector<std::string> parts;
+    parts.reserve(byReason.size());
+    for (const auto& [why, frames] : byReason)
+        parts.push_back(concat(why, " (", frames.size(), ")"));
+    cells["flagged_frames"] = concat(flagged.size());
+    cells["flags"] = join(parts, " | ");
+}
+
+void addSegmentStrains(const Json& report, std::map<std::string, std::string>& cells) {
+    if (report.at("strain").is_null()) return;
+    for (const Json& segment : report.at("strain").at("segments")) {
+        for (const char* strain : segmentStrains) {
+            if (const auto value = numberAt(segment, Json::json_pointer() / strain)) {
+                cells[segmentColumn(segment.at("segment").get<int>(), strain)] = fixed(*value, 2);
+            }
+        }
+    }
+}
+
+}  // namespace
+
+std::map<std::string, std::string> reportCells(const Json& report) {
+    const bool usable = report.value("usable", true);
+    std::map<std::string, std::string> cells{
+        {"usable", usable ? "true" : "false"},
+        {"model", report.value("model", "")},
+        {"warnings", join(report.at("warnings").get<std::vector<std::string>>(), " | ")}};
+    addFlagCells(report.at("flags"), cells);
+    for (const auto* columns : {&mainColumns(), &detailColumns()}) {
+        for (const ReportColumn& column : *columns) {
+            const std::optional<double> value = numberAt(report, column.place);
+            if (value && (usable || !column.figure)) {
+                cells[column.name] = fixed(*value, column.decimals);
+            }
+        }
+    }
+    if (usable) addSegmentStrains(report, cells);
+    return cells;
+}
 
 const std::vector<std::string>& ownColumns() {
+    // New columns go after "options", so that those of earlier versions keep their places.
     static const std::vector<std::string> columns = [] {
         std::vector<std::string> names{"id", "status", "reason"};
-        for (const ReportColumn& column : reportColumns) names.push_back(column.name());
-        names.insert(names.end(), {"slices", "phases", "flagged_frames", "flags", "warnings",
-                                   "sheet", "backend", "options"});
+        for (const ReportColumn& column : mainColumns()) names.push_back(column.name);
+        names.insert(names.end(),
+                     {"slices", "phases", "flagged_frames", "flags", "warnings", "sheet", "backend",
+                      "options", "usable", "reviewed", "doubt", "model"});
+        for (const ReportColumn& column : detailColumns()) names.push_back(column.name);
+        for (const char* strain : segmentStrains) {
+            for (int segment = 1; segment <= ahaSegments; ++segment) {
+                names.push_back(segmentColumn(segment, strain));
+            }
+        }
         return names;
     }();
     return columns;
 }
 
-/// Each reason once, with the number of frames that have it.
-std::string flagSummary(const std::vector<analysis::Doubt>& doubts) {
-    std::map<std::string, int> frames;
-    for (const analysis::Doubt& doubt : doubts) {
-        for (const std::string& reason : doubt.reasons) ++frames[reason];
-    }
-    std::vector<std::string> parts;
-    parts.reserve(frames.size());
-    for (const auto& [reason, count] : frames) parts.push_back(concat(reason, " (", count, ")"));
-    return join(parts, " | ");
-}
-
-}  // namespace
-
-std::map<std::string, std::string> reportCells(const report::Report& report) {
-    std::map<std::string, std::string> cells{{"slices", concat(report.labels.slices())},
-                                             {"phases", concat(report.labels.phases())},
-                                             {"flagged_frames", concat(report.doubts.size())},
-                                             {"flags", flagSummary(report.doubts)},
-                                             {"warnings", join(report.warnings, " | ")}};
-    const Json json = toJson(report);
-    for (const ReportColumn& column : reportColumns) {
-        const Json& group = column.group.empty() ? json : json.at(column.group);
-        if (group.is_null()) continue;
-        const Json& value = group.at(column.field);
-        if (value.is_number() && std::isfinite(value.get<double>())) {
-            cells[column.name()] = fixed(value.get<double>(), column.decimals);
-        }
-    }
-    return cells;
-}
-
-std::string tableHeader(const Cohort& cohort) {
+std::vector<std::string> tableHeadings(const Cohort& cohort) {
     std::vector<std::string> headings = ownColumns();
     std::set<std::string> taken(headings.begin(), headings.end());
     for (std::string heading : cohort.extraColumns) {
         while (!taken.insert(lowerCase(heading)).second) heading.insert(0, "manifest_");
         headings.push_back(heading);
     }
-    return io::csvLine(headings);
+    return headings;
 }
 
-std::string tableRow(const Entry& entry, const Record& record) {
+std::vector<std::string> tableRow(const Entry& entry, const Record& record) {
     std::vector<std::string> cells;
     cells.reserve(ownColumns().size() + entry.extras.size());
     for (const std::string& column : ownColumns()) {
@@ -117,7 +185,7 @@ std::string tableRow(const Entry& entry, const Record& record) {
                                               : record.cell(column));
     }
     cells.insert(cells.end(), entry.extras.begin(), entry.extras.end());
-    return io::csvLine(cells);
+    return cells;
 }
 
 }  // namespace myofield::cohort

@@ -1,0 +1,97 @@
+#include "core/work/cohort/table_files.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/formats/csv/csv.hpp"
+#include "core/formats/files/guard.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
+#include "core/work/cohort/table_notes.hpp"
+
+namespace myofield::cohort {
+namespace {
+
+/// The checksum of each table as it was written, and the columns that were not a person's.
+constexpr const char* ledgerName = "records/tables.json";
+
+/// Changes the tables of a folder, while the other shards wait.
+class TableWriter {
+public:
+    TableWriter(const ResultsFolder& folder, std::vector<std::string>& warnings)
+        : folder_(folder), lock_(folder.lockTables()), warnings_(warnings) {
+        try {
+            const Json ledger = parseJson(io::readFile(folder.pathOf(ledgerName)));
+            ledger.at("checksums").get_to(checksums_);
+            ledger.at("columns").get_to(columns);
+        } catch (const std::exception&) {
+            checksums_.clear();  // without a ledger, any table may be a person's
+        }
+    }
+
+    bool has(const char* name) const {
+        std::error_code absent;
+        return std::filesystem::exists(folder_.pathOf(name), absent);
+    }
+    std::string read(const char* name) const { return io::readFile(folder_.pathOf(name)); }
+
+    /// No text removes the table.
+    void put(const char* name, const std::optional<std::string>& text) {
+        const std::string path = folder_.pathOf(name);
+        const std::string ledger = folder_.pathOf(ledgerName);
+        io::OutputGuard guard({.writer = "batch", .setAsideAnywhere = true, .updated = {ledger}});
+        guard.expect(path, checksums_[name]);
+        checksums_[name] = text ? io::checksumText(*text) : "";
+        {
+            io::OutputSet table(guard);
+            text ? table.add(path, *text) : table.remove(path);
+            table.commit();
+        }
+        io::OutputSet note(guard);
+        note.add(ledger, jsonText({{"checksums", checksums_}, {"columns", columns}}) + '\n');
+        note.commit();
+        warnings_.insert(warnings_.end(), guard.warnings.begin(), guard.warnings.end());
+    }
+
+    void retire() {
+        if (!has(wholeTableName)) return;
+        put(previousTableName, read(wholeTableName));
+        put(wholeTableName, std::nullopt);
+    }
+
+    std::vector<std::string> columns;
+
+private:
+    const ResultsFolder& folder_;
+    std::shared_ptr<void> lock_;
+    std::vector<std::string>& warnings_;
+    std::map<std::string, std::string> checksums_;
+};
+
+}  // namespace
+
+void retireTable(const ResultsFolder& folder, std::vector<std::string>& warnings) {
+    TableWriter(folder, warnings).retire();
+}
+
+std::string writeTable(const ResultsFolder& folder, Table table, bool whole,
+                       std::vector<std::string>& warnings) {
+    TableWriter writer(folder, warnings);
+    const std::vector<std::string> columns = table.front();
+    for (const char* latest : {wholeTableName, partialTableName, previousTableName}) {
+        if (!writer.has(latest)) continue;
+        carryNotes(writer.read(latest), writer.columns, table);
+        break;
+    }
+    std::string text;
+    for (const std::vector<std::string>& row : table) text += io::csvLine(row);
+
+    if (!whole) writer.retire();
+    writer.columns = columns;
+    const char* name = whole ? wholeTableName : partialTableName;
+    writer.put(name, text);
+    if (whole && writer.has(partialTableName)) writer.put(partialTableName, std::nullopt);
+    return folder.pathOf(name);
+}
+
+}  // namespace myofield::cohort
