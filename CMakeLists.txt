@@ -10,6 +10,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Libraries.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Model.cmake)
 
 add_subdirectory(core)
 add_subdirectory(checks)

@@ -13,6 +13,8 @@ pkg_check_modules(OPENJPEG REQUIRED IMPORTED_TARGET libopenjp2)
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(LIBSSL REQUIRED IMPORTED_TARGET openssl>=3)
 find_library(CSV_LIBRARY csv REQUIRED)
+# oneDNN's own CMake package insists on OpenCL's headers, which we do not use.
+find_library(DNNL_LIBRARY dnnl REQUIRED)
 
 # DCMTK's own CMake package insists on all of its command-line programs being installed.
 foreach(name dcmtls dcmnet dcmjpls dcmjpeg dcmimage dcmimgle dcmdata oflog ofstd)

@@ -16,7 +16,9 @@ target_compile_options(myofield_unfused INTERFACE -ffp-contract=off)
 target_link_libraries(myofield_wall PRIVATE myofield_unfused)
 
 myofield_library(methods FOLDER methods EXCLUDE /methods/wall/
-  LINK myofield_wall PkgConfig::FFTW ZLIB::ZLIB)
+  LINK myofield_wall PkgConfig::FFTW ZLIB::ZLIB ${DNNL_LIBRARY})
+set_source_files_properties(methods/network/model_choice.cpp
+  PROPERTIES COMPILE_DEFINITIONS MYOFIELD_WITH_MODEL=${MYOFIELD_WITH_MODEL})
 myofield_library(formats FOLDER formats
   LINK myofield_compute ZLIB::ZLIB PNG::PNG TIFF::TIFF ${CSV_LIBRARY} ${DCMTK_LIBRARIES}
     PkgConfig::LIBSSL PkgConfig::OPENJPEG PkgConfig::LIBZIP)

@@ -54,6 +54,7 @@ endfunction()
 
 myofield_tests(unit)
 target_link_libraries(unit_conformance PRIVATE myofield_checks)
+target_link_libraries(unit_network PRIVATE myofield_checks)
 target_link_libraries(unit_shape PRIVATE myofield_checks)
 target_link_libraries(unit_wall PRIVATE myofield_checks)
 myofield_tests(cli)

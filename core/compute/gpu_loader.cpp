@@ -1,25 +1,16 @@
 #include "core/compute/gpu_loader.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <array>
 #include <filesystem>
 #include <future>
 
 #include "core/base/text.hpp"
+#include "core/compute/installation.hpp"
 
 namespace myofield {
 namespace {
-
-/// The program, or the library, that holds this code.
-const char* ownFile() {
-    Dl_info info{};
-    void* found = nullptr;
-    dladdr1(reinterpret_cast<void*>(&ownFile), &info, &found, RTLD_DL_LINKMAP);
-    const auto* object = static_cast<const link_map*>(found);
-    return object != nullptr && object->l_name[0] != '\0' ? object->l_name : "/proc/self/exe";
-}
 
 /// Starts the driver, and makes the first card's context while the module loads. If either fails,
 /// the module meets the same failure and reports it.
@@ -36,9 +27,7 @@ std::future<void> startDriver(void* driver) {
 
 GpuStatus loadGpuModule() {
     std::error_code ignored;
-    const std::filesystem::path module =
-        std::filesystem::canonical(ownFile(), ignored).parent_path().parent_path() /
-        "lib/myofield/myofield-gpu.so";
+    const std::filesystem::path module = installFolder() / "lib/myofield/myofield-gpu.so";
     if (!std::filesystem::exists(module, ignored)) {
         return {nullptr, "this copy of Myofield was built without CUDA"};
     }

@@ -1,0 +1,105 @@
+#include <future>
+#include <limits>
+
+#include "checks/conformance/conformance.hpp"
+#include "checks/conformance/network_fixtures.hpp"
+#include "core/methods/network/kernels.hpp"
+
+namespace myofield::conformance {
+namespace {
+
+using network::Shares;
+
+constexpr network::Widths shippedWidths{16, 48, 96, 160, 224};
+constexpr network::Widths narrowWidths{16, 16, 32, 16, 32};
+
+Volume<Shares> predicted(const network::Model& model, const Volume<float>& images,
+                         const Backend& backend) {
+    RunControl control;
+    return network::predict(model, images, backend, control);
+}
+
+void expectNaiveShares(const network::Widths& widths, Extent extent, const Backend& backend) {
+    const auto model = randomModel(widths, 1);
+    const Volume<float> images = randomStacks(extent, 2);
+    const auto expected = naiveShares(model->weights(), images);
+    // Rounding a share costs half a step. Half precision, with 11 bits, may cost one more.
+    const double tolerance = backend.gpu() != nullptr ? 1.5 : 0.52;
+    for (const bool portable : {false, true}) {
+        const Volume<Shares> shares = backend.kernels<network::Kernels>()
+                                          ->prepare(model->weights(), portable)
+                                          ->predict(images, backend.threads(), RunControl());
+        expect(shares.extent() == extent, "the shares have the wrong size");
+        const std::string what =
+            concat(portable ? "a portable" : "a", " share of ", toText(extent));
+        std::size_t soft = 0;
+        for (std::size_t i = 0; i < shares.size(); ++i) {
+            expectAllNear(shares[i], expected[i], tolerance, what);
+            soft += std::ranges::max(shares[i]) < 230 ? 1 : 0;
+        }
+        expect(soft > shares.size() / 2, "the shares are too sure to show an error");
+    }
+}
+
+const Add naive({"network/matches-naive-loops", [](const Backend& backend) {
+                     expectNaiveShares(shippedWidths, {48, 32, 3, 1}, backend);
+                     expectNaiveShares({32, 16, 64, 80, 16}, {16, 48, 2, 2}, backend);
+                     expectNaiveShares({48, 32, 16, 16, 16}, {16, 16, 1, 1}, backend);
+                     expectNaiveShares(narrowWidths, {80, 112, 1, 1}, backend);
+                 }});
+
+const Add tall({"network/mixes-a-tall-stack", [](const Backend& backend) {
+                    expectNaiveShares(narrowWidths, {16, 16, 41, 1}, backend);
+                }});
+
+const Add alone({"network/a-phase-stands-alone", [](const Backend& backend) {
+                     const auto model = randomModel(narrowWidths, 3);
+                     const Volume<float> images = randomStacks({48, 16, 5, 7}, 4);
+                     const Volume<Shares> together = predicted(*model, images, backend);
+                     for (const int phase : {0, 2, 6}) {
+                         expect(predicted(*model, images.copyOfPhase(phase), backend) ==
+                                    together.copyOfPhase(phase),
+                                "phase ", phase, " depends on its place in the batch");
+                     }
+                 }});
+
+const Add threads({"network/threads-change-nothing", [](const Backend& backend) {
+                       const auto model = randomModel(narrowWidths, 5);
+                       const Volume<float> images = randomStacks({32, 32, 5, 3}, 6);
+                       const auto on = [&](int count) {
+                           const auto choice =
+                               backend.gpu() != nullptr ? BackendChoice::Gpu : BackendChoice::Cpu;
+                           return predicted(*model, images, Backend::select(choice, count));
+                       };
+                       auto meanwhile = std::async(std::launch::async, on, 7);
+                       const Volume<Shares> shares = on(1);
+                       expect(meanwhile.get() == shares, "the shares depend on the threads");
+                   }});
+
+const Add wild({"network/bounds-wild-pixels", [](const Backend& backend) {
+                    const auto model = randomModel(narrowWidths, 7);
+                    Volume<float> images = randomStacks({32, 16, 2, 1}, 8);
+                    Volume<float> bounded = images;
+                    images[70] = std::numeric_limits<float>::quiet_NaN();
+                    bounded[70] = 0;
+                    images[200] = 1e30F;
+                    bounded[200] = network::brightestInput;
+                    images[700] = -std::numeric_limits<float>::infinity();
+                    bounded[700] = -network::brightestInput;
+                    expect(
+                        predicted(*model, images, backend) == predicted(*model, bounded, backend),
+                        "a wild pixel spoils the shares");
+                }});
+
+const Add cancelling({"network/stops-when-cancelled", [](const Backend& backend) {
+                          const auto model = randomModel(narrowWidths, 9);
+                          RunControl control;
+                          control.cancel();
+                          expect(model->predictor(backend)
+                                     .predict(randomStacks({16, 16, 2, 2}, 10), 1, control)
+                                     .empty(),
+                                 "a cancelled run gave shares");
+                      }});
+
+}  // namespace
+}  // namespace myofield::conformance

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "core/base/volume.hpp"
+#include "core/compute/gpu_device.hpp"
+#include "core/compute/run_control.hpp"
+#include "core/methods/network/pixel.hpp"
+
+namespace myofield::network {
+
+/// A model's weights as one back end wants them. Several threads may use it at once.
+class Predictor {
+public:
+    virtual ~Predictor() = default;
+
+    /// Empty if the run was cancelled.
+    virtual Volume<Shares> predict(const Volume<float>& images, int threads,
+                                   const RunControl& control) const = 0;
+};
+
+class Kernels : public KernelSet {
+public:
+    static constexpr std::string_view name = "network";
+    static std::unique_ptr<Kernels> cpu(int threads);
+
+    /// With `portable`, a GPU keeps to the kernels and the shared memory of the oldest card that we
+    /// support, so that a self-test can run them on any card.
+    virtual std::unique_ptr<Predictor> prepare(const Weights& weights, bool portable) const = 0;
+};
+
+}  // namespace myofield::network

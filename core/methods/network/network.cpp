@@ -1,0 +1,19 @@
+#include "core/methods/network/network.hpp"
+
+#include "core/base/error.hpp"
+#include "core/methods/network/kernels.hpp"
+
+namespace myofield::network {
+
+Volume<Shares> predict(const Model& model, const Volume<float>& images, const Backend& backend,
+                       RunControl& control) {
+    if (images.empty() || images.columns() % sideMultiple != 0 ||
+        images.rows() % sideMultiple != 0) {
+        fail("the network needs images whose sides are multiples of ", sideMultiple, ", not ",
+             toText(images.extent()));
+    }
+    if (control.cancelled()) return {};
+    return model.predictor(backend).predict(images, backend.threads(), control);
+}
+
+}  // namespace myofield::network
