@@ -68,11 +68,12 @@ Patient readSunnybrook(const std::string& folder) {
     return patient;
 }
 
-std::vector<Patient> readSet(const std::string& set, Patient (*read)(const std::string&)) {
+std::vector<Patient> readSet(const std::string& set, Patient (*read)(const std::string&),
+                             const QStringList& names = {}) {
     std::vector<Patient> patients;
     if (dataPath(set).empty()) return patients;
     const QDir folder(QString::fromStdString(dataPath(set)));
-    for (const QString& name : folder.entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
+    for (const QString& name : folder.entryList(names, QDir::Dirs | QDir::NoDotAndDotDot)) {
         patients.push_back(read(folder.filePath(name).toStdString()));
         patients.back().name = name.toStdString();
     }
@@ -82,7 +83,7 @@ std::vector<Patient> readSet(const std::string& set, Patient (*read)(const std::
 }  // namespace
 
 const std::vector<Patient>& acdcPatients() {
-    static const std::vector<Patient> patients = readSet("acdc", readAcdc);
+    static const std::vector<Patient> patients = readSet("acdc", readAcdc, {"*0", "*5"});
     return patients;
 }
 

@@ -19,6 +19,7 @@ struct Patient {
 };
 
 // Each is read once, and is empty without the data.
+/// The 20 patients whose numbers are multiples of 5. Nothing is trained or tuned on them.
 const std::vector<Patient>& acdcPatients();
 const std::vector<Patient>& sunnybrookPatients();
 
