@@ -2,7 +2,10 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(myofield-cli ${sources})
 myofield_product(myofield-cli)
 myofield_unite_folders(myofield-cli ${sources})
-target_link_libraries(myofield-cli PRIVATE myofield_bench)
+# CLI11 takes long to optimise, for work that is over in a millisecond.
+set_source_files_properties(cli/flag_parser.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0)
+target_link_libraries(myofield-cli PRIVATE myofield_bench CLI11::CLI11)
 if(WITH_CUDA)
   add_dependencies(myofield-cli myofield-gpu)
 endif()

@@ -7,6 +7,7 @@ add_custom_command(OUTPUT build_id.cpp DEPENDS ${headers}
 add_library(myofield_build_id STATIC build_id.cpp)
 
 myofield_library(base FOLDER base LINK fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(myofield_base PRIVATE utf8cpp)
 myofield_library(compute FOLDER compute LINK myofield_base myofield_build_id ${CMAKE_DL_LIBS})
 
 # Without fused multiply-adds, every processor and the GPU find the same borders to the last bit.

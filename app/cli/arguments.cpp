@@ -1,11 +1,10 @@
 #include "app/cli/arguments.hpp"
 
-#include <getopt.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 
+#include "app/cli/flag_parser.hpp"
 #include "core/base/error.hpp"
 #include "core/base/printable.hpp"
 #include "core/compute/gpu_loader.hpp"
@@ -24,16 +23,18 @@ std::optional<int> parseInteger(std::string_view text) {
     return static_cast<int>(*value);
 }
 
-void addParameterFlags(const Command& command, std::vector<Flag>& flags) {
-    if (!command.parameters) return;
+/// The command's own flags, then the parameters of its methods.
+std::vector<KnownFlag> knownFlags(const std::vector<Flag>& own, const Command& command) {
+    std::vector<KnownFlag> known;
+    known.reserve(own.size());
+    for (const Flag& flag : own) known.push_back({flag.name, !flag.value.empty()});
+    if (!command.parameters) return known;
     for (const ParameterGroup& group : command.parameters()) {
         for (const Parameter& parameter : group.parameters.all()) {
-            const auto same = [&](const Flag& flag) { return flag.name == parameter.name; };
-            if (std::none_of(flags.begin(), flags.end(), same)) {
-                flags.push_back({parameter.name, "VALUE", ""});
-            }
+            known.push_back({parameter.name, true});
         }
     }
+    return known;
 }
 
 void checkOperands(const Command& command, const std::vector<std::string>& given) {
@@ -59,42 +60,15 @@ void tell(const std::string& line) {
 }
 
 Arguments::Arguments(const Command& command, int count, char** words) {
-    std::vector<Flag> known = commonFlags();
-    known.insert(known.end(), command.flags.begin(), command.flags.end());
-    const std::size_t firstParameter = known.size();
-    addParameterFlags(command, known);
-
-    constexpr int firstCode = 256;  // above every short option
-    std::vector<option> options;
-    options.reserve(known.size() + 1);
-    for (const Flag& flag : known) {
-        options.push_back({flag.name.c_str(), flag.value.empty() ? no_argument : required_argument,
-                           nullptr, firstCode + static_cast<int>(options.size())});
+    std::vector<Flag> own = commonFlags();
+    own.insert(own.end(), command.flags.begin(), command.flags.end());
+    ParsedWords parsed =
+        parseFlags(command.name, knownFlags(own, command), {words + 1, words + count});
+    operands_ = std::move(parsed.operands);
+    for (const auto& given : parsed.flags) {
+        const auto same = [&](const Flag& flag) { return flag.name == given.first; };
+        (std::any_of(own.begin(), own.end(), same) ? flags_ : parameters_).push_back(given);
     }
-    options.push_back({});
-    const bool writes = std::any_of(known.begin(), known.end(),
-                                    [](const Flag& flag) { return flag.name == "output"; });
-
-    int code = 0;
-    while ((code = getopt_long(count, words, writes ? "-:ho:" : "-:h", options.data(), nullptr)) !=
-           -1) {
-        const std::string value = optarg != nullptr ? optarg : "";
-        if (code == ':') misuse(words[optind - 1], " needs a value");
-        if (code == '?') {
-            const bool isShort = optopt > 0 && optopt < firstCode;
-            misuse(command.name, " has no option ",
-                   isShort ? concat('-', static_cast<char>(optopt)) : words[optind - 1]);
-        }
-        if (code == 1) {
-            operands_.push_back(value);
-        } else if (code < firstCode) {
-            flags_.emplace_back(code == 'o' ? "output" : "help", value);
-        } else {
-            const auto index = static_cast<std::size_t>(code - firstCode);
-            (index < firstParameter ? flags_ : parameters_).emplace_back(known[index].name, value);
-        }
-    }
-    operands_.insert(operands_.end(), words + optind, words + count);
     if (has("help")) return;
     checkOperands(command, operands_);
     // Refused now, before any slow work.

@@ -9,16 +9,13 @@ namespace myofield::bench {
 namespace {
 
 using filters::Kernels;
-using filters::Planes;
-using filters::Raster;
 using filters::Resident;
-using filters::SampleType;
 using FilterPass = std::function<void(Kernels&, Planes in, Planes out)>;
 
 /// Noise over a ramp, from 20 to 220.
 Raster noisyRamp(SampleType type, Extent extent) {
     Raster image(type, extent);
-    filters::withSample(type, [&]<class T>(T) {
+    withSample(type, [&]<class T>(T) {
         const ImageView<T> rows{image.planes().samples<T>(), extent.columns,
                                 extent.rows * image.frames()};
         const float slope = 140.0F / static_cast<float>(extent.columns);
@@ -137,7 +134,6 @@ void benchEdges(const Run& run) {
 }
 
 void benchHomomorphic(const Run& run) {
-    if (!filters::canFlatten(run.backend())) return;
     for (const int side : run.sizes({512, 4096})) {
         const Raster image = noisyRamp(SampleType::Float32, {side, side});
         ResidentTimer timer(run, image);
@@ -203,8 +199,6 @@ void benchFilteredCine(const Run& run) {
         const filters::Source cine{noisyRamp(SampleType::UInt16, {side, side, 12, 25}),
                                    filters::Placement{Geometry::regular({1.4, 1.4, 8}, 12)}};
         for (const filters::Filter& filter : filters::catalogue()) {
-            if (filter.name == "homomorphic" && !filters::canFlatten(run.backend())) continue;
-            if (filter.name == "dct-encode" && !filters::hasDeflate()) continue;
             RunControl control;
             recordWhole(run, filter.name, cine.image,
                         [&] { filter.run(cine, filter.defaults, run.backend(), control); });

@@ -8,9 +8,6 @@
 namespace myofield::conformance {
 namespace {
 
-using filters::Raster;
-using filters::SampleType;
-
 constexpr std::array sampleTypes{SampleType::UInt8, SampleType::UInt16, SampleType::Float32};
 
 /// The awkward sizes, single lines, a cine of odd frames, and one that wide loads fit.
@@ -19,7 +16,7 @@ void forEachTestImage(const std::function<void(const Raster&)>& check) {
     extents.insert(extents.end(), {{1, 9}, {9, 1}, {2, 2}, {21, 13, 3, 2}, {64, 40}});
     for (const Extent& extent : extents) {
         for (const SampleType type : sampleTypes) {
-            withContext(concat(toText(extent), ", ", 8 * filters::sampleBytes(type), " bits"),
+            withContext(concat(toText(extent), ", ", 8 * sampleBytes(type), " bits"),
                         [&] { check(filterTestImage(type, extent)); });
         }
     }
@@ -38,7 +35,7 @@ void checkEqualised(const Raster& image, const Backend& backend) {
     const Volume<float> before = image.toVolume();
     const bool real = holdsFloats(image);
     const double black = real ? *std::min_element(before.begin(), before.end()) : 0;
-    const double white = real ? largestOf(before) : filters::whiteOf(image.type());
+    const double white = real ? largestOf(before) : whiteOf(image.type());
     // A few floats share each bin, and with it the highest of their ranks.
     const double tolerance =
         real ? (white - black) * (1e-3 + 3.0 / static_cast<double>(before.size())) : 0.51;
@@ -78,8 +75,7 @@ const Add filtersAdaptive({"filters/equalise-adaptive", [](const Backend& backen
 void checkSobel(const Raster& image, const Backend& backend) {
     Volume<double> expected = referenceSobel(image.toVolume());
     const double peak = largestOf(expected);
-    const double scale =
-        holdsFloats(image) || peak == 0 ? 1 : filters::whiteOf(image.type()) / peak;
+    const double scale = holdsFloats(image) || peak == 0 ? 1 : whiteOf(image.type()) / peak;
     for (double& magnitude : expected) magnitude *= scale;
     const filters::Filtered edges = filters::findEdges(image, {}, {}, backend);
     expectNear(edges.scale, scale, 1e-5 * scale, "the scale");
@@ -164,15 +160,13 @@ void checkHomomorphic(const Raster& image, const filters::HomomorphicOptions& op
         filters::flatten(image, spacing, options, backend).image.toVolume();
     for (std::size_t i = 0; i < actual.size(); ++i) {
         const bool real = holdsFloats(image);
-        expectNear(
-            actual[i],
-            real ? expected[i] : std::min<double>(expected[i], filters::whiteOf(image.type())),
-            share * expected[i] + (real ? 0 : 0.5), "the flattened value");
+        expectNear(actual[i],
+                   real ? expected[i] : std::min<double>(expected[i], whiteOf(image.type())),
+                   share * expected[i] + (real ? 0 : 0.5), "the flattened value");
     }
 }
 
 void checkHomomorphicForms(const Backend& backend) {
-    if (!filters::canFlatten(backend)) return;
     using Form = filters::HomomorphicOptions::Form;
     forEachTestImage([&](const Raster& image) {
         // Each size costs a plan on the GPU, so the forms share the sample types out.
@@ -192,7 +186,6 @@ const Add filtersHomomorphic({"filters/homomorphic", checkHomomorphicForms});
 
 /// A chequered tissue under a bent slope: the slope must go, and the tissue stay.
 void checkShadingRemoval(const Backend& backend) {
-    if (!filters::canFlatten(backend)) return;
     Volume<float> tissue({131, 117, 2});
     Volume<float> shaded = tissue;
     for (std::size_t i = 0; i < tissue.size(); ++i) {
@@ -213,12 +206,9 @@ void checkShadingRemoval(const Backend& backend) {
 
     for (const Extent& extent : {Extent{1, 9}, Extent{37, 53}}) {
         const Raster image = filterTestImage(SampleType::Float32, extent);
-        expectAllNear(
-            filters::flatten(image, Spacing(), {}, backend).image.toVolume(),
-            filters::flatten(image, Spacing(), {},
-                             filters::canFlatten(Backend::cpu()) ? Backend::cpu(1) : backend)
-                .image.toVolume(),
-            1, "the flattened value");
+        expectAllNear(filters::flatten(image, Spacing(), {}, backend).image.toVolume(),
+                      filters::flatten(image, Spacing(), {}, Backend::cpu(1)).image.toVolume(), 1,
+                      "the flattened value");
     }
 }
 
@@ -229,7 +219,7 @@ void checkDct(const Raster& image, const Backend& backend) {
     const filters::DctEncoding encoding =
         filters::encodeDct(image, {.minPsnr = 70}, backend, control);
     const filters::Quantiser quantiser = encoding.coded.quantiser;
-    const filters::Planes coefficients = encoding.coded.coefficients.planes();
+    const Planes coefficients = encoding.coded.coefficients.planes();
     const Volume<float> before = image.toVolume();
     const std::size_t stride = coefficients.size() > 10000 ? 13 : 1;
     for (std::size_t i = 0; i < coefficients.size(); i += stride) {

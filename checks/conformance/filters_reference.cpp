@@ -85,10 +85,10 @@ std::complex<double> plainGradient(ImageView<const float> frame, int x, int y) {
 
 }  // namespace
 
-filters::Raster filterTestImage(filters::SampleType type, Extent extent, unsigned seed) {
+Raster filterTestImage(SampleType type, Extent extent, unsigned seed) {
     const Image<float> noise =
         randomImage(extent.columns, extent.rows * extent.slices * extent.phases, seed, 0.5F, 1);
-    const float white = type == filters::SampleType::UInt8 ? 200 : 3000;
+    const float white = type == SampleType::UInt8 ? 200 : 3000;
     Volume<float> image(extent);
     for (int y = 0; y < noise.rows(); ++y) {
         for (int x = 0; x < extent.columns; ++x) {
@@ -99,7 +99,7 @@ filters::Raster filterTestImage(filters::SampleType type, Extent extent, unsigne
                 white * noise(x, y) * (dark ? 0.02F : ramp);
         }
     }
-    return filters::Raster(image, type);
+    return Raster(image, type);
 }
 
 Volume<double> referenceEqualised(const Volume<float>& image, double black, double white) {

@@ -6,7 +6,7 @@
 namespace myofield::conformance {
 
 /// Noise over a ramp, with a dark corner. Integers use part of their type's range.
-filters::Raster filterTestImage(filters::SampleType type, Extent extent, unsigned seed = 1);
+Raster filterTestImage(SampleType type, Extent extent, unsigned seed = 1);
 
 /// Onto `black` to `white`, by the rank of each value among all frames.
 Volume<double> referenceEqualised(const Volume<float>& image, double black, double white);

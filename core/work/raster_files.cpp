@@ -7,19 +7,10 @@
 #include "core/formats/files/output.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/formats/pictures/picture.hpp"
+#include "core/methods/filters/planes.hpp"
 
 namespace myofield::rasterio {
 namespace {
-
-using filters::Raster;
-using filters::SampleType;
-
-template <class T>
-Volume<T> volumeOf(const Raster& raster, Extent extent) {
-    Volume<T> volume(extent);
-    std::memcpy(volume.data(), raster.planes().data, raster.planes().bytes());
-    return volume;
-}
 
 void writeAsNifti(const std::string& path, const filters::Source& source) {
     const Raster& image = source.image;
@@ -29,7 +20,9 @@ void writeAsNifti(const std::string& path, const filters::Source& source) {
     const auto [geometry, phaseStepMs] =
         source.placement.value_or(filters::Placement{Geometry::regular({}, image.extent().slices)});
     if (image.type() == SampleType::UInt8) {
-        io::writeNifti(path, volumeOf<std::uint8_t>(image, image.extent()), geometry, phaseStepMs);
+        Volume<std::uint8_t> bytes(image.extent());
+        std::memcpy(bytes.data(), image.planes().data, bytes.size());
+        io::writeNifti(path, bytes, geometry, phaseStepMs);
     } else {
         io::writeNifti(path, image.toVolume(), geometry, phaseStepMs);
     }
@@ -45,20 +38,6 @@ Raster stretchedTo16Bits(const Raster& image, std::vector<std::string>& warnings
 }
 
 }  // namespace
-
-filters::Source readPictureSource(const std::string& path) {
-    const io::Picture picture = io::readPicture(path);
-    return std::visit(
-        [&]<class T>(const Volume<T>& planes) {
-            const SampleType type = sizeof(T) == 1   ? SampleType::UInt8
-                                    : sizeof(T) == 2 ? SampleType::UInt16
-                                                     : SampleType::Float32;
-            const Raster image(type, planes.extent().onePhase(), picture.channels());
-            std::memcpy(image.planes().data, planes.data(), image.planes().bytes());
-            return filters::Source{image};
-        },
-        picture.samples);
-}
 
 filters::Source sourceOf(const Stack& stack, SampleType type) {
     return {Raster(stack.pixels, type), filters::Placement{stack.geometry, io::phaseStepMs(stack)}};
@@ -88,10 +67,7 @@ std::vector<std::string> writeRaster(const std::string& path, const filters::Sou
     if (format == Format::Png && image.type() == SampleType::Float32) {
         image = stretchedTo16Bits(image, warnings);
     }
-    const Extent pages{image.extent().columns, image.extent().rows, image.frames(),
-                       image.channels()};
-    filters::withSample(image.type(),
-                        [&]<class T>(T) { io::writePicture(path, {volumeOf<T>(image, pages)}); });
+    io::writePicture(path, image);
     return warnings;
 }
 

@@ -6,9 +6,7 @@
 // Between the filters' rasters and the files that hold them.
 namespace myofield::rasterio {
 
-/// With the samples and channels that the PNG or TIFF file has, and a slice for each page.
-filters::Source readPictureSource(const std::string& path);
-filters::Source sourceOf(const Stack& stack, filters::SampleType type);
+filters::Source sourceOf(const Stack& stack, SampleType type);
 
 enum class Format { Nifti, Tiff, Png };
 

@@ -54,7 +54,6 @@ private Q_SLOTS:
     }
 
     void aNewPhantomReplacesOnlyAnOldOne() {
-        if (!QFileInfo(images_).isDir()) QSKIP("built without DICOM");
         const auto make = [&](const char* phases) {
             return runCli({"phantom", "-o", at("again"), "--size", "32", "--slices", "2",
                            "--phases", phases});

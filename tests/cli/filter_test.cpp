@@ -5,6 +5,7 @@
 #include "core/formats/files/output.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/formats/pictures/picture.hpp"
+#include "tests/support/pictures.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;
@@ -37,17 +38,21 @@ class FilterTest : public QObject {
                                         folder.filePath(output), "--json", "--threads", "1"} +
                             more);
     }
+    /// The first channel of a picture, whose samples must be of type `T`.
     template <class T>
-    Volume<T> read(const QString& name) const {
-        return std::get<Volume<T>>(io::readPicture(path(name)).samples);
+    Volume<float> read(const QString& name) const {
+        const Raster picture = io::readPicture(path(name));
+        if (picture.type() != sampleTypeOf<T>) throw std::runtime_error("the type is wrong");
+        return picture.toVolume();
     }
 
 private Q_SLOTS:
     void initTestCase() {
-        io::writePicture(path("grey.png"), {rampAndSquare<std::uint8_t>({61, 47})});
-        io::writePicture(path("colour.png"), {rampAndSquare<std::uint16_t>({61, 47, 1, 4})});
-        io::writePicture(path("pages.tif"), {rampAndSquare<float>({61, 47, 3})});
-        io::writePicture(path("dot.png"), {rampAndSquare<std::uint8_t>({1, 1})});
+        io::writePicture(path("grey.png"), test::pictureOf(rampAndSquare<std::uint8_t>({61, 47})));
+        io::writePicture(path("colour.png"),
+                         test::pictureOf(rampAndSquare<std::uint16_t>({61, 47, 1, 4})));
+        io::writePicture(path("pages.tif"), test::pictureOf(rampAndSquare<float>({61, 47, 3})));
+        io::writePicture(path("dot.png"), test::pictureOf(rampAndSquare<std::uint8_t>({1, 1})));
         Volume<float> cine = rampAndSquare<float>({61, 47, 2, 3});
         for (float& value : cine) value *= 5;
         io::writeNifti(path("cine.nii.gz"), cine, Geometry::regular({1.5, 1.25, 8}, 2), 40);
@@ -55,17 +60,16 @@ private Q_SLOTS:
 
     void picturesKeepTheirShapeAndType() {
         for (const QString input : {"grey.png", "colour.png", "pages.tif", "dot.png"}) {
-            const io::Picture before = io::readPicture(path(input));
+            const Raster before = io::readPicture(path(input));
             QCOMPARE(filter("dct-encode", input, "coded").status, 0);
             for (const QString name : {"equalize", "homomorphic", "edges", "dct-decode"}) {
                 const test::CliRun run =
                     filter(name, name == "dct-decode" ? "coded" : input, "out-" + input);
                 QVERIFY2(run.status == 0, qPrintable(run.err));
                 QVERIFY(run.json().contains("backend") && run.json().contains("seconds"));
-                const io::Picture after = io::readPicture(path("out-" + input));
-                QCOMPARE(after.samples.index(), before.samples.index());
-                QVERIFY(after.extent() ==
-                        (name == "edges" ? before.extent().onePhase() : before.extent()));
+                const Raster after = io::readPicture(path("out-" + input));
+                QVERIFY(after.type() == before.type() && after.extent() == before.extent());
+                QCOMPARE(after.channels(), name == "edges" ? 1 : before.channels());
             }
         }
     }
@@ -86,7 +90,7 @@ private Q_SLOTS:
     void sobelFillsAnIntegerOutputOnly() {
         const double scale = filter("edges", "grey.png", "edges.png").json()["scale"].toDouble();
         const auto edges = read<std::uint8_t>("edges.png");
-        QCOMPARE(*std::max_element(edges.begin(), edges.end()), 255);
+        QCOMPARE(*std::max_element(edges.begin(), edges.end()), 255.0F);
         VERIFY_NEAR(edges(11, 20, 0), 408 * scale, 0.51);
         QCOMPARE(filter("edges", "grey.png", "edges.tif", {"--float"}).json()["scale"].toDouble(),
                  1);
@@ -108,6 +112,29 @@ private Q_SLOTS:
         const double psnr = 20 * std::log10(129 / std::sqrt(squares / (61 * 47)));
         VERIFY_NEAR(report["psnr_db"].toDouble(), psnr, 0.01);
         QVERIFY(psnr >= 32);
+    }
+
+    void flagsAreReadAsUsersWriteThem() {
+        const QString grey = folder.filePath("grey.png");
+        const QString out = folder.filePath("[a,b].png");
+        QCOMPARE(test::runCli(
+                     {"filter", "--threads=9", "-o" + out, "edges", "--threads", "1", "--", grey})
+                     .status,
+                 0);
+        QVERIFY(QFile::exists(out));
+        QVERIFY(test::runCli({"filter", "-h"}).out.contains("Usage: myofield-cli filter"));
+        const auto refused = [&](const QStringList& flags, const char* cause) {
+            return test::runCli(QStringList{"filter", "edges", grey} + flags).refused(2, cause);
+        };
+        QVERIFY(refused({"--colur", "each"}, "filter has no option --colur"));
+        QVERIFY(refused({"-x"}, "filter has no option -x"));
+        QVERIFY(refused({"-o"}, "-o needs a value"));
+        QVERIFY(refused({"--output=", "--json"}, "-o is required"));
+        QVERIFY(refused({"--float=no"}, "--float takes no value"));
+        QVERIFY(refused({"--threads", "-2"}, "--threads must be from 1"));
+        QVERIFY(refused({"--", "--json"}, "unexpected argument '--json'"));
+        QVERIFY(refused({"[a,b]"}, "unexpected argument '[a,b]'"));
+        QVERIFY(test::runCli({"filter", "edges"}).refused(2, "filter needs INPUT"));
     }
 
     void refusalsLeaveNothing() {

@@ -17,6 +17,7 @@
 #include "core/work/project/project.hpp"
 #include "tests/dicom/series.hpp"
 #include "tests/support/full_disk.hpp"
+#include "tests/support/pictures.hpp"
 #include "tests/support/project_bytes.hpp"
 #include "tests/support/test_support.hpp"
 
@@ -42,7 +43,7 @@ std::string niftiOf(std::array<std::int16_t, 4> sides, float offset = 352) {
 }
 
 std::string pngOf(quint32 columns, quint32 rows) {
-    std::string bytes = io::encodePicture(".png", {Volume<std::uint8_t>({2, 2})});
+    std::string bytes = io::encodePicture(".png", test::pictureOf(Volume<std::uint8_t>({2, 2})));
     qToBigEndian(columns, &bytes[16]);
     qToBigEndian(rows, &bytes[20]);
     qToBigEndian(io::checksum(bytes.substr(12, 17)), &bytes[29]);

@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/base/geometry.hpp"
 #include "core/base/masks.hpp"
+#include "core/base/printable.hpp"
 #include "core/base/smoothing.hpp"
 #include "core/compute/gpu_loader.hpp"
 #include "core/compute/parallel.hpp"
@@ -48,6 +49,15 @@ class FoundationTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void textFromFilesIsMadePrintable() {
+        const auto shown = [](const char* text) { return QString::fromStdString(printable(text)); };
+        QCOMPARE(shown("Müller 心 🫀"), "Müller 心 🫀");
+        QCOMPARE(shown("a\x1b[2J\n\xc2\x9b\xe2\x80\xa8z"), "a?[2J???z");
+        QCOMPARE(shown("M\xfcller J\xe4n"), "M?ller J?n");
+        QCOMPARE(shown("overlong \xc0\xaf, surrogate \xed\xa0\x80"), "overlong ?, surrogate ?");
+        QCOMPARE(shown("cut \xe5\xbf"), "cut ?");
+    }
+
     void parametersSurviveJson() {
         ParameterSet set = toyTable().defaults();
         set.setFromText("width", "0.25");

@@ -23,6 +23,7 @@
 #include "core/formats/pictures/overlay.hpp"
 #include "core/formats/pictures/picture.hpp"
 #include "tests/support/damage.hpp"
+#include "tests/support/pictures.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;
@@ -240,23 +241,24 @@ private Q_SLOTS:
     void picturesKeepTheirSamples() {
         for (int channels = 1; channels <= 4; ++channels) {
             const Extent page{37, 71, 1, channels};
-            for (const Picture& picture :
-                 {Picture{ramp<std::uint8_t>(page)}, Picture{ramp<std::uint16_t>(page)}}) {
+            for (const Raster& picture : {test::pictureOf(ramp<std::uint8_t>(page)),
+                                          test::pictureOf(ramp<std::uint16_t>(page))}) {
                 for (const char* name : {"a.png", "a.TIF"}) {
                     writePicture(at(name), picture);
-                    QVERIFY(readPicture(at(name)) == picture);
+                    QVERIFY(test::samePicture(readPicture(at(name)), picture));
                 }
             }
         }
         const Volume<float> pages = ramp<float>({11, 7, 3});
-        writePicture(at("a.tiff"), {pages});
+        writePicture(at("a.tiff"), test::pictureOf(pages));
         QVERIFY(readPictureStack(at("a.tiff")).pixels == pages);
-        VERIFY_ERROR(writePicture(at("b.png"), {pages}), "use TIFF");
+        VERIFY_ERROR(writePicture(at("b.png"), test::pictureOf(pages)), "use TIFF");
     }
 
     void everyTruncatedPictureIsRefused() {
         for (const auto& [name, pages] : {std::pair{"a.png", 1}, {"a.tif", 2}}) {
-            const std::string bytes = encodePicture(name, {ramp<std::uint8_t>({6, 5, pages})});
+            const std::string bytes =
+                encodePicture(name, test::pictureOf(ramp<std::uint8_t>({6, 5, pages})));
             for (std::size_t size = 0; size < bytes.size(); ++size) {
                 const std::string path = saved(name, bytes.substr(0, size));
                 QVERIFY2(!test::errorOf([&] { readPicture(path); }).isEmpty(),
@@ -266,7 +268,7 @@ private Q_SLOTS:
     }
 
     void damagedFilesGiveOnlyErrors() {
-        const Picture picture{ramp<std::uint16_t>({9, 8, 1, 3})};
+        const Raster picture = test::pictureOf(ramp<std::uint16_t>({9, 8, 1, 3}));
         const std::string nifti =
             encodeNifti(".nii", ramp<std::uint8_t>({4, 3, 3}), obliqueGeometry({0, 8, 24}));
         QVERIFY(test::refusals(nifti, 600,
@@ -279,8 +281,8 @@ private Q_SLOTS:
 
     void landsatLoads() {
         SKIP_WITHOUT_DATA("landsat");
-        QVERIFY(readPicture(test::dataPath("landsat/clouds.tif")).extent() ==
-                Extent({791, 718, 1, 3}));
+        const Raster scene = readPicture(test::dataPath("landsat/clouds.tif"));
+        QVERIFY(scene.extent() == Extent({791, 718}) && scene.channels() == 3);
     }
 
     void overlaysKeepTheShapeOfPixels() {

@@ -5,6 +5,7 @@
 #include "app/cli/report_flags.hpp"
 #include "core/base/error.hpp"
 #include "core/base/printable.hpp"
+#include "core/compute/installation.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/work/cohort/slurm_script.hpp"
 #include "core/work/cohort/table_files.hpp"
@@ -117,7 +118,7 @@ Reply writeSubmitScript(const Arguments& arguments, const cohort::Cohort& studie
 
     const int wanted = std::min(tasks, static_cast<int>(studies.entries.size()));
     cohort::SlurmJob job{.folder = fs::current_path(),
-                         .command = {fs::read_symlink("/proc/self/exe"), "batch",
+                         .command = {installFolder() / "bin/myofield-cli", "batch",
                                      fs::absolute(arguments.operands().at(0))},
                          .logs = fs::absolute(output) / "logs",
                          .tasks = std::min(wanted, cohort::SlurmJob::mostTasks),

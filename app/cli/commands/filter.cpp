@@ -9,8 +9,6 @@
 namespace myofield::cli {
 namespace {
 
-using filters::SampleType;
-
 const filters::Filter& filterNamed(const std::string& name) {
     for (const filters::Filter& filter : filters::catalogue()) {
         if (filter.name == name) return filter;
@@ -36,14 +34,13 @@ filters::Source readFilterSource(const Arguments& arguments, const filters::Filt
         format == rasterio::Format::Nifti || (format == rasterio::Format::Tiff && !picture);
     const bool floats = arguments.has("float") || (filter.prefersFloats && storesFloats);
     if (picture && stackIndex(arguments) == 0) {
-        filters::Source source = rasterio::readPictureSource(input);
+        filters::Source source{io::readPicture(input)};
         if (floats) source.image = source.image.converted(SampleType::Float32);
         return source;
     }
     const std::shared_ptr<const Stack> stack = loadStack(arguments, 1);
     warnings = stack->warnings;
-    return rasterio::sourceOf(*stack,
-                              floats ? SampleType::Float32 : filters::narrowestType(stack->pixels));
+    return rasterio::sourceOf(*stack, floats ? SampleType::Float32 : narrowestType(stack->pixels));
 }
 
 Reply filterReply(const std::string& output, const filters::Filtered& result,

@@ -26,7 +26,6 @@ struct CsvRows {
     std::optional<int> brokenLine;
 };
 
-/// A build without libcsv says so in an Error.
 CsvRows parseCsv(std::string_view text, char separator);
 
 }  // namespace myofield::io

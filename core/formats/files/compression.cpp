@@ -1,23 +1,9 @@
 #include "core/formats/files/compression.hpp"
 
+#include <zlib.h>
+
 #include "core/base/error.hpp"
 #include "core/formats/files/bytes.hpp"
-
-// The part of zlib's interface that needs none of its structures. It is declared here because
-// compute nodes have the library but often not its header.
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
-unsigned long crc32_z(unsigned long crc, const void* bytes, std::size_t size);
-unsigned long compressBound(unsigned long size);
-int compress2(void* to, unsigned long* toSize, const void* from, unsigned long size, int level);
-int uncompress(void* to, unsigned long* toSize, const void* from, unsigned long size);
-void* gzopen(const char* path, const char* mode);
-int gzdirect(void* file);
-int gzread(void* file, void* to, unsigned size);
-const char* gzerror(void* file, int* code);
-int gzclose(void* file);
-}
-// NOLINTEND(readability-identifier-naming)
 
 namespace myofield::io {
 namespace {
@@ -25,16 +11,25 @@ namespace {
 constexpr int fastestLevel = 1;
 constexpr std::uint64_t readChunk = 1 << 20;
 
+const Bytef* zlibSource(std::string_view bytes) {
+    return reinterpret_cast<const Bytef*>(bytes.data());
+}
+
+Bytef* zlibDestination(std::string& bytes) {
+    return reinterpret_cast<Bytef*>(bytes.data());
+}
+
 }  // namespace
 
 std::uint32_t checksum(std::string_view bytes, std::uint32_t before) {
-    return crc32_z(before, bytes.data(), bytes.size());
+    return crc32_z(before, zlibSource(bytes), bytes.size());
 }
 
 std::string deflated(std::string_view bytes) {
-    unsigned long size = compressBound(bytes.size());
+    uLong size = compressBound(bytes.size());
     std::string packed(size, '\0');
-    if (compress2(packed.data(), &size, bytes.data(), bytes.size(), fastestLevel) != 0) {
+    if (compress2(zlibDestination(packed), &size, zlibSource(bytes), bytes.size(), fastestLevel) !=
+        Z_OK) {
         throw std::bad_alloc();
     }
     packed.resize(size);
@@ -45,8 +40,9 @@ std::string deflated(std::string_view bytes) {
 std::string inflated(std::string_view packed, std::uint64_t size) {
     if (size / maxDeflateRatio > packed.size()) fail("the compressed data is too short");
     std::string bytes(size, '\0');
-    unsigned long got = size;
-    if (uncompress(bytes.data(), &got, packed.data(), packed.size()) != 0 || got != size) {
+    uLong got = size;
+    if (uncompress(zlibDestination(bytes), &got, zlibSource(packed), packed.size()) != Z_OK ||
+        got != size) {
         fail("the compressed data is damaged");
     }
     return bytes;
@@ -95,7 +91,7 @@ void GzipReader::finish(std::uint64_t most) {
         fail("it holds over ", most, " bytes more than its header says");
     int code = 0;
     gzerror(file_, &code);
-    if (code != 0) fail("the file is truncated: its checksum is missing");
+    if (code != Z_OK) fail("the file is truncated: its checksum is missing");
 }
 
 }  // namespace myofield::io

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+struct gzFile_s;
+
 namespace myofield::io {
 
 /// Deflate never packs more bytes than this into one.
@@ -34,7 +36,7 @@ public:
     void finish(std::uint64_t most);
 
 private:
-    void* file_;
+    gzFile_s* file_;
 };
 
 }  // namespace myofield::io

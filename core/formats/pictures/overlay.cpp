@@ -171,14 +171,15 @@ Image<Rgb> renderContactSheet(std::span<const Overlay> frames, int side, int col
 }
 
 std::string encodeOverlay(const std::string& path, const Image<Rgb>& picture) {
-    Volume<std::uint8_t> planes({picture.columns(), picture.rows(), 1, 3});
+    const Raster raster(SampleType::UInt8, {picture.columns(), picture.rows()}, 3);
+    auto* planes = raster.planes().samples<std::uint8_t>();
     const std::size_t count = picture.size();
     for (std::size_t i = 0; i < count; ++i) {
         planes[i] = picture[i].red;
         planes[count + i] = picture[i].green;
         planes[2 * count + i] = picture[i].blue;
     }
-    return encodePicture(path, {std::move(planes)});
+    return encodePicture(path, raster);
 }
 
 void writeOverlay(const std::string& path, const Image<Rgb>& picture) {

@@ -37,24 +37,18 @@ Format outputFormat(const std::string& path) {
 }
 
 /// Y = 0.299 R + 0.587 G + 0.114 B
-template <class T>
-Volume<float> luminance(const Volume<T>& planes) {
-    Volume<float> grey(planes.extent().onePhase());
-    const std::size_t count = grey.size();
-    for (std::size_t i = 0; i < count; ++i) {
-        grey[i] =
-            static_cast<float>(planes.phases() < 3 ? planes[i]
-                                                   : 0.299 * planes[i] + 0.587 * planes[count + i] +
-                                                         0.114 * planes[2 * count + i]);
+Volume<float> luminance(const Raster& picture) {
+    Volume<float> grey = picture.toVolume();
+    if (picture.colours() == 1) return grey;
+    const Volume<float> green = picture.toVolume(1);
+    const Volume<float> blue = picture.toVolume(2);
+    for (std::size_t i = 0; i < grey.size(); ++i) {
+        grey[i] = static_cast<float>(0.299 * grey[i] + 0.587 * green[i] + 0.114 * blue[i]);
     }
     return grey;
 }
 
 }  // namespace
-
-const Extent& Picture::extent() const {
-    return std::visit([](const auto& planes) -> const Extent& { return planes.extent(); }, samples);
-}
 
 bool isPicture(const std::string& path) {
     if (formatOfName(path) != Format::Other) return true;
@@ -67,22 +61,24 @@ bool isPicture(const std::string& path) {
     }
 }
 
-Picture readPicture(const std::string& path) {
+Raster readPicture(const std::string& path) {
     const Format format = formatOfContents(readFile(path, 4));
     if (format == Format::Other) fail(path, ": not a PNG or TIFF picture");
     const MappedFile file(path);
     const std::string_view bytes = file.bytes();
     return withContext(path, [&] {
-        Picture picture = format == Format::Png ? decodePng(bytes) : decodeTiff(bytes);
-        if (const auto* real = std::get_if<Volume<float>>(&picture.samples)) requireFinite(*real);
+        Raster picture = format == Format::Png ? decodePng(bytes) : decodeTiff(bytes);
+        if (picture.type() != SampleType::Float32) return picture;
+        for (int channel = 0; channel < picture.channels(); ++channel) {
+            requireFinite(picture.toVolume(channel));
+        }
         return picture;
     });
 }
 
 Stack readPictureStack(const std::string& path) {
     Stack stack;
-    stack.pixels =
-        std::visit([](const auto& planes) { return luminance(planes); }, readPicture(path).samples);
+    stack.pixels = luminance(readPicture(path));
     stack.geometry = Geometry::regular({}, stack.pixels.slices());
     stack.description = printable(std::filesystem::path(path).filename().string());
     stack.warnings.emplace_back("a picture has no pixel size: 1 mm is assumed");
@@ -94,7 +90,7 @@ void checkPictureOutput(const std::string& path) {
     outputFormat(path);
 }
 
-std::string encodePicture(const std::string& path, const Picture& picture) {
+std::string encodePicture(const std::string& path, const Raster& picture) {
     const Format format = outputFormat(path);
     return withContext("cannot write " + path, [&] {
         if (picture.extent().size() == 0) fail("the picture is empty");
@@ -103,7 +99,7 @@ std::string encodePicture(const std::string& path, const Picture& picture) {
     });
 }
 
-void writePicture(const std::string& path, const Picture& picture) {
+void writePicture(const std::string& path, const Raster& picture) {
     writeFile(path, encodePicture(path, picture));
 }
 

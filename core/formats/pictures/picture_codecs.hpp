@@ -9,10 +9,10 @@
 
 namespace myofield::io {
 
-Picture decodePng(std::string_view bytes);
-std::string encodePng(const Picture& picture);
-Picture decodeTiff(std::string_view bytes);
-std::string encodeTiff(const Picture& picture);
+Raster decodePng(std::string_view bytes);
+std::string encodePng(const Raster& picture);
+Raster decodeTiff(std::string_view bytes);
+std::string encodeTiff(const Raster& picture);
 
 /// Memory that stays untouched until a decoder fills it, so a false size in a header costs none.
 using RawBytes = std::unique_ptr<char[]>;
@@ -22,12 +22,13 @@ inline RawBytes rawBytes(std::size_t size) {
 
 /// One row of a page with its channels side by side, as files hold them.
 template <class T>
-void interleaveRow(const Volume<T>& planes, int page, int y, std::vector<T>& row) {
-    const auto channels = static_cast<std::size_t>(planes.phases());
-    row.resize(planes.columns() * channels);
-    for (int channel = 0; channel < planes.phases(); ++channel) {
-        const T* from = planes.frame(page, channel).row(y);
-        for (int x = 0; x < planes.columns(); ++x) row[x * channels + channel] = from[x];
+void interleaveRow(const Raster& picture, int page, int y, std::vector<T>& row) {
+    const auto channels = static_cast<std::size_t>(picture.channels());
+    const int columns = picture.extent().columns;
+    row.resize(columns * channels);
+    for (int channel = 0; channel < picture.channels(); ++channel) {
+        const T* from = picture.plane<T>(page, channel).row(y);
+        for (int x = 0; x < columns; ++x) row[x * channels + channel] = from[x];
     }
 }
 

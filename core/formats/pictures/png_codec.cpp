@@ -1,4 +1,3 @@
-
 #include <png.h>
 
 #include "core/base/error.hpp"
@@ -41,16 +40,16 @@ struct PngWriter {
 };
 
 template <class T>
-Picture splitChannels(const char* pixels, Extent extent) {
-    Volume<T> planes(extent);
-    for (int channel = 0; channel < extent.phases; ++channel) {
-        extractPlane<T>(pixels + channel * sizeof(T), extent.phases, planes.frame(0, channel));
+Raster splitChannels(const char* pixels, Extent extent, int channels) {
+    Raster picture(sampleTypeOf<T>, extent, channels);
+    for (int channel = 0; channel < channels; ++channel) {
+        extractPlane<T>(pixels + channel * sizeof(T), channels, picture.plane<T>(0, channel));
     }
-    return {std::move(planes)};
+    return picture;
 }
 
 template <class T>
-std::string encodePngPlanes(const Volume<T>& planes) {
+std::string encodePngPlanes(const Raster& picture) {
     constexpr std::array types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
                                PNG_COLOR_TYPE_RGBA};
     std::string bytes;
@@ -59,14 +58,14 @@ std::string encodePngPlanes(const Volume<T>& planes) {
     if (info == nullptr) throw std::bad_alloc();
     png_set_write_fn(png, &bytes, givePngBytes, [](png_structp) {});
     png_set_compression_level(png, 3);
-    png_set_IHDR(png, info, planes.columns(), planes.rows(), 8 * sizeof(T),
-                 types.at(planes.phases() - 1), PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+    png_set_IHDR(png, info, picture.extent().columns, picture.extent().rows, 8 * sizeof(T),
+                 types.at(picture.channels() - 1), PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
     png_write_info(png, info);
     png_set_swap(png);
     std::vector<T> row;
-    for (int y = 0; y < planes.rows(); ++y) {
-        interleaveRow(planes, 0, y, row);
+    for (int y = 0; y < picture.extent().rows; ++y) {
+        interleaveRow(picture, 0, y, row);
         png_write_row(png, reinterpret_cast<png_const_bytep>(row.data()));
     }
     png_write_end(png, nullptr);
@@ -75,7 +74,7 @@ std::string encodePngPlanes(const Volume<T>& planes) {
 
 }  // namespace
 
-Picture decodePng(std::string_view bytes) {
+Raster decodePng(std::string_view bytes) {
     const std::size_t fileBytes = bytes.size();
     PngReader reader;
     auto& [png, info] = reader;
@@ -85,7 +84,8 @@ Picture decodePng(std::string_view bytes) {
     // Text and profiles are of no use here, and each may expand to megabytes.
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
     png_read_info(png, info);
-    Extent extent = checkedExtent(png_get_image_width(png, info), png_get_image_height(png, info));
+    const Extent extent =
+        checkedExtent(png_get_image_width(png, info), png_get_image_height(png, info));
     if (png_get_rowbytes(png, info) * extent.rows / maxDeflateRatio > bytes.size()) {
         fail("the file is truncated: it is too short for an image of ", toText(extent));
     }
@@ -93,8 +93,8 @@ Picture decodePng(std::string_view bytes) {
     png_set_swap(png);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
-    extent = checkedExtent(extent.columns, extent.rows, 1, png_get_channels(png, info));
-    checkExpansion(extent, fileBytes);
+    const int channels = png_get_channels(png, info);
+    checkExpansion(checkedExtent(extent.columns, extent.rows, 1, channels), fileBytes);
 
     const std::size_t rowSize = png_get_rowbytes(png, info);
     const RawBytes pixels = rawBytes(rowSize * extent.rows);
@@ -104,18 +104,15 @@ Picture decodePng(std::string_view bytes) {
         }
     }
     png_read_end(png, nullptr);
-    return png_get_bit_depth(png, info) == 16 ? splitChannels<std::uint16_t>(pixels.get(), extent)
-                                              : splitChannels<std::uint8_t>(pixels.get(), extent);
+    return png_get_bit_depth(png, info) == 16
+               ? splitChannels<std::uint16_t>(pixels.get(), extent, channels)
+               : splitChannels<std::uint8_t>(pixels.get(), extent, channels);
 }
 
-std::string encodePng(const Picture& picture) {
-    if (picture.pages() > 1) fail("PNG holds one page, not ", picture.pages(), ": use TIFF");
-    if (const auto* planes = std::get_if<Volume<std::uint8_t>>(&picture.samples)) {
-        return encodePngPlanes(*planes);
-    }
-    if (const auto* planes = std::get_if<Volume<std::uint16_t>>(&picture.samples)) {
-        return encodePngPlanes(*planes);
-    }
+std::string encodePng(const Raster& picture) {
+    if (picture.frames() > 1) fail("PNG holds one page, not ", picture.frames(), ": use TIFF");
+    if (picture.type() == SampleType::UInt8) return encodePngPlanes<std::uint8_t>(picture);
+    if (picture.type() == SampleType::UInt16) return encodePngPlanes<std::uint16_t>(picture);
     fail("PNG holds no floating-point samples: use TIFF");
 }
 

@@ -1,4 +1,3 @@
-
 #include <tiffio.h>
 
 #include <utility>
@@ -82,26 +81,26 @@ RawBytes readAsRgba(const TiffFile& file, const PageFormat& format) {
 }
 
 template <class Stored, class T = float>
-Picture joinPages(const std::vector<RawBytes>& pages, const PageFormat& format) {
+Raster joinPages(const std::vector<RawBytes>& pages, const PageFormat& format) {
     const bool planar = format.direct() && format.planar;
     const int stride = planar ? 1 : (format.direct() ? format.samples : 4);
-    Volume<T> planes(
-        checkedExtent(format.columns, format.rows, std::ssize(pages), format.channels()));
-    for (int page = 0; page < planes.slices(); ++page) {
-        for (int channel = 0; channel < planes.phases(); ++channel) {
+    Raster picture(sampleTypeOf<T>, checkedExtent(format.columns, format.rows, std::ssize(pages)),
+                   format.channels());
+    for (int page = 0; page < picture.frames(); ++page) {
+        for (int channel = 0; channel < picture.channels(); ++channel) {
             const std::size_t first = channel * (planar ? format.area() : 1) * sizeof(Stored);
-            extractPlane<Stored>(&pages[page][first], stride, planes.frame(page, channel));
+            extractPlane<Stored>(&pages[page][first], stride, picture.plane<T>(page, channel));
         }
         if (!format.direct() || format.photometric != PHOTOMETRIC_MINISWHITE) continue;
         // An unsigned type wraps round to its largest value.
-        for (T& value : planes.frame(page)) {
+        for (T& value : picture.plane<T>(page, 0)) {
             value = static_cast<T>(std::is_unsigned_v<T> ? -1 - value : -value);
         }
     }
-    return {std::move(planes)};
+    return picture;
 }
 
-using Joiner = Picture (*)(const std::vector<RawBytes>&, const PageFormat&);
+using Joiner = Raster (*)(const std::vector<RawBytes>&, const PageFormat&);
 
 Joiner joinerFor(const PageFormat& format) {
     const auto is = [&](int numbers, int bits) {
@@ -156,24 +155,24 @@ void checkTile(TIFF* file, const PageFormat& format) {
 }
 
 template <class T>
-void writePage(const TiffFile& file, const Volume<T>& planes, int page) {
+void writePage(const TiffFile& file, const Raster& picture, int page) {
     constexpr bool real = std::is_floating_point_v<T>;
-    TIFFSetField(file, TIFFTAG_IMAGEWIDTH, planes.columns());
-    TIFFSetField(file, TIFFTAG_IMAGELENGTH, planes.rows());
-    TIFFSetField(file, TIFFTAG_SAMPLESPERPIXEL, planes.phases());
+    TIFFSetField(file, TIFFTAG_IMAGEWIDTH, picture.extent().columns);
+    TIFFSetField(file, TIFFTAG_IMAGELENGTH, picture.extent().rows);
+    TIFFSetField(file, TIFFTAG_SAMPLESPERPIXEL, picture.channels());
     TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * sizeof(T)));
     TIFFSetField(file, TIFFTAG_SAMPLEFORMAT, real ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
     TIFFSetField(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(file, TIFFTAG_PHOTOMETRIC,
-                 planes.phases() >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
-    if (planes.phases() % 2 == 0) {
+                 picture.channels() >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+    if (picture.channels() % 2 == 0) {
         const std::uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
         TIFFSetField(file, TIFFTAG_EXTRASAMPLES, 1, &alpha);
     }
     TIFFSetField(file, TIFFTAG_ROWSPERSTRIP, 64);
     std::vector<T> row;
-    for (int y = 0; y < planes.rows(); ++y) {
-        interleaveRow(planes, page, y, row);
+    for (int y = 0; y < picture.extent().rows; ++y) {
+        interleaveRow(picture, page, y, row);
         file.check(TIFFWriteScanline(file, row.data(), y, 0) == 1);
     }
     file.check(TIFFWriteDirectory(file) != 0);
@@ -181,7 +180,7 @@ void writePage(const TiffFile& file, const Volume<T>& planes, int page) {
 
 }  // namespace
 
-Picture decodeTiff(std::string_view bytes) {
+Raster decodeTiff(std::string_view bytes) {
     const TiffFile file("rm", bytes);
     const PageFormat format(file);
     const Joiner join = joinerFor(format);
@@ -201,15 +200,13 @@ Picture decodeTiff(std::string_view bytes) {
     return join(pages, format);
 }
 
-std::string encodeTiff(const Picture& picture) {
-    return std::visit(
-        [](const auto& planes) {
-            const bool big = planes.size() * sizeof(planes[0]) > std::size_t{3} << 30;
-            TiffFile file(big ? "w8" : "w", {});
-            for (int page = 0; page < planes.slices(); ++page) writePage(file, planes, page);
-            return file.takeOutput();
-        },
-        picture.samples);
+std::string encodeTiff(const Raster& picture) {
+    const bool big = picture.planes().bytes() > std::size_t{3} << 30;
+    TiffFile file(big ? "w8" : "w", {});
+    for (int page = 0; page < picture.frames(); ++page) {
+        withSample(picture.type(), [&]<class T>(T) { writePage<T>(file, picture, page); });
+    }
+    return file.takeOutput();
 }
 
 }  // namespace myofield::io

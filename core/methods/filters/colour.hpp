@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/methods/filters/raster.hpp"
+#include "core/base/raster.hpp"
+#include "core/methods/filters/planes.hpp"
 
 namespace myofield::filters {
 

@@ -2,12 +2,17 @@
 
 #include <numeric>
 
+#include "core/compute/host_memory.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/methods/filters/passes.hpp"
 #include "core/methods/filters/resident.hpp"
 
 namespace myofield::filters {
 namespace {
+
+void touchRaster(const Raster& unset, int threads) {
+    touchPages(unset.planes().data, unset.planes().bytes(), threads);
+}
 
 /// Some whole planes, or a strip of whole blocks from one.
 struct DctTile {
@@ -96,8 +101,8 @@ DctEncoding encodeDct(const Raster& image, const DctOptions& options, const Back
                        .decoded = Raster(image.type(), image.extent(), image.channels())};
 
     if (!kernels->usesHostMemory()) {
-        touchPages(result.coded.coefficients.planes(), backend.threads());
-        touchPages(result.decoded.planes(), backend.threads());
+        touchRaster(result.coded.coefficients, backend.threads());
+        touchRaster(result.decoded, backend.threads());
     }
 
     // Rounding errors spread evenly over a step have an RMS of step / sqrt 12, and the transform
@@ -130,7 +135,7 @@ DctEncoding encodeDct(const Raster& image, const DctOptions& options, const Back
 Filtered decodeDct(const DctImage& coded, const Backend& backend, RunControl& control) {
     const RunTimer timer(backend, control);
     Filtered result{.image = Raster(coded.type, coded.extent, coded.channels)};
-    if (backend.gpu() != nullptr) touchPages(result.image.planes(), backend.threads());
+    if (backend.gpu() != nullptr) touchRaster(result.image, backend.threads());
     const auto kernels = backend.kernels<Kernels>();
     kernels->useHostThreads(backend.threads());
     if (!codeTiles(*kernels, nullptr, coded, result.image, control)) {

@@ -16,10 +16,6 @@ const Bytef* zlibBytes(std::string_view bytes) {
 
 }  // namespace
 
-bool hasDeflate() {
-    return true;
-}
-
 std::string deflateRuns(std::string_view bytes) {
     std::string packed(compressBound(bytes.size()) + bytes.size() / 8, '\0');
     z_stream stream{.next_in = zlibBytes(bytes),

@@ -4,13 +4,11 @@
 #include <string>
 #include <string_view>
 
-// What the DCT file takes from zlib. In a build without it, using it throws an Error that says so.
+// What the DCT file takes from zlib.
 namespace myofield::filters {
 
 /// No deflate stream stands for more than this many times its own size.
 inline constexpr std::size_t deflateBestRatio = 1032;
-
-bool hasDeflate();
 
 /// A zlib stream of runs and Huffman codes, which suit coefficients better than a dictionary.
 std::string deflateRuns(std::string_view bytes);

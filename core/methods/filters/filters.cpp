@@ -2,9 +2,9 @@
 
 #include <cstring>
 
+#include "core/compute/host_memory.hpp"
 #include "core/compute/run_control.hpp"
 #include "core/methods/filters/colour.hpp"
-#include "core/methods/filters/cpu/fourier.hpp"
 #include "core/methods/filters/passes.hpp"
 #include "core/methods/filters/resident.hpp"
 
@@ -17,7 +17,7 @@ void runPass(const Backend& backend, Planes in, Planes out, const Pass& pass) {
     const auto kernels = backend.kernels<Kernels>();
     kernels->useHostThreads(backend.threads());
     const Resident source = Resident::input(*kernels, in);
-    if (!kernels->usesHostMemory()) touchPages(out, backend.threads());
+    if (!kernels->usesHostMemory()) touchPages(out.data, out.bytes(), backend.threads());
     const Resident target = Resident::output(*kernels, out);
     pass(*kernels, source, target);
     target.deliver(*kernels);
@@ -94,10 +94,6 @@ Filtered findEdges(const Raster& image, Spacing spacing, const EdgeOptions& opti
                     result.scale = sobelPlanes(kernels, in, out);
                 });
     });
-}
-
-bool canFlatten(const Backend& backend) {
-    return backend.gpu() != nullptr || Fourier::available();
 }
 
 }  // namespace myofield::filters

@@ -1,12 +1,19 @@
 #pragma once
 
+#include "core/base/geometry.hpp"
 #include "core/base/points.hpp"
+#include "core/base/raster.hpp"
 #include "core/compute/summary.hpp"
 #include "core/methods/filters/options.hpp"
-#include "core/methods/filters/raster.hpp"
 
 // Each filter gives a new raster, of its input's extent. An alpha channel passes through.
 namespace myofield::filters {
+
+/// Where a raster lies in the patient, and in time.
+struct Placement {
+    Geometry geometry;
+    double phaseStepMs = 0;  ///< 0 if unknown
+};
 
 struct Filtered {
     Raster image;
@@ -26,8 +33,5 @@ Filtered flatten(const Raster& image, std::optional<Spacing> spacing,
 /// is grey unless the channels are filtered one by one.
 Filtered findEdges(const Raster& image, Spacing spacing, const EdgeOptions& options,
                    const Backend& backend);
-
-/// Whether flatten() can run there: a build without FFTW has it on the GPU alone.
-bool canFlatten(const Backend& backend);
 
 }  // namespace myofield::filters

@@ -7,7 +7,6 @@
 namespace myofield::cohort {
 
 /// One line of text on `picture`, cut short at the end of `box`, whose height sets its size.
-/// A build without Pango draws nothing.
 void drawCaption(Image<io::Rgb>& picture, Region box, const std::string& text, io::Rgb colour);
 
 }  // namespace myofield::cohort

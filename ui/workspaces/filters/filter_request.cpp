@@ -11,8 +11,8 @@ namespace {
 
 filters::Source sourceFor(const FilterRequest& request) {
     return rasterio::sourceOf(*request.stack, request.filter->prefersFloats
-                                                  ? filters::SampleType::Float32
-                                                  : filters::narrowestType(request.stack->pixels));
+                                                  ? SampleType::Float32
+                                                  : narrowestType(request.stack->pixels));
 }
 
 filters::Product productOnCpu(const FilterRequest& request, const filters::Source& source) {
@@ -43,8 +43,8 @@ QString codingText(const filters::Product& product) {
 }
 
 QString sampleAgreement(const std::any& first, const std::any& second) {
-    const Volume<float> a = std::any_cast<const filters::Raster&>(first).toVolume();
-    const Volume<float> b = std::any_cast<const filters::Raster&>(second).toVolume();
+    const Volume<float> a = std::any_cast<const Raster&>(first).toVolume();
+    const Volume<float> b = std::any_cast<const Raster&>(second).toVolume();
     if (a == b) return "Identical";
     double squares = 0;
     for (std::size_t i = 0; i < a.size(); ++i) {

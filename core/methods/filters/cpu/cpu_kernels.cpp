@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/methods/filters/raster.hpp"
+#include "core/base/allocation.hpp"
 
 namespace myofield::filters {
 namespace {

@@ -1,12 +1,11 @@
 #include "core/methods/filters/cpu/fourier.hpp"
 
-#include "core/base/error.hpp"
-
 #include <fftw3.h>
 
 #include <mutex>
 
-#include "core/compute/host_memory.hpp"
+#include "core/base/allocation.hpp"
+#include "core/base/error.hpp"
 
 namespace myofield::filters {
 namespace {
@@ -35,10 +34,6 @@ fftwf_complex* forFftw(Fourier::Complex* values) {
 }
 
 }  // namespace
-
-bool Fourier::available() {
-    return true;
-}
 
 Fourier::Fourier(int columns, int rows) {
     // An estimating planner looks only at the arrays' addresses.

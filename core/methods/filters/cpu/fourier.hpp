@@ -12,9 +12,6 @@ class Fourier {
 public:
     using Complex = std::array<float, 2>;
 
-    /// False in a build without FFTW, where the constructor throws an Error.
-    static bool available();
-
     Fourier(int columns, int rows);
 
     /// Each row belongs to an image from allocateOnHost(), and complex arrays start at a multiple

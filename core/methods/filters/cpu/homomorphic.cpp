@@ -1,7 +1,7 @@
+#include "core/base/raster.hpp"
 #include "core/methods/filters/cpu/convolution.hpp"
 #include "core/methods/filters/cpu/cpu_kernels.hpp"
 #include "core/methods/filters/formulas/shading.hpp"
-#include "core/methods/filters/raster.hpp"
 
 namespace myofield::filters {
 namespace {

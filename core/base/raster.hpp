@@ -2,15 +2,14 @@
 
 #include <memory>
 
-#include "core/base/geometry.hpp"
+#include "core/base/samples.hpp"
 #include "core/base/volume.hpp"
-#include "core/compute/host_memory.hpp"
-#include "core/methods/filters/planes.hpp"
 
-namespace myofield::filters {
+namespace myofield {
 
-/// What the filters take and give: one image or a cine, grey or colour, in host memory. The
-/// channels lie one after another. Copies share their samples.
+/// One image or a cine, grey or colour, with samples of any SampleType: what a PNG or TIFF file
+/// holds, and what the filters take and give. The channels lie one after another in host memory.
+/// Copies share their samples.
 class Raster {
 public:
     Raster() = default;
@@ -30,6 +29,11 @@ public:
 
     Planes planes() const { return channelPlanes(0, channels_); }
     Planes channelPlanes(int first, int count = 1) const;
+    /// One channel of one frame. `T` must be the type of the samples.
+    template <class T>
+    ImageView<T> plane(int frame, int channel) const {
+        return channelPlanes(channel).plane<T>(frame);
+    }
     Volume<float> toVolume(int channel = 0) const;
 
 private:
@@ -42,14 +46,4 @@ private:
 /// The smallest type that holds every value exactly.
 SampleType narrowestType(const Volume<float>& volume);
 
-/// Where a raster lies in the patient, and in time.
-struct Placement {
-    Geometry geometry;
-    double phaseStepMs = 0;  ///< 0 if unknown
-};
-
-inline void touchPages(Planes unset, int threads) {
-    myofield::touchPages(unset.data, unset.bytes(), threads);
-}
-
-}  // namespace myofield::filters
+}  // namespace myofield

@@ -1,6 +1,8 @@
-#include "core/methods/filters/raster.hpp"
+#include "core/base/raster.hpp"
 
-namespace myofield::filters {
+#include "core/base/allocation.hpp"
+
+namespace myofield {
 
 Raster::Raster(SampleType type, Extent extent, int channels)
     : type_(type),
@@ -50,4 +52,4 @@ SampleType narrowestType(const Volume<float>& volume) {
     return largest > 255 ? SampleType::UInt16 : SampleType::UInt8;
 }
 
-}  // namespace myofield::filters
+}  // namespace myofield
