@@ -8,7 +8,8 @@ myofield_product(myofield-gpu)
 set_target_properties(myofield-gpu PROPERTIES PREFIX "" CUDA_RUNTIME_LIBRARY Static
   UNITY_BUILD OFF INSTALL_RPATH_USE_LINK_PATH ON)
 set(cuda_options
-  --default-stream=per-thread --expt-relaxed-constexpr --extended-lambda -lineinfo
+  --default-stream=per-thread --expt-relaxed-constexpr --extended-lambda
+  $<$<NOT:$<BOOL:${EVERY_GPU}>>:-lineinfo>  # for the profiler; it would swell a package
   -diag-suppress=554  # ImageView<const T> converts to itself, which is harmless
   -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-Wno-unknown-pragmas)
 target_compile_options(myofield-gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")

@@ -10,11 +10,5 @@ if [ "${1:-}" = --tests ]; then
     shift
 fi
 
-scripts/install-packages.sh scripts/packages/*.txt
-
-if [ ! -f build/CMakeCache.txt ]; then
-    set -- -DCMAKE_UNITY_BUILD=ON "$@"
-    if command -v ninja >/dev/null; then set -- -G Ninja "$@"; fi
-fi
-cmake -S . -B build --log-level=WARNING "$@"
+scripts/configure.sh "$@"
 cmake --build build --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
