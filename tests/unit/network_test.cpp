@@ -108,6 +108,12 @@ private Q_SLOTS:
         QVERIFY(same(got.head, good_.weights.head));
     }
 
+    void aModelNeedsNoLicence() {
+        ModelFile file = good_;
+        file.header["__metadata__"].erase("licence");
+        QCOMPARE(read(file.bytes())->licence(), "");
+    }
+
     void theDigestFollowsTheBytes() {
         const std::string digest = read(good_.bytes())->digest();
         QCOMPARE(digest.size(), 8U);
@@ -144,7 +150,7 @@ private Q_SLOTS:
         VERIFY_ERROR(readWith("head.bias", "data_offsets", "0"), "damaged");
         VERIFY_ERROR(readWith("down.0.first.weight", "shape", {24, 1, 3, 3}), "multiples of 16");
         VERIFY_ERROR(readWith("__metadata__", "spacing_mm", "nan"), "spacing_mm");
-        VERIFY_ERROR(readWith("__metadata__", "licence", ""), "licence");
+        VERIFY_ERROR(readWith("__metadata__", "name", ""), "no 'name'");
     }
 
     void aChangedHeaderNeverCrashes() {

@@ -8,7 +8,8 @@ namespace myofield::network {
 
 Model::Model(Weights weights, Metadata metadata, std::string digest)
     : weights_(std::move(weights)), metadata_(std::move(metadata)), digest_(std::move(digest)) {
-    for (const char* key : {"name", "licence", "spacing_mm"}) {
+    metadata_.try_emplace("licence");
+    for (const char* key : {"name", "spacing_mm"}) {
         if (metadata_[key].empty()) fail("the model's metadata has no '", key, "'");
     }
     // Wide enough for a mouse's heart, and narrow enough to catch metres or micrometres.

@@ -22,10 +22,11 @@ class Model {
 public:
     using Metadata = std::map<std::string, std::string>;
 
-    /// Throws an Error unless `metadata` has a name, a licence and a plausible spacing_mm.
+    /// Throws an Error unless `metadata` has a name and a plausible spacing_mm.
     Model(Weights weights, Metadata metadata, std::string digest);
 
     const std::string& name() const { return metadata_.at("name"); }
+    /// Empty for a model whose maker stated none.
     const std::string& licence() const { return metadata_.at("licence"); }
     /// The size of the pixels that it was trained on, and expects.
     double spacingMm() const { return spacingMm_; }
