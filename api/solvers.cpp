@@ -1,9 +1,13 @@
+#include <numeric>
+
 #include "api/cine_access.hpp"
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/methods/segment/segmentation.hpp"
-#include "core/work/report/report.hpp"
+#include "core/work/edits.hpp"
+#include "core/work/pipeline.hpp"
+#include "core/work/project/project.hpp"
 
 namespace myofield::api {
 namespace {
@@ -30,9 +34,8 @@ Ventricle toVentricle(const study::Ventricle& ventricle) {
     return {ventricle.volumeMl, ventricle.edvMl, ventricle.esvMl, ventricle.efPercent};
 }
 
-Analysis reportOn(report::Request request, const Backend& backend) {
-    RunControl control;
-    const report::Report report = report::compile(std::move(request), backend, control);
+Analysis reportOn(const work::Work& work, const AnalysisOptions& options, const Backend& backend) {
+    const report::Report report = report::compile(work, options.strain, backend);
     Analysis result{.labels = {report.labels.begin(), report.labels.end()},
                     .edPhase = report.measures.edPhase,
                     .esPhase = report.measures.esPhase,
@@ -52,27 +55,33 @@ Analysis reportOn(report::Request request, const Backend& backend) {
 }  // namespace
 
 Analysis analyze(const Cine& cine, const AnalysisOptions& options) {
-    const std::shared_ptr<const Stack>& stack = CineAccess::stackOf(cine);
     const Backend backend = backendFor(options.compute);
-    RunControl control;
-    analysis::Result found =
-        analysis::analyze({stack, toClick(options.lv), toClick(options.rv)}, {}, backend, control);
-    return reportOn({.stack = stack,
-                     .labels = std::move(found.labels),
-                     .doubts = found.doubts,
-                     .warnings = found.summary.warnings,
-                     .withStrain = options.strain},
-                    backend);
+    work::Work work{.stack = CineAccess::stackOf(cine),
+                    .lv = toClick(options.lv),
+                    .rv = toClick(options.rv),
+                    .model = options.model};
+    pipeline::label(work, false, backend);
+    return reportOn(work, options, backend);
+}
+
+Analysis measureProject(const std::string& path, const AnalysisOptions& options,
+                        const std::string& images) {
+    work::Exam exam = project::openProject(path, images);
+    return reportOn(chosenStack(exam), options, backendFor(options.compute));
 }
 
 Analysis measure(const Cine& cine, std::span<const std::uint8_t> labels,
                  const AnalysisOptions& options) {
     const std::shared_ptr<const Stack>& stack = CineAccess::stackOf(cine);
-    LabelVolume volume = toLabelVolume(labels, stack->pixels.extent());
+    const LabelVolume volume = toLabelVolume(labels, stack->pixels.extent());
     const int highest = *std::max_element(volume.begin(), volume.end());
     if (highest > LvCavity) fail("labels run from 0 to 3, but one is ", highest);
-    return reportOn({.stack = stack, .labels = std::move(volume), .withStrain = options.strain},
-                    backendFor(options.compute));
+    const Backend backend = backendFor(options.compute);
+    work::Work work{.stack = stack, .labels = LabelVolume(volume.extent())};
+    std::vector<int> phases(volume.phases());
+    std::iota(phases.begin(), phases.end(), 0);
+    takeImport(work, volume, phases, {}, false, backend.threads());
+    return reportOn(work, options, backend);
 }
 
 Segmentation segment(const Cine& cine, const std::vector<Point>& seeds,

@@ -67,6 +67,7 @@ target_link_libraries(accuracy_shape PRIVATE myofield_checks)
 myofield_tests(dicom)
 if(TARGET myofield_ui)
   myofield_tests(ui LINK myofield_ui)
+  target_link_libraries(ui_same_figures PRIVATE Myofield::core)
   add_test(NAME ui_tour_scale_2 COMMAND ui_tour firstScreen analyse motion)
   set_tests_properties(ui_tour_scale_2 PROPERTIES LABELS ui TIMEOUT 900
     ENVIRONMENT "QT_QPA_PLATFORM=offscreen;OMP_WAIT_POLICY=passive;QT_SCALE_FACTOR=2")

@@ -84,7 +84,7 @@ struct Analysis {
     double lvMassG = 0;
     std::optional<double> circumferentialStrainPercent;
     std::optional<double> radialStrainPercent;
-    std::string json;     ///< every measure, as in report.json
+    std::string json;     ///< all of report.json; trust the figures only if it says "usable"
     std::string backend;  ///< "cpu" or "gpu"
     std::vector<std::string> warnings;
 };
@@ -94,10 +94,16 @@ struct AnalysisOptions {
     std::optional<Point> rv;
     bool strain = true;
     Compute compute;
+    std::string model = "auto";  ///< the shipped one; or "none", or a file's path
 };
 
 /// Labels both ventricles through a short-axis cine, and measures them.
 MYOFIELD_EXPORT Analysis analyze(const Cine& cine, const AnalysisOptions& options = {});
+/// Measures a .myofield project as it was saved. Its images are looked for, unless `images` says
+/// where they are. The options' points and model play no part.
+MYOFIELD_EXPORT Analysis measureProject(const std::string& path,
+                                        const AnalysisOptions& options = {},
+                                        const std::string& images = {});
 /// Measures labels from elsewhere, which cover every phase. The options' points play no part.
 MYOFIELD_EXPORT Analysis measure(const Cine& cine, std::span<const std::uint8_t> labels,
                                  const AnalysisOptions& options = {});

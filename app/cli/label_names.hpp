@@ -1,15 +1,15 @@
 #pragma once
 
 #include "core/base/error.hpp"
-#include "core/base/volume.hpp"
+#include "core/base/structures.hpp"
 
 namespace myofield::cli {
 
 /// A structure as flags give it: by its name, or by its number.
 inline Label labelNamed(const std::string& name) {
-    if (name == "rv" || name == "1") return RvCavity;
-    if (name == "myocardium" || name == "2") return LvMyocardium;
-    if (name == "lv" || name == "3") return LvCavity;
+    for (const LabelInfo& info : labelTable) {
+        if (name == info.key || name == std::to_string(info.label)) return info.label;
+    }
     throw UsageError(concat("a label is rv, myocardium or lv, not '", name, "'"));
 }
 

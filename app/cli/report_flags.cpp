@@ -1,15 +1,23 @@
 #include "app/cli/report_flags.hpp"
 
+#include "app/cli/input.hpp"
 #include "core/base/error.hpp"
+#include "core/formats/files/input.hpp"
+#include "core/formats/load.hpp"
+#include "core/work/pipeline.hpp"
 
 namespace myofield::cli {
 namespace {
 
-std::string ventricleLine(const char* name, const study::Ventricle& ventricle) {
-    std::string line = concat(name, ": EDV ", fixed(ventricle.edvMl, 0), " ml");
+std::string ventricleLine(Structure structure, const report::Report& report) {
+    const study::Ventricle& ventricle = report.measures.of(structure);
+    std::string line = concat(infoOf(structure).name, ": EDV ", fixed(ventricle.edvMl, 0), " ml");
     if (ventricle.esvMl && ventricle.efPercent) {
         line += concat(", ESV ", fixed(*ventricle.esvMl, 0), " ml, EF ",
                        fixed(*ventricle.efPercent, 1), "%");
+    }
+    if (const auto& interval = report.review.efInterval(structure)) {
+        line += concat(" (90%: ", fixed(interval->low, 0), " to ", fixed(interval->high, 0), ")");
     }
     return line;
 }
@@ -22,6 +30,17 @@ Flag papillaryFlag() {
 
 Flag noStrainFlag() {
     return {"no-strain", "", "Leave out motion tracking and strain"};
+}
+
+Flag modelFlag() {
+    return {"model", "auto|none|FILE",
+            "What finds the heart; auto, the default, is the shipped model"};
+}
+
+std::optional<std::string> modelChoice(const Arguments& arguments) {
+    std::optional<std::string> choice = arguments.text("model");
+    if (choice && choice != "auto" && choice != "none") io::readableSize(*choice);
+    return choice;
 }
 
 std::vector<ParameterGroup> analysisParameterGroups() {
@@ -41,6 +60,7 @@ std::vector<Flag> withReportFlags(std::vector<Flag> flags) {
                  {{"ed", "PHASE", "End-diastole; by default the phase of the largest LV"},
                   {"es", "PHASE", "End-systole; by default the phase of the smallest LV"},
                   {"base", "SLICE", "The most basal slice that counts"},
+                  {"rv-base", "SLICE", "The same for the RV, if it differs"},
                   {"apex", "SLICE", "The most apical slice that counts"},
                   papillaryFlag(),
                   {"height", "CM", "For indexed values; by default from the DICOM header"},
@@ -57,6 +77,7 @@ void applySettingFlags(const Arguments& arguments, study::Settings& settings) {
     takeIndex("ed", settings.edPhase);
     takeIndex("es", settings.esPhase);
     takeIndex("base", settings.baseSlice);
+    takeIndex("rv-base", settings.rvBaseSlice);
     takeIndex("apex", settings.apexSlice);
     const auto takeNumber = [&](const char* flag, std::optional<double>& number) {
         if (const auto text = arguments.text(flag); text && !(number = parseNumber(*text))) {
@@ -69,15 +90,26 @@ void applySettingFlags(const Arguments& arguments, study::Settings& settings) {
     settings.papillary = papillaryChoice(arguments).value_or(settings.papillary);
 }
 
+work::Exam loadExam(const Arguments& arguments, const std::string& folder) {
+    const int index = stackIndex(arguments);
+    const std::string& input = arguments.operands().at(0);
+    const Study study = load::loadStudy(input, {}, arguments.threads());
+    load::pickStack(study, index, input);
+    return pipeline::startingExam(folder, study, input);
+}
+
 std::string analysisText(const report::Report& report, const std::string& folder) {
     const study::Measures& measures = report.measures;
-    std::string text = concat(ventricleLine("LV", measures.lv), ", mass ", fixed(measures.massG, 0),
-                              " g\n", ventricleLine("RV", measures.rv), "\n");
+    std::string text =
+        concat(ventricleLine(Structure::Lv, report), ", mass ", fixed(measures.massG, 0), " g\n",
+               ventricleLine(Structure::Rv, report), "\n");
     if (report.strain) {
         text += concat("Strain: circumferential ", fixed(report.strain->circumferential.peak, 1),
                        "%, radial ", fixed(report.strain->radial.peak, 1), "%\n");
     }
-    return concat(text, "Frames flagged: ", report.doubts.size(),
+    if (!report.unusable.empty())
+        text = concat("The figures are ", report::unusableText(report), '\n');
+    return concat(text, "Frames flagged: ", report.review.flags.size(),
                   "\nWrote the labels, report and project to ", folder);
 }
 

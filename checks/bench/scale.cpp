@@ -13,6 +13,7 @@
 #include "core/formats/nifti/nifti.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "core/work/pipeline.hpp"
+#include "core/work/project/project.hpp"
 
 namespace myofield::bench {
 namespace {
@@ -63,15 +64,15 @@ void timeScaledStudy(const Run& run, const study::PhantomOptions& options) {
                                  {"user_seconds", userSeconds() - before},
                                  {"peak_memory_mb", residentPeakMb()}}));
     };
-    std::shared_ptr<const Stack> stack;
-    project::Project work;
+    work::Exam exam;
     report::Report report;
-    stage("load", [&] { stack = load::loadStudy(input, {}, run.backend().threads()).stacks[0]; });
-    stage("analyse", [&] { report = pipeline::analyse(stack, work, true, run.backend()).report; });
-    stage("save the project", [&] {
-        work.images = project::referTo(*stack, input);
-        project::writeProject(folder + "/study.myofield", work);
+    stage("load",
+          [&] { attachImages(exam, load::loadStudy(input, {}, run.backend().threads()), input); });
+    stage("analyse", [&] {
+        pipeline::label(exam.stacks[0], false, run.backend());
+        report = report::compile(exam.stacks[0], true, run.backend());
     });
+    stage("save the project", [&] { project::writeProject(folder + "/study.myofield", exam); });
     stage("PDF", [&] { report::encodePdf(report); });
 }
 

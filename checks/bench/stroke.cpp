@@ -1,7 +1,7 @@
 #include "checks/bench/bench.hpp"
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
-#include "core/heart/analysis/strokes.hpp"
+#include "core/heart/analysis/analysis.hpp"
 #include "core/heart/measures/measures.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "core/methods/segment/slice_update.hpp"
@@ -32,7 +32,8 @@ void timeAnalyseStroke(const Run& run, const study::Phantom& phantom) {
     LabelVolume labels = phantom.labels;
     const double seconds = run.time([&] {
         labels.setFrame(phantom.seedSlice, 0,
-                        resolveFrame(request, {phantom.seedSlice, 0}, before, Backend::cpu(1)));
+                        resolveFrame(request, {Structure::Lv, {phantom.seedSlice, 0}}, before,
+                                     Backend::cpu(1)));
         study::measure(*phantom.stack, labels, {}, run.backend().threads());
         traceContours(toField(maskOfLabel(labels.frame(phantom.seedSlice), LvCavity)));
     });

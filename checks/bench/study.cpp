@@ -30,7 +30,8 @@ public:
         std::vector<analysis::StageTime>& times = runs_.emplace_back();
         analysis::Result result = analysis::analyze(clicks_, {}, backend_, control, {}, times);
         labelSeconds_.push_back(result.summary.seconds);
-        report = report::compile({clicks_.stack, std::move(result.labels)}, backend_, control);
+        report = report::compile({.stack = clicks_.stack, .labels = std::move(result.labels)}, true,
+                                 backend_);
         reportSeconds_.push_back(report.measureSeconds + report.strainSeconds);
         times.push_back({"measures", report.measureSeconds});
         times.push_back({"strain", report.strainSeconds});

@@ -5,54 +5,36 @@
 #include "core/compute/parallel.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/formats/nifti/nifti.hpp"
+#include "core/work/edits.hpp"
+#include "core/work/project/project.hpp"
 
 namespace myofield::pipeline {
 
-project::Project startingProject(const std::string& folder, const Stack& stack,
-                                 const std::string& input) {
+work::Exam startingExam(const std::string& folder, const Study& study, const std::string& input) {
     const std::string path = folder + resultFiles[Work];
-    project::Project project;
-    if (project::holdsReadersWork(path)) {
-        project = project::readProject(path);
-        if (!project::sameImages(project.images, stack)) {
-            fail("cannot write ", path, ": it holds a reader's work on other images");
-        }
+    const bool personal = project::holdsReadersWork(path);
+    work::Exam exam = personal ? project::readProject(path) : work::Exam();
+    if (!attachImages(exam, study, input) && personal) {
+        fail("cannot write ", path, ": it holds a reader's work on other images");
     }
-    project.images = project::referTo(stack, input);
-    return project;
+    return exam;
 }
 
-ParameterSet analysisParameters(const project::Project& project) {
-    ParameterSet parameters = analysis::parameters().defaults();
-    if (const Json* stored = memberOf(project.parameters, "analysis"))
-        parameters.setFromJson(*stored);
-    return parameters;
-}
-
-Analysed analyse(const std::shared_ptr<const Stack>& stack, project::Project& project,
-                 bool withStrain, const Backend& backend) {
-    validate(project.settings, stack->pixels.extent());
+Labelled label(work::Work& work, bool again, const Backend& backend) {
+    if (!again && !work.labels.empty()) {
+        const study::Ventricle lv = measure(work, backend.threads()).measures.lv;
+        const bool whole = work.labels.phases() == 1 ? lv.edvMl > 0 : lv.efPercent.has_value();
+        if (whole || !work.madeBy.empty()) return {work.lv, work.rv};
+    }
     const Stopwatch watch;
     RunControl control;
-    analysis::Result result = analysis::analyze(
-        {stack, project.lv, project.rv, project.strokes, std::move(project.labels),
-         project.corrected},
-        analysis::parameters().toOptions(analysisParameters(project)), backend, control);
-    project.labels = std::move(result.labels);
-    project.doubts = result.doubts;
-    project.lv = result.lv;
-    project.rv = result.rv;
-    const double labelSeconds = watch.seconds();
-
-    return {report::compile(
-                {stack, project.labels, project.settings, result.doubts,
-                 static_cast<int>(project.corrected.size()), result.summary.warnings, withStrain},
-                backend, control),
-            labelSeconds};
+    const analysis::Result result = analyse(work, backend, control);
+    takeAnalysis(work, result);
+    return {result.lv, result.rv, watch.seconds()};
 }
 
 std::vector<File> encodeResults(const std::string& folder, const report::Report& report,
-                                const project::Project& project, int threads) {
+                                const work::Exam& exam, int threads) {
     const Stack& stack = *report.stack;
     std::vector<File> files(resultFiles.size());
     parallelFor(resultFiles.size(), threads, [&](int file) {
@@ -60,7 +42,7 @@ std::vector<File> encodeResults(const std::string& folder, const report::Report&
         path = folder + resultFiles.at(file);
         if (file == Pdf) bytes = report::encodePdf(report);
         if (file == Numbers) bytes = jsonText(toJson(report)) + '\n';
-        if (file == Work) bytes = project::encodeProject(path, project);
+        if (file == Work) bytes = project::encodeProject(path, exam);
         if (file == Labels) {
             bytes = io::encodeNifti(path, report.labels, stack.geometry, io::phaseStepMs(stack));
         }
@@ -68,9 +50,9 @@ std::vector<File> encodeResults(const std::string& folder, const report::Report&
     return files;
 }
 
-void writeResults(const std::string& folder, const report::Report& report,
-                  const project::Project& project, int threads) {
-    const std::vector<File> files = encodeResults(folder, report, project, threads);
+void writeResults(const std::string& folder, const report::Report& report, const work::Exam& exam,
+                  int threads) {
+    const std::vector<File> files = encodeResults(folder, report, exam, threads);
     io::OutputSet output;
     output.addFolder(folder);
     for (const File& file : files) output.add(file.path, file.bytes);

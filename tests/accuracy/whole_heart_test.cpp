@@ -50,7 +50,7 @@ struct AcdcScores {
             }
             for (int slice = 0; slice < patient.labels.slices(); ++slice) {
                 const auto isHere = [&](const analysis::Doubt& doubt) {
-                    return doubt.frame == FrameIndex{slice, phase};
+                    return doubt.frame == FrameIndex{slice, phase} && !doubt.reasons.empty();
                 };
                 flagged.push_back(std::any_of(result.doubts.begin(), result.doubts.end(), isHere));
                 if (dice(result.labels.frame(slice, phase).values(),

@@ -89,9 +89,8 @@ private Q_SLOTS:
         const LabelVolume labels = io::readNiftiLabels(path("out/labels.nii.gz"));
         VERIFY_BETWEEN(dice(labels, io::readNiftiLabels(path("heart/labels.nii.gz")), LvCavity),
                        0.95, 1);
-        const project::Project project = project::readProject(path("out/study.myofield"));
-        QVERIFY(project.labels == labels);
-        QVERIFY(project::findImages(project.images, path("out/study.myofield")));
+        QVERIFY(project::openProject(path("out/study.myofield")).stacks.at(0).labels == labels);
+        QVERIFY(report["usable"].toBool() && !report["model"].toString().isEmpty());
         QVERIFY(!run.out.contains(study::phantomPatientId));
 
         const QString text = pdfText("out/report.pdf");
@@ -105,15 +104,19 @@ private Q_SLOTS:
     void aLaterRunKeepsTheReadersWork() {
         const QStringList quick{"--no-strain"};
         QCOMPARE(analyze("read", quick).status, 0);
-        project::Project project = project::readProject(path("read/study.myofield"));
-        project.labels(3, 3, 4, 1) = RvCavity;
-        project.corrected = {{4, 1}};
-        project::writeProject(path("read/study.myofield"), project);
+        work::Exam exam = project::readProject(path("read/study.myofield"));
+        work::Work& work = exam.stacks.at(0);
+        work.labels(3, 3, 4, 1) = work.labels(3, 3, 4, 2) = RvCavity;
+        work.makers[{Structure::Rv, {4, 1}}] = work::Maker::Person;
+        project::writeProject(path("read/study.myofield"), exam);
         QCOMPARE(analyze("read", quick).json()["corrected_frames"].toInt(), 1);
-        QCOMPARE(io::readNiftiLabels(path("read/labels.nii.gz"))(3, 3, 4, 1), RvCavity);
+        QVERIFY(io::readNiftiLabels(path("read/labels.nii.gz")) == work.labels);
+        QCOMPARE(analyze("read", {"--no-strain", "--again"}).status, 0);
+        const LabelVolume again = io::readNiftiLabels(path("read/labels.nii.gz"));
+        QVERIFY(again(3, 3, 4, 1) == RvCavity && again(3, 3, 4, 2) == Background);
 
-        project.images.pixelDigest = project.images.uidDigest = "other";
-        project::writeProject(path("read/study.myofield"), project);
+        work.images.pixelDigest = work.images.uidDigest = "other";
+        project::writeProject(path("read/study.myofield"), exam);
         QVERIFY(analyze("read", quick).refused(1, "work on other images"));
         io::writeFile(path("read/study.myofield"), "MYOF");
         QVERIFY(analyze("read", quick).refused(1, "damaged"));
@@ -141,6 +144,7 @@ private Q_SLOTS:
         QVERIFY(analyze("none", {"--weight", "heavy"}).refused(2, "weight"));
         QVERIFY(analyze("none", {"--es", "6"}).refused(2, "ES phase"));
         QVERIFY(analyze("none", {"--papillary", "both"}).refused(2, "papillary"));
+        QVERIFY(analyze("none", {"--model", at("absent.onnx")}).refused(1, "absent.onnx"));
         QVERIFY(!QFileInfo::exists(at("none")));
         QDir().mkpath(at("blocked/report.pdf"));
         QVERIFY(analyze("blocked").refused(1, "report.pdf"));
@@ -152,18 +156,16 @@ private Q_SLOTS:
         auto stack = std::make_shared<Stack>(*phantom.stack);
         stack->subject = {.patientName = "<b>Müller</b>^(%s)\\", .patientId = "&amp;\xff"};
         stack->description = std::string(100000, 'x');
-        report::Request request{stack, phantom.labels};
-        request.withStrain = false;
-        request.doubts = {{{1, 0}, {"a leak"}}, {{1, 1}, {"a leak"}}, {{1, 3}, {"a leak"}}};
-        for (int i = 1; i <= 120; ++i)
-            request.warnings.push_back(concat("caution ", i, " of many"));
-        RunControl control;
+        work::Work work{.stack = stack, .labels = phantom.labels};
+        for (const int phase : {0, 1, 3})
+            work.doubts.push_back({Structure::Lv, {1, phase}, 1, {"a leak"}});
+        for (int i = 1; i <= 120; ++i) work.warnings.push_back(concat("caution ", i, " of many"));
         io::writeFile(path("text.pdf"),
-                      report::encodePdf(report::compile(request, Backend::cpu(1), control)));
+                      report::encodePdf(report::compile(work, false, Backend::cpu(1))));
         const QString text = pdfText("text.pdf");
         for (const char* words :
-             {"<b>Müller</b>, (%s)\\", "&amp;", "Slice 2 A leak (phases 1–2, 4)", "Caution 120 of",
-              "3 flagged frames"}) {
+             {"<b>Müller</b>, (%s)\\", "&amp;", "LV, slice 2 A leak (phases 1–2, 4)",
+              "Caution 120 of", "3 flags"}) {
             QVERIFY2(text.contains(QString::fromUtf8(words)), words);
         }
     }

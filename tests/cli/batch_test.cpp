@@ -195,7 +195,7 @@ private Q_SLOTS:
         QCOMPARE(cell("kept", 0, "manifest_status"), "'@ill");
         QCOMPARE(cell("kept", 0, "weight_kg"), "70.5");
         QVERIFY(cell("kept", 0, "gcs_percent").toDouble() < -5);
-        QVERIFY(cell("kept", 0, "warnings").contains("Skipped a file"));
+        QVERIFY(cell("kept", 0, "warnings").contains("Skipped a damaged file"));
         QCOMPARE(filesIn("kept").filter("analyses/").size(), 4);
         for (const QString& name : filesIn("kept")) {
             QString text = name + QString::fromStdString(io::readFile(path("kept/" + name)));
@@ -210,12 +210,12 @@ private Q_SLOTS:
         }
 
         const std::string file = path("kept/" + filesIn("kept").filter(".myofield").at(0));
-        project::Project work = project::readProject(file);
-        work.corrected.push_back({2, 0});
-        project::writeProject(file, work);
+        work::Exam exam = project::readProject(file);
+        exam.stacks.at(0).makers[{Structure::Lv, {2, 0}}] = work::Maker::Person;
+        project::writeProject(file, exam);
         QVERIFY(batch("kept", {}, "list.csv").err.contains("its project was edited"));
         QCOMPARE(cell("kept", 0, "corrected_frames"), "1");
-        QCOMPARE(project::readProject(file).corrected.size(), 1U);
+        QCOMPARE(project::readProject(file).stacks.at(0).makers.size(), 1U);
         QCOMPARE(batch("kept", {}, "list.csv").json()["resumed"].toInt(), 1);
     }
 };

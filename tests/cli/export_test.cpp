@@ -132,8 +132,8 @@ private Q_SLOTS:
     }
 
     void aProjectWithOnlyAMaskExportsThat() {
-        project::Project masked = project::readProject(file("work/study.myofield"));
-        std::swap(masked.mask, masked.labels);
+        work::Exam masked = project::readProject(file("work/study.myofield"));
+        std::swap(masked.stacks[0].mask, masked.stacks[0].labels);
         project::writeProject(file("mask.myofield"), masked);
         const QStringList words{"export", at("mask.myofield"), "--format", "nifti",
                                 "-o",     at("m.nii")};
@@ -143,7 +143,7 @@ private Q_SLOTS:
     }
 
     void exportRefusals() {
-        VERIFY_REFUSED(exportAs("obj", "bad"), 2, "choose from nifti, seg");
+        VERIFY_REFUSED(exportAs("obj", "bad"), 2, "choose from pdf, json, nifti");
         VERIFY_REFUSED(exportAs("gif", "bad", {"--phase", "1"}), 2, "does not apply");
         VERIFY_REFUSED(exportAs("stl", "bad", {"--phase", "4"}), 1, "there is no phase 4");
         VERIFY_REFUSED(exportAs("nifti", "bad"), 1, ".nii.gz");
@@ -161,8 +161,8 @@ private Q_SLOTS:
     void movedImagesAreNamed() {
         // Hidden folders are not searched.
         QVERIFY(QDir().mkpath(at("a/b/.away")));
-        project::Project moved = project::readProject(file("work/study.myofield"));
-        moved.images.input = file("a/b/cine.nii");
+        work::Exam moved = project::readProject(file("work/study.myofield"));
+        moved.input = file("a/b/cine.nii");
         project::writeProject(file("a/b/moved.myofield"), moved);
         QVERIFY(QFile::copy(at("cine.nii"), at("a/b/.away/cine.nii")));
         const QStringList words{"export",   at("a/b/moved.myofield"), "--format", "stl", "-o",

@@ -131,8 +131,8 @@ private Q_SLOTS:
 
     void projects() {
         const std::string path = scratch_.path("p.myofield");
-        project::Project work{project::referTo({Volume<float>({5, 3, 2, 3})}, "")};
-        const std::string json = manifestOf(project::encodeProject(path, work));
+        const work::Exam exam{{{.images = project::referTo({Volume<float>({5, 3, 2, 3})})}}};
+        const std::string json = parseJson(manifestOf(project::encodeProject(path, exam))).dump();
         const auto read = [&](const std::string& from, const std::string& to,
                               const std::string& mask = "") {
             std::string changed = json;
@@ -140,10 +140,10 @@ private Q_SLOTS:
             scratch_.write("p.myofield", projectOf(changed, mask, ""));
             project::readProject(path);
         };
-        read("[5, 3, 2, 3]", "[5, 3, 2, 4]");
-        VERIFY_ERROR(read("[5, 3, 2, 3]", "[32769, 3, 2, 3]"), "too large");
-        VERIFY_ERROR(read("[5, 3, 2, 3]", "[5, 3, 300, 300]"), "65536 frames");
-        VERIFY_ERROR(read("[5, 3, 2, 3]", "[1024, 1024, 257, 1]", filler(300000)), "would expand");
+        read("[5,3,2,3]", "[5, 3, 2, 4]");
+        VERIFY_ERROR(read("[5,3,2,3]", "[32769, 3, 2, 3]"), "too large");
+        VERIFY_ERROR(read("[5,3,2,3]", "[5, 3, 300, 300]"), "65536 frames");
+        VERIFY_ERROR(read("[5,3,2,3]", "[1024, 1024, 257, 1]", filler(300000)), "would expand");
         VERIFY_ERROR(read("null", std::string(2000001, '[')), "more than 2000000 values");
         VERIFY_ERROR(read("null", std::string(40, '[') + std::string(40, ']')),
                      "nested too deeply");

@@ -291,7 +291,8 @@ private Q_SLOTS:
             QCOMPARE(study.stacks.at(0)->pixels.extent(), cinePixels().extent());
             QCOMPARE(phasesShown(*study.stacks[0], 2)[4], 4);
             QCOMPARE(study.skipped.at(0).file, name);
-            QVERIFY(warningsOf(*study.stacks[0]).contains("Skipped series1-2-3.dcm"));
+            QVERIFY(warningsOf(*study.stacks[0]).contains("Skipped a damaged file"));
+            QVERIFY(!warningsOf(*study.stacks[0]).contains("series1-2-3"));
         }
     }
 

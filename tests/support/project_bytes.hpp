@@ -18,7 +18,7 @@ inline std::string projectOf(const std::string& manifest, const std::string& mas
         io::appendBytes<std::uint64_t>(body, section.size());
         body += section;
     }
-    std::string start("MYOFIELD\1\0\0\0", 12);
+    std::string start("MYOFIELD\2\0\0\0", 12);
     io::appendBytes(start, io::checksum(body));
     return start + body;
 }

@@ -21,7 +21,6 @@
 #include "core/formats/nifti/nifti.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "tests/ui/window_driver.hpp"
-#include "ui/model/reading.hpp"
 #include "ui/model/workspace.hpp"
 #include "ui/widgets/canvas/annotations.hpp"
 #include "ui/widgets/canvas/canvas.hpp"
@@ -191,7 +190,7 @@ private Q_SLOTS:
             field->selectAll();
             QTest::keyClicks(field, text);
             QTest::keyClick(field, Qt::Key_Return);
-            return memberOf(user->document().allParameters(), "phase-field");
+            return memberOf(user->document().work().parameters, "phase-field");
         };
         type("nan");
         QCOMPARE(field->value(), before);
@@ -369,7 +368,9 @@ private Q_SLOTS:
         for (int stack = 0; stack < 3; ++stack) {
             document.showStack(stack);
             document.undoStack().setIndex(0);
-            QVERIFY(marks().empty() && document.reading() == ui::Reading());
+            QVERIFY(marks().empty() && document.work().makers.empty() &&
+                    document.work().strokes.empty() && !document.work().lv &&
+                    document.work().settings == study::Settings());
             QCOMPARE(maskSize() + countInside(document.volume(Layer::Labels)), 0U);
         }
         user->failures.clear();  // refusals are expected

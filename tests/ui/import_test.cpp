@@ -12,7 +12,6 @@
 #include "core/heart/phantom/phantom.hpp"
 #include "core/work/exports/label_import.hpp"
 #include "tests/ui/window_driver.hpp"
-#include "ui/model/reading.hpp"
 #include "ui/window/main_window.hpp"
 
 using namespace myofield;
@@ -60,7 +59,7 @@ private Q_SLOTS:
         confirm(driver, *dialog);
         ui::Document& document = driver.document();
         QVERIFY(document.volume(ui::Layer::Labels) == phantom_.labels);
-        QVERIFY(document.reading().corrected.empty());
+        QCOMPARE(document.work().framesMadeBy(work::Maker::Import), 24);
         QCOMPARE(document.undoStack().count(), 1);
 
         driver.session().view.showFrame(2, document.edPhase());
@@ -103,7 +102,7 @@ private Q_SLOTS:
         driver.session().view.showFrame(3, 2);
         QDialog* dialog = startImport(driver, path);
         QVERIFY(dialog != nullptr);
-        dialog->findChild<QCheckBox*>("Lock the frames, so that Analyse keeps them")->click();
+        dialog->findChild<QCheckBox*>("Count the frames as reviewed")->click();
         if (const QString folder = qEnvironmentVariable("MYOFIELD_TEST_SCREENSHOTS");
             !folder.isEmpty()) {
             dialog->grab().save(folder + "/import.png");
@@ -112,7 +111,7 @@ private Q_SLOTS:
         const ui::Document& document = driver.document();
         QVERIFY(document.phaseOf(ui::Layer::Labels, 2) == phantom_.labels.copyOfPhase(2));
         QVERIFY(document.phaseOf(ui::Layer::Labels, 0).empty());
-        QCOMPARE(document.reading().corrected.size(), 6U);
+        QCOMPARE(document.work().accepted.size(), 12U);
     }
 
     void aMismatchChangesNothing() {

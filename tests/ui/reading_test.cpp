@@ -3,8 +3,10 @@
 #include <QDoubleSpinBox>
 #include <QJsonDocument>
 #include <QLabel>
+#include <QLineEdit>
 #include <QProcess>
 #include <QSignalSpy>
+#include <QToolButton>
 #include <QUndoStack>
 
 #include "core/base/masks.hpp"
@@ -12,10 +14,11 @@
 #include "core/formats/files/output.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/heart/phantom/phantom.hpp"
+#include "core/work/edits.hpp"
 #include "core/work/project/project.hpp"
 #include "tests/ui/window_driver.hpp"
 #include "ui/model/edit.hpp"
-#include "ui/model/reading.hpp"
+#include "ui/model/workspace.hpp"
 #include "ui/widgets/bullseye.hpp"
 #include "ui/window/main_window.hpp"
 #include "ui/workspaces/reading/contact_sheet.hpp"
@@ -56,7 +59,7 @@ int workUntilKilled(const QString& folder) {
             QDirIterator files(folder + "/state", {"*.myofield"}, QDir::Files,
                                QDirIterator::Subdirectories);
             return files.hasNext() &&
-                   !project::readProject(files.next().toStdString()).corrected.empty();
+                   !project::readProject(files.next().toStdString()).stacks.at(0).makers.empty();
         },
         "the autosave");
     std::puts("autosaved");
@@ -75,7 +78,11 @@ class ReadingTest : public QObject {
     const int slice = phantom().seedSlice;
 
     const LabelVolume& labels() { return user->document().volume(Layer::Labels); }
-    const ui::Reading& reading() { return user->document().reading(); }
+    const work::Work& reading() { return user->document().work(); }
+    bool corrected(Structure structure, int phase = 0) {
+        return reading().makerOf({structure, {slice, phase}}) == work::Maker::Person;
+    }
+    QString text(const char* name) { return user->find<QLabel>(name)->text(); }
     int labelAt(ImagePoint point, int phase = 0) {
         return labels()(nearestPixel(point).x, nearestPixel(point).y, slice, phase);
     }
@@ -112,12 +119,11 @@ class ReadingTest : public QObject {
     void openAnalysed() {
         user.emplace();
         user->open(writeCine(user->scratchPath("cine.nii")));
-        ui::Edit edit(user->document(), "analysis");
-        for (int i = 0; i < analysed.slices() * analysed.phases(); ++i) {
-            const auto [phase, at] = std::div(i, analysed.slices());
-            edit.setFrame(Layer::Labels, at, phase, analysed.frame(at, phase));
-        }
-        edit.commit();
+        ui::Edit(user->document(), "analysis")
+            .apply([&](work::Work& work) {
+                takeAnalysis(work, {analysed, {}, "a model"});
+            })
+            .commit();
         user->session().view.showFrame(slice, 0);
     }
     QString saveAs(const QString& path) {
@@ -165,6 +171,15 @@ private Q_SLOTS:
         run();
         QVERIFY(streamed);
         VERIFY_BETWEEN(diceOfMiddleSlice(), 0.9, 1);
+        const study::Measures measures = measure(reading()).measures;
+        const QRect tile = sheet->cellOf({2, measures.edPhase});
+        QCOMPARE(sheet->cellOf({2, measures.esPhase}), tile.translated(0, tile.height() + 1));
+        user->key(Qt::Key_End);
+        QCOMPARE(user->session().view.phase(), measures.esPhase);
+        user->key(Qt::Key_Home);
+        QCOMPARE(user->session().view.phase(), measures.edPhase);
+        user->press("All phases");
+        QVERIFY(sheet->cellOf({2, 0}).width() < tile.width());
         QTest::mouseClick(sheet->viewport(), Qt::LeftButton, {}, sheet->cellOf({5, 4}).center());
         QVERIFY(user->session().view.slice() == 5 && user->session().view.phase() == 4);
     }
@@ -191,15 +206,16 @@ private Q_SLOTS:
         QFETCH(double, to);
         QFETCH(double, moved);
         openAnalysed();
+        const work::Work before = reading();
         const double edge = edgeOf(static_cast<Label>(label));
         user->press(tool);
         user->key(label == LvCavity ? Qt::Key_1 : Qt::Key_2);
         user->drag({lateral(edge + from), lateral(edge + to)});
         VERIFY_NEAR(edgeOf(static_cast<Label>(label)), edge + moved, 2);
         QVERIFY(wallEnclosesCavity());
-        QVERIFY(reading().isCorrected({slice, 0}));
+        QVERIFY(corrected(Structure::Lv) && !corrected(Structure::Rv));
         user->press("Undo");
-        QVERIFY(labels() == analysed && reading() == ui::Reading());
+        QVERIFY(reading() == before);
     }
 
     void aCorrectionIsCarriedAndOutlivesRuns() {
@@ -213,18 +229,17 @@ private Q_SLOTS:
         const auto [x, y] = phantom().lvSeed;
         user->drag({{x - 8, y - 8}, {x + 8, y - 8}, {x + 8, y + 8}, {x - 8, y + 8}});
         VERIFY_BETWEEN(area(0), 15 * 15, 17 * 17);
-        user->press("Phases, slices and patient");
-        user->choose("ED", "phase 1");
+        QVERIFY(text("Source").contains("ED is pinned to phase 1"));
         QVERIFY(shown("LV EDV") < volume - 5);
 
         user->key(Qt::Key_T);
         user->waitForJobs();
         QVERIFY(area(1) < neighbour / 2);
-        const LabelVolume corrected = labels();
+        const LabelVolume carried = labels();
         run();
         for (const int phase : {5, 0, 1}) {
-            QVERIFY(
-                std::ranges::equal(labels().frame(slice, phase), corrected.frame(slice, phase)));
+            QVERIFY(maskOfLabel(labels().frame(slice, phase), LvCavity) ==
+                    maskOfLabel(carried.frame(slice, phase), LvCavity));
         }
         user->press("Release");
         run();
@@ -236,7 +251,7 @@ private Q_SLOTS:
         user->press("Keep out");
         user->click({5, 5});
         run();
-        QVERIFY(reading().strokes.size() == 1 && reading().corrected.empty());
+        QVERIFY(reading().strokes.size() == 1 && reading().makers.empty());
         QCOMPARE(labelAt(phantom().lvSeed), LvCavity);
     }
 
@@ -251,17 +266,88 @@ private Q_SLOTS:
 
     void flagsLeadTheWay() {
         openAnalysed();
+        const int es = measure(reading()).measures.esPhase;
         ui::Edit(user->document(), "flags")
-            .setReading({.doubts = {{{2, 4}, {"a leak"}}, {{5, 1}, {"a jump"}}}})
+            .apply([&](work::Work& work) {
+                work.doubts = {{Structure::Lv, {2, 5}, 9, {"a leak"}},
+                               {Structure::Lv, {4, es}, 2, {"a jump"}},
+                               {Structure::Rv, {4, es}, 8, {"the atrium"}}};
+            })
             .commit();
-        QCOMPARE(user->find<QLabel>("Flag count")->text(), "2 slices to check");
-        user->key(Qt::Key_N);
-        QCOMPARE(user->find<QLabel>("Frame remark")->text(), "Check: a jump");
+        QCOMPARE(text("Flag count"), "2 slices to check");
+        for (const char* remark :
+             {"RV: the atrium", "LV: a jump", "LV: a leak", "RV: the atrium"}) {
+            user->key(Qt::Key_N);
+            QCOMPARE(text("Frame remark"), QString("Check the ") + remark);
+        }
+        user->press("Remove");
+        QCOMPARE(text("Frame remark"), "Check the LV: a jump");
         user->key(Qt::Key_A);
         user->key(Qt::Key_N);
-        QVERIFY(user->session().view.slice() == 2 && user->session().view.phase() == 4);
+        QVERIFY(user->session().view.slice() == 2 && user->session().view.phase() == 5);
         user->press("Remove");
-        QCOMPARE(user->find<QLabel>("Flag count")->text(), "No flags");
+        QCOMPARE(text("Flag count"), "No flags");
+    }
+
+    void theChosenVentricleStaysChosen() {
+        openAnalysed();
+        // The septum's right side, where the wall's contour and the RV's coincide.
+        ImagePoint septum = phantom().lvSeed;
+        while (labelAt(septum) >= LvMyocardium) --septum.x;
+        const double mass = shown("LV Mass");
+        user->press("Drag a contour");
+        user->key(Qt::Key_3);
+        user->drag({{septum.x + 1, septum.y}, {septum.x - 4, septum.y}});
+        QVERIFY(corrected(Structure::Rv) && !corrected(Structure::Lv));
+        QVERIFY(user->find<QToolButton>("RV")->isChecked());
+        QCOMPARE(shown("LV Mass"), mass);
+    }
+
+    void eachStackKeepsItsViewAndStrainInOneProject() {
+        const QTemporaryDir folder;
+        Stack other = *phantom().stack;
+        other.pixels[0] += 1;
+        user.emplace().window().opener().show({{phantom().stack, std::make_shared<Stack>(other)}},
+                                              "x");
+        ui::Document& document = user->document();
+        ui::ViewState& view = user->session().view;
+        ui::Edit(document, "labels")
+            .apply([&](work::Work& work) { work.labels = analysed; })
+            .commit();
+        user->press("Motion");
+        run();
+        const auto hasStrain = [&] {
+            return user->session().workspace()->companionView() != nullptr;
+        };
+        view.setWindow({300, 200});
+        view.lookAt({50, 60}, 3);
+        const Json left = view.toJson();
+        document.showStack(1);
+        QVERIFY(!hasStrain() && view.zoom() == 1);
+        ui::Edit(document, "seed").addMark({Mark::Kind::Seed, 1, 0, {{9, 9}}}).commit();
+        document.showStack(0);
+        QVERIFY(hasStrain() && view.toJson() == left);
+        user->press("Undo");
+        QVERIFY(!hasStrain());
+        document.undoStack().redo();
+
+        const work::Exam saved =
+            project::readProject(saveAs(folder.filePath("both.myofield")).toStdString());
+        QVERIFY(saved.stacks.at(0).labels == analysed && saved.stacks.at(1).marks.size() == 1);
+        QVERIFY(!user->window().isWindowModified());
+    }
+
+    void aLongAxisViewGivesNoFigures() {
+        Stack stack = *phantom().stack;
+        stack.view = CardiacView::LongAxis;
+        user.emplace().open(stack);
+        user->press("Analyse");
+        ui::Edit(user->document(), "labels")
+            .apply([&](work::Work& work) { work.labels = analysed; })
+            .commit();
+        user->settle();
+        QVERIFY(text("LV EF") == "–" && text("LV EDV") == "–");
+        QVERIFY(text("Measure warnings").startsWith("Not usable: this is a long-axis view"));
     }
 
     void settingsChangeTheMeasures() {
@@ -297,7 +383,7 @@ private Q_SLOTS:
         const QString path = user->scratchPath("work.myofield");
         user->answers = QStringList{"Save", path};
         QVERIFY(user->window().close());
-        QVERIFY(project::readProject(path.toStdString()).labels == analysed);
+        QVERIFY(project::readProject(path.toStdString()).stacks.at(0).labels == analysed);
     }
 
     void aProjectKeepsTheWorkAndFindsMovedImages() {
@@ -319,11 +405,10 @@ private Q_SLOTS:
         test::WindowDriver later;
         later.open(path);
         QVERIFY(later.failures.isEmpty() && later.questions.isEmpty());
-        QVERIFY(later.document().reading() == reading() &&
-                later.document().marks() == user->document().marks());
-        for (const Layer layer : {Layer::Mask, Layer::Labels}) {
-            QVERIFY(later.document().volume(layer) == user->document().volume(layer));
-        }
+        work::Work reopened = later.document().work();
+        reopened.stack = reading().stack;
+        reopened.images = {};
+        QVERIFY(std::exchange(reopened.savedByPerson, false) && reopened == reading());
         QCOMPARE(later.session().workspaceName(), "segment");
         QCOMPARE(later.session().view.phase(), 1);
         VERIFY_NEAR(later.session().view.zoom(), user->session().view.zoom(), 1e-4);
@@ -366,8 +451,11 @@ private Q_SLOTS:
         user->waitForJobs();
         QVERIFY(labels() == io::readNiftiLabels(folder.filePath("before.nii").toStdString()));
         QCOMPARE(labelAt(lateral(24)), LvCavity);
-        QVERIFY(reading().isCorrected({slice, 0}) && user->window().isWindowModified());
+        QVERIFY(corrected(Structure::Lv) && user->window().isWindowModified());
 
+        user->press("Reader and comments");
+        QTest::keyClicks(user->find<QLineEdit>("Reader's name"), "A. Reader");
+        QCOMPARE(reading().reader, "A. Reader");
         const QString pdf = user->scratchPath("report.pdf");
         user->answers = QStringList{pdf};
         user->press("Report");

@@ -15,7 +15,6 @@
 #include "tests/ui/window_driver.hpp"
 #include "ui/model/edit.hpp"
 #include "ui/model/project/saving.hpp"
-#include "ui/model/reading.hpp"
 #include "ui/model/workspace.hpp"
 #include "ui/window/main_window.hpp"
 
@@ -76,10 +75,13 @@ private Q_SLOTS:
                                     "/" + markup);
         user.press("Run");
         user.waitForJobs();
-        ui::Reading reading = user.document().reading();
-        reading.warnings = {text};
-        reading.doubts = {{{user.session().view.slice(), user.session().view.phase()}, {text}}};
-        ui::Edit(user.document(), "flags").setReading(reading).commit();
+        const work::FrameIndex shown{user.session().view.slice(), user.session().view.phase()};
+        ui::Edit(user.document(), "flags")
+            .apply([&](work::Work& work) {
+                work.warnings = {work.madeBy = text};
+                work.doubts = {{Structure::Lv, shown, 1, {text}}};
+            })
+            .commit();
         user.press("Warnings");
         for (const ui::WorkspaceEntry& entry : Registry<ui::WorkspaceEntry>::all()) {
             user.session().showWorkspace(entry.name);
@@ -97,22 +99,20 @@ private Q_SLOTS:
         if (QStandardPaths::findExecutable("pdftotext").isEmpty())
             QSKIP("pdftotext is not installed");
         const QTemporaryDir folder;
-        RunControl control;
         io::writeFile(folder.filePath("r.pdf").toStdString(),
-                      report::encodePdf(report::compile({.stack = stackWith("<b>(\\&lt;\xff\x1b"),
-                                                         .labels = phantom.labels,
-                                                         .withStrain = false},
-                                                        Backend::cpu(1), control)));
+                      report::encodePdf(report::compile(
+                          {.stack = stackWith("<b>(\\&lt;\xff\x1b"), .labels = phantom.labels},
+                          false, Backend::cpu(1))));
         QProcess reader;
         reader.start("pdftotext", {folder.filePath("r.pdf"), "-"});
         QVERIFY(reader.waitForFinished(-1));
         VERIFY_BETWEEN(reader.readAllStandardOutput().count("<b>(\\&lt;??"), 6, 20);
     }
 
-    void aSuggestedNameIsOnePlainName() {
+    void aSuggestedNameHoldsNothingOfTheInputs() {
         WindowDriver user;
-        user.window().opener().show({{phantom.stack}}, "/x/-a\nb\\c:[*]\u202e" + QString(300, 'd'));
-        QCOMPARE(user.session().suggestedName(), "_a_b_c_[_]_" + QString(49, 'd'));
+        user.window().opener().show({{phantom.stack}}, "/x/Mueller_Juergen");
+        QCOMPARE(user.session().suggestedName(), "study");
     }
 
     void aFullDiskKeepsTheProjectAndTheAutosave() {

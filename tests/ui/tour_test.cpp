@@ -277,11 +277,8 @@ private Q_SLOTS:
     void onePhaseHasNoCurve() {
         const study::Phantom phantom = study::makePhantom({.size = 128, .slices = 6, .phases = 1});
         Stack stack = *phantom.stack;
-        stack.subject.patientName = "Generated^Gwen";
         user->answers = QStringList{"Discard"};
         user->open(std::move(stack));
-        // The driver calls its input "generated", so the input names the patient.
-        QCOMPARE(user->session().suggestedName(), "study");
         user->press("Analyse");
         run();
         QVERIFY(!user->window().findChild<QWidget*>("Volume curve")->isVisible());

@@ -106,13 +106,11 @@ private Q_SLOTS:
         Spacing thin = phantom.stack->geometry.spacing;
         thin.z = thin.x;
         const auto strainWith = [&](motion::Dimensions dimensions) {
-            RunControl control;
-            return report::compile({.stack = stackOf(phantom.stack->pixels, thin),
-                                    .labels = phantom.labels,
-                                    .motion = {.dimensions = dimensions, .latticeMm = 15}},
-                                   Backend::cpu(1), control)
-                .strain.value()
-                .radial.percent;
+            const motion::Options options{.dimensions = dimensions, .latticeMm = 15};
+            work::Work work{.stack = stackOf(phantom.stack->pixels, thin),
+                            .labels = phantom.labels};
+            work.parameters["motion"] = motion::parameters().toSet(options).toJson();
+            return report::compile(work, true, Backend::cpu(1)).strain.value().radial.percent;
         };
         const std::vector<double> automatic = strainWith(motion::Dimensions::Auto);
         QVERIFY(automatic == strainWith(motion::Dimensions::Two));
@@ -164,11 +162,15 @@ private Q_SLOTS:
     void correctedFramesComeBackUnchanged() {
         Request request = labelled();
         const int slice = smallHeart().seedSlice;
-        request.corrected = {{slice, 0}, {slice, 3}, {smallHeart().baseSlice, 4}};
+        for (const FrameIndex at :
+             {FrameIndex{slice, 0}, {slice, 3}, {smallHeart().baseSlice, 4}}) {
+            request.corrected.push_back({Structure::Lv, at});
+            request.corrected.push_back({Structure::Rv, at});
+        }
         request.labels(2, 2, slice, 3) = RvCavity;
         request.labels.setFrame(smallHeart().baseSlice, 4, Mask(128, 128));
         const Result result = run(request);
-        for (const FrameIndex at : request.corrected) {
+        for (const auto& [structure, at] : request.corrected) {
             QVERIFY(Mask(result.labels.frame(at.slice, at.phase)) ==
                     Mask(request.labels.frame(at.slice, at.phase)));
             for (const Doubt& doubt : result.doubts) QVERIFY(doubt.frame != at);
@@ -195,7 +197,8 @@ private Q_SLOTS:
               Case{RvCavity, Mark::Kind::KeepOut, smallHeart().rvSeed, Background}}) {
             Request request = labelled();
             request.strokes = {{one.label, {one.kind, at.slice, at.phase, {one.point}, 2}}};
-            const Mask after = resolveFrame(request, at, Backend::cpu());
+            const Mask after =
+                resolveFrame(request, {infoOf(one.label).structure, at}, before, Backend::cpu());
             const PixelIndex pixel = nearestPixel(one.point);
             QCOMPARE(after(pixel.x, pixel.y), one.becomes);
             QVERIFY(enclosed(after));
@@ -203,15 +206,16 @@ private Q_SLOTS:
             VERIFY_BETWEEN(
                 dice(after, before.values(), one.label == RvCavity ? LvCavity : RvCavity), 0.99, 1);
         }
-        QVERIFY(resolveFrame(labelled(), at, Backend::cpu()) == Mask(before));
+        QVERIFY(resolveFrame(labelled(), {Structure::Lv, at}, before, Backend::cpu()) ==
+                Mask(before));
     }
 
     void aStrokeStartsAnEmptyFrame() {
         Request request = labelled();
         const int slice = smallHeart().seedSlice;
-        request.labels.setFrame(slice, 0, Mask(128, 128));
         request.strokes = {{LvCavity, {Mark::Kind::Grow, slice, 0, {smallHeart().lvSeed}, 3}}};
-        const Mask after = resolveFrame(request, {slice, 0}, Backend::cpu());
+        const Mask after =
+            resolveFrame(request, {Structure::Lv, {slice, 0}}, Mask(128, 128), Backend::cpu());
         VERIFY_BETWEEN(dice(after, smallHeart().labels.frame(slice).values(), LvCavity), 0.93, 1);
     }
 
@@ -221,8 +225,14 @@ private Q_SLOTS:
         const std::vector<FrameIndex> targets{{slice, 3}, {slice, 1}, {slice + 1, 0}, {slice, 7}};
         for (const FrameIndex at : targets)
             request.labels.setFrame(at.slice, at.phase, Mask(128, 128));
-        request.corrected = {targets.back()};
-        const std::vector<Mask> carried = carry(request, {slice, 0}, targets, Backend::cpu());
+        request.corrected = {{Structure::Lv, targets.back()}, {Structure::Rv, targets.back()}};
+        std::vector<Mask> carried =
+            carry(request, {Structure::Lv, {slice, 0}}, targets, Backend::cpu());
+        for (std::size_t i = 0; i < targets.size(); ++i) {
+            QCOMPARE(std::ranges::count(carried[i], RvCavity), 0);
+            request.labels.setFrame(targets[i].slice, targets[i].phase, carried[i]);
+        }
+        carried = carry(request, {Structure::Rv, {slice, 0}}, targets, Backend::cpu());
         QCOMPARE(countInside(carried.back()), 0);
         for (std::size_t i = 0; i + 1 < targets.size(); ++i) {
             const MaskView truth = smallHeart().labels.frame(targets[i].slice, targets[i].phase);
@@ -237,7 +247,7 @@ private Q_SLOTS:
         const auto doubted = [&](int phase) {
             const std::vector<Doubt> doubts = findDoubts(request, 1);
             return std::any_of(doubts.begin(), doubts.end(), [&](const Doubt& doubt) {
-                return doubt.frame == FrameIndex{slice, phase};
+                return doubt.frame == FrameIndex{slice, phase} && !doubt.reasons.empty();
             });
         };
         QVERIFY(!doubted(2) && !doubted(5));
@@ -262,9 +272,10 @@ private Q_SLOTS:
 
     void badRequestsAreRefused() {
         Request request = clicked(smallHeart());
-        request.corrected = {{0, 0}};
+        request.corrected = {{Structure::Lv, {0, 0}}};
         VERIFY_ERROR(run(request), "the labels are");
-        VERIFY_ERROR(resolveFrame(labelled(), {8, 0}, Backend::cpu()), "outside the stack");
+        VERIFY_ERROR(resolveFrame(labelled(), {Structure::Lv, {8, 0}}, {}, Backend::cpu()),
+                     "outside the stack");
         request.rv->point.x = NAN;
         VERIFY_ERROR(run(request), "the RV click");
         VERIFY_ERROR(run({.stack = stackOf(Volume<float>({64, 64, 3, 2}), {})}),

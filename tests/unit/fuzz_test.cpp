@@ -9,6 +9,7 @@
 #include "core/formats/nifti/nifti.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "core/work/pipeline.hpp"
+#include "core/work/project/project.hpp"
 #include "tests/support/damage.hpp"
 #include "tests/support/project_bytes.hpp"
 #include "tests/support/test_support.hpp"
@@ -203,22 +204,22 @@ class FuzzTest : public QObject {
     const study::Phantom phantom_ = study::makePhantom({.size = 32, .slices = 3, .phases = 2});
 
     std::string goodManifest() const {
-        project::Project work{project::referTo(*phantom_.stack, "cine.nii")};
+        work::Work work{.stack = phantom_.stack};
         const std::vector<ImagePoint> triangle{{10, 10}, {20, 11}, {15, 20}};
         work.marks = {{Mark::Kind::Seed, 1, 0, {{1.5, 2}}}, {Mark::Kind::Outline, 0, 1, triangle}};
         work.lv = {phantom_.lvSeed, phantom_.seedSlice};
         work.rv = {phantom_.rvSeed, phantom_.seedSlice};
         work.strokes = {{LvCavity, {Mark::Kind::Grow, 1, 0, triangle, 2}},
                         {RvCavity, {Mark::Kind::KeepOut, 1, 1, {{3, 1}}, 4}}};
-        work.corrected = {{0, 1}};
-        work.doubts = {{{1, 1}, {"the area jumps"}}};
+        work.makers[{Structure::Lv, {0, 1}}] = work::Maker::Person;
+        work.accepted = {{Structure::Rv, {1, 1}}};
+        work.doubts = {{Structure::Rv, {1, 1}, 2, {"the area jumps"}}};
         work.settings = {.esPhase = 1, .heightCm = 171.5, .weightKg = 70};
         work.parameters["analysis"] = analysis::parameters().defaults().toJson();
-        work.view["zoom"] = 2.5;
-        return manifestOf(project::encodeProject(path_, work));
+        return manifestOf(project::encodeProject(path_, {{work}, "cine.nii"}));
     }
     std::string labelBytes() const { return {phantom_.labels.begin(), phantom_.labels.end()}; }
-    project::Project read(const std::string& bytes) const {
+    work::Exam read(const std::string& bytes) const {
         overwrite(path_, bytes);
         return project::readProject(path_);
     }
@@ -259,16 +260,17 @@ private Q_SLOTS:
             for (int change = 0; change <= trial % 3; ++change)
                 manifest = mutated(manifest, random);
             const std::string json = QJsonDocument(manifest.toObject()).toJson().toStdString();
-            project::Project work;
+            work::Exam exam;
             try {
-                work = read(projectOf(json, "", labels));
+                exam = read(projectOf(json, "", labels));
             } catch (const Error&) {
                 continue;
             }
-            read(project::encodeProject(path_, work));  // what opens can be saved, and opens again
-            if (++loaded % 8 != 0 || !project::sameImages(work.images, *phantom_.stack)) continue;
+            read(project::encodeProject(path_, exam));  // what opens can be saved, and opens again
+            if (++loaded % 8 != 0 || !attachImages(exam, {{phantom_.stack}}, "")) continue;
             try {
-                pipeline::analyse(phantom_.stack, work, false, Backend::cpu(1));
+                pipeline::label(exam.stacks[0], true, Backend::cpu(1));
+                report::compile(exam.stacks[0], false, Backend::cpu(1));
                 ++analysed;
             } catch (const Error&) {
                 continue;
@@ -287,8 +289,8 @@ private Q_SLOTS:
     void projectLabels() {
         const std::string json = goodManifest();
         const int refused = refusals(labelBytes(), 300, [&](const std::string& voxels) {
-            const project::Project work =
-                read(projectOf(json, io::deflated(voxels), io::deflated(voxels)));
+            const work::Work work =
+                read(projectOf(json, io::deflated(voxels), io::deflated(voxels))).stacks.at(0);
             QVERIFY(*std::max_element(work.labels.begin(), work.labels.end()) <= LvCavity);
         });
         VERIFY_BETWEEN(refused, 100, 299);

@@ -9,6 +9,7 @@
 #include "core/formats/nifti/nifti.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "core/work/project/project.hpp"
+#include "core/work/report/report.hpp"
 #include "tests/support/damage.hpp"
 #include "tests/support/test_support.hpp"
 
@@ -17,11 +18,14 @@ using namespace myofield::project;
 
 namespace {
 
+using work::Exam;
+using work::Maker;
+
 /// What tests/data/version-1.myofield holds. Neither may ever change.
-Project storedWork() {
+Exam storedWork() {
     Stack stack{Volume<float>({5, 3, 2, 3})};
     for (std::size_t i = 0; i < stack.pixels.size(); ++i) stack.pixels[i] = static_cast<float>(i);
-    Project work{.images = referTo(stack, "/scans/cine.nii.gz")};
+    work::Work work{.images = referTo(stack), .savedByPerson = true};
     work.marks = {{Mark::Kind::Seed, 1, 2, {{1.5, 2}}},
                   {Mark::Kind::KeepOut, 0, 0, {{0, 0}, {-1, 0.1}}, 2.5}};
     work.mask = work.labels = LabelVolume(stack.pixels.extent());
@@ -29,21 +33,17 @@ Project storedWork() {
     work.labels(1, 1, 0, 1) = LvCavity;
     work.lv = {{2, 1}, 1};
     work.strokes = {{RvCavity, {Mark::Kind::Grow, 1, 0, {{3, 1}}, 4}}};
-    work.corrected = {{0, 1}};
-    work.doubts = {{{1, 2}, {"the area jumps"}}};
+    work.makers = {{{Structure::Lv, {0, 1}}, Maker::Person},
+                   {{Structure::Rv, {0, 1}}, Maker::Person}};
+    work.doubts = {{Structure::Lv, {1, 2}, 0, {"the area jumps"}}};
     work.settings = {
         .esPhase = 2, .baseSlice = 1, .papillary = study::Papillary::Myocardium, .heightCm = 171.5};
     work.parameters["motion"] = Json::object({{"levels", 3}});
-    work.view["zoom"] = 2.5;
-    return work;
+    return {.stacks = {work}, .view = Json::object({{"zoom", 2.5}})};
 }
 
-bool sameWork(const Project& a, const Project& b) {
-    return a.images.extent == b.images.extent && a.images.pixelDigest == b.images.pixelDigest &&
-           a.images.input == b.images.input && a.marks == b.marks && a.mask == b.mask &&
-           a.labels == b.labels && a.lv == b.lv && a.rv == b.rv && a.strokes == b.strokes &&
-           a.corrected == b.corrected && a.doubts == b.doubts && a.settings == b.settings &&
-           jsonText(a.parameters) == jsonText(b.parameters) && jsonText(a.view) == jsonText(b.view);
+std::string fixture(const char* name) {
+    return QFINDTESTDATA("../data/").toStdString() + name;
 }
 
 }  // namespace
@@ -64,14 +64,16 @@ class ProjectTest : public QObject {
         QVERIFY(std::rename(at(from).c_str(), at(to).c_str()) == 0);
     }
     void saveProjectOn(const QString& input) const {
-        writeProject(at("work/p.myofield"),
-                     {referTo(*load::loadStudy(at(input)).stacks[0], at(input))});
+        Exam exam;
+        attachImages(exam, load::loadStudy(at(input)), at(input));
+        writeProject(at("work/p.myofield"), exam);
     }
     std::string foundInput(const QString& project = "work/p.myofield") const {
-        const auto found = findImages(readProject(at(project)).images, at(project));
-        return found ? found->input : "nothing";
+        Exam exam = readProject(at(project));
+        Study study;
+        return loadImages(exam, study, at(project)) ? exam.input : "nothing";
     }
-    Project readBytes(const std::string& bytes) const {
+    Exam readBytes(const std::string& bytes) const {
         test::overwrite(at("p"), bytes);
         return readProject(at("p"));
     }
@@ -80,17 +82,74 @@ private Q_SLOTS:
     void init() { folder_ = std::make_unique<QTemporaryDir>(); }
 
     void everythingComesBack() {
-        writeProject(at("p"), storedWork());
-        QVERIFY(sameWork(readProject(at("p")), storedWork()));
+        Exam exam = storedWork();
+        work::Work& other =
+            exam.stacks.emplace_back(work::Work{.images = referTo(*phantom_.stack)});
+        other.labels = phantom_.labels;
+        other.madeBy = "a model";
+        other.makers = {{{Structure::Rv, {2, 1}}, Maker::Carry},
+                        {{Structure::Lv, {0, 0}}, Maker::Import}};
+        other.accepted = {{Structure::Rv, {1, 0}}};
+        other.doubts = {{Structure::Rv, {1, 0}, 0.1F}};
+        other.warnings = {"a warning"};
+        other.settings.rvBaseSlice = 2;
+        other.model = "none";
+        other.reader = "A. Reader";
+        other.comments = "Thin apex.";
+        writeProject(at("p"), exam);
+        const Exam read = readProject(at("p"));
+        QVERIFY(read.stacks == exam.stacks && read.view == exam.view);
         QVERIFY(holdsReadersWork(at("p")));
-        writeProject(at("p"), {storedWork().images});
-        QVERIFY(readProject(at("p")).labels.empty());
+        writeProject(at("p"), {{{.images = other.images}}});
+        QVERIFY(readProject(at("p")).stacks.at(0).labels.empty());
         QVERIFY(!holdsReadersWork(at("p")));
     }
 
+    void workOnImagesThatAreMissingIsKept() {
+        Exam exam = storedWork();
+        exam.stacks.push_back({.images = referTo(*phantom_.stack), .labels = phantom_.labels});
+        QVERIFY(attachImages(exam, {{phantom_.stack}}, at("cine.nii")));
+        QVERIFY(chosenStack(exam).labels == phantom_.labels);
+        writeProject(at("p"), exam);
+        QVERIFY(readProject(at("p")).stacks.at(1) == storedWork().stacks[0]);
+    }
+
     void versionOneStillOpens() {
-        QVERIFY(sameWork(readProject(QFINDTESTDATA("../data/version-1.myofield").toStdString()),
-                         storedWork()));
+        const Exam exam = readProject(fixture("version-1.myofield"));
+        QVERIFY(exam.stacks == storedWork().stacks && exam.view == storedWork().view);
+    }
+
+    /// tests/data/release-0.1/projects/README.md says how the release made each project, and its
+    /// report.
+    void theReleasesProjectsGiveItsFigures_data() {
+        QTest::addColumn<QList<int>>("frames");  // corrected, carried, imported
+        QTest::addColumn<QString>("model");
+        QTest::newRow("analysed") << QList{0, 0, 0} << "untrained solvers";
+        QTest::newRow("corrected") << QList{1, 2, 0} << "untrained solvers";
+        QTest::newRow("imported") << QList{0, 0, 10} << "imported";
+        QTest::newRow("locked") << QList{0, 0, 5} << "untrained solvers and imported";
+    }
+
+    void theReleasesProjectsGiveItsFigures() {
+        QFETCH(QList<int>, frames);
+        QFETCH(QString, model);
+        const std::string stem = fixture("release-0.1/projects/") + QTest::currentDataTag();
+        const Json then = parseJson(io::readFile(stem + ".json"));
+        Exam exam = openProject(stem + ".myofield");
+        writeProject(at("p"), exam);
+        exam = openProject(at("p"));
+        const Json now = toJson(report::compile(chosenStack(exam), false, Backend::cpu(1)));
+        for (const char* side : {"lv", "rv"}) {
+            for (const char* figure : {"edv_ml", "esv_ml", "ef_percent"})
+                VERIFY_NEAR(now[side][figure].get<double>(), then[side][figure].get<double>(),
+                            1e-3);
+        }
+        QCOMPARE(now["flags"].size(), then["flags"].size());
+        QCOMPARE((QList{now["corrected_frames"].get<int>(), now["carried_frames"].get<int>(),
+                        now["imported_frames"].get<int>()}),
+                 frames);
+        QCOMPARE(now["model"].get<std::string>(), model.toStdString());
+        QCOMPARE(holdsPersonsWork(exam), frames != QList({0, 0, 0}));
     }
 
     void aNewerProjectIsLeftAlone() {
@@ -102,9 +161,9 @@ private Q_SLOTS:
     }
 
     void workThatCouldNotBeReadIsNotWritten() {
-        Project work = storedWork();
-        work.marks[0].points[0].x = NAN;
-        VERIFY_ERROR(writeProject(at("p"), work), "marks");
+        Exam exam = storedWork();
+        exam.stacks[0].marks[0].points[0].x = NAN;
+        VERIFY_ERROR(writeProject(at("p"), exam), "marks");
     }
 
     void everyFlippedBitAndCutIsRefused() {
@@ -112,7 +171,7 @@ private Q_SLOTS:
         for (std::size_t i = 0; i < good.size(); ++i) {
             std::string bytes = good;
             bytes[i] = static_cast<char>(bytes[i] ^ 1 << i % 8);
-            VERIFY_ERROR(readBytes(bytes), i / 4 == 2 && i != 8 ? "newer" : "damaged");
+            VERIFY_ERROR(readBytes(bytes), i / 4 == 2 ? "newer" : "damaged");
             VERIFY_ERROR(readBytes(good.substr(0, i)), "damaged");
         }
     }
@@ -121,7 +180,7 @@ private Q_SLOTS:
         const int refused =
             test::refusals(encodeProject(at("p"), storedWork()), 4000, [&](std::string bytes) {
                 io::storeBytes(&bytes[12], io::checksum(bytes.substr(16)));
-                const Project work = readBytes(bytes);
+                const work::Work work = readBytes(bytes).stacks.at(0);
                 for (const Mark& mark : work.marks)
                     QVERIFY(mark.slice >= 0 && mark.slice < work.images.extent.slices);
                 QVERIFY(work.labels.empty() || work.labels.extent() == work.images.extent);
@@ -143,21 +202,43 @@ private Q_SLOTS:
 
     void aMovedFolderIsFoundByUidAndNamesNobody() {
         Stack stack = *phantom_.stack;
-        stack.subject = {.patientName = "Testname^Example", .patientId = "ID4711"};
-        dicom::writeCine(stack, at("scans/TESTNAME_E/id4711/"));
-        saveProjectOn("scans/TESTNAME_E/id4711");
-        const std::string bytes = lowerCase(io::readFile(at("work/p.myofield")));
-        QVERIFY(bytes.find("testname") == std::string::npos &&
-                bytes.find("id4711") == std::string::npos);
-        QCOMPARE(foundInput(), at("scans/TESTNAME_E/id4711"));
+        stack.subject = {.patientName = "MÜLLER^JÜRGEN", .patientId = "004711"};
+        const QString folder = "scans/Müller_Jürgen/Mueller/Мюллер/id4711";
+        dicom::writeCine(stack, at(folder + '/'));
+        saveProjectOn(folder);
+        const auto bytes = QString::fromStdString(io::readFile(at("work/p.myofield")));
+        for (const QString& part : folder.split('/'))
+            QVERIFY2(!bytes.contains(part), qPrintable(part));
+        QCOMPARE(foundInput(), at(folder));
 
-        move("scans/TESTNAME_E", "elsewhere/old/case");
-        QCOMPARE(foundInput(), at("elsewhere/old/case/id4711"));
+        // Hidden folders are not searched, so only the digests of the relative path lead there.
+        move("scans", "moved/.scans");
+        move("work", "moved/work");
+        Exam exam = readProject(at("moved/work/p.myofield"));
+        exam.input = at("moved/." + folder);
+        writeProject(at("moved/work/p.myofield"), exam);
+        move("moved", "together");
+        QCOMPARE(foundInput("together/work/p.myofield"), at("together/." + folder));
+
+        move("together/.scans/Müller_Jürgen/Mueller/Мюллер", "together/old/case");
+        QCOMPARE(foundInput("together/work/p.myofield"), at("together/old/case/id4711"));
         stack.pixels[0] += 1;
-        QVERIFY(!sameImages(readProject(at("work/p.myofield")).images, stack));
-        VERIFY_ERROR(findImages(readProject(at("work/p.myofield")).images, at("work/p.myofield"),
+        QVERIFY(!sameImages(exam.stacks[0].images, stack));
+        VERIFY_ERROR(findImages(exam.stacks[0].images, exam.place, at("together/work/p.myofield"),
                                 [](double) { return false; }),
                      "cancelled");
+    }
+
+    void aModelsPathIsNotReadable() {
+        test::overwrite(at("Secret/weights.onnx"), "weights");
+        Exam exam = storedWork();
+        exam.stacks[0].model = at("Secret/weights.onnx");
+        QVERIFY(encodeProject(at("p"), exam).find("Secret") == std::string::npos);
+        writeProject(at("p"), exam);
+        const std::string kept = readProject(at("p")).stacks[0].model;
+        QCOMPARE(revealedPath(kept), at("Secret/weights.onnx"));
+        move("Secret", "other");
+        QCOMPARE(revealedPath(kept), "");
     }
 };
 

@@ -1,67 +1,91 @@
 #include "ui/model/document.hpp"
 
+#include <QUndoStack>
+
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
-#include "ui/model/sheet.hpp"
 
 namespace myofield::ui {
+
+/// What the window alone keeps of a stack.
+struct Document::StackState {
+    // An undo stack signals while it is being destroyed.
+    ~StackState() { history.blockSignals(true); }
+
+    std::shared_ptr<const Stack> solverStack;
+    QString solverNote;
+    QUndoStack history;  ///< clean while the work is as it was saved
+};
 
 Document::Document() = default;
 Document::~Document() = default;
 
-void Document::open(Study study, const QString& input) {
+void Document::open(Study study, const QString& input, work::Exam exam) {
+    if (exam.stacks.empty()) attachImages(exam, study, input.toStdString());
+    const Json inherited = isOpen() ? work().parameters : Json::object();
+    if (isOpen()) Q_EMIT leavingStack(true);
+    states_.clear();
     study_ = std::move(study);
     input_ = input;
-    sheets_.clear();
-    for (const auto& stack : study_.stacks) {
-        Sheet& added = *sheets_.emplace_back(std::make_unique<Sheet>());
-        added.stack = stack;
-        connect(&added.history, &QUndoStack::indexChanged, this, [this, &added] {
-            ++added.revision;
-            Q_EMIT edited();
-        });
+    exam_ = std::move(exam);
+    projectPath.clear();
+    unsaved_ = false;
+    for (std::size_t i = 0; i < study_.stacks.size(); ++i) {
+        connect(&states_.emplace_back(std::make_unique<StackState>())->history,
+                &QUndoStack::indexChanged, this, [this] {
+                    ++revision_;
+                    Q_EMIT edited();
+                });
     }
-    showStack(0);
+    enterStack(0, inherited);
     Q_EMIT studyChanged();
 }
 
 void Document::showStack(int index) {
-    current_ = &sheet(index);
-    stackIndex_ = index;
-    Q_EMIT stackChanged();
+    Q_EMIT leavingStack(false);
+    enterStack(index, work().parameters);
 }
 
-Sheet& Document::sheet(int index) {
-    return *sheets_.at(index);
+void Document::enterStack(int index, const Json& inherited) {
+    if (work::Work& entered = exam_.stacks.at(index); !holdsAnything(entered)) {
+        entered.parameters = inherited;
+        entered.parameters.erase("manifest");  // a cohort's cells for one study, and no method's
+    }
+    stackIndex_ = index;
+    Q_EMIT stackChanged();
+    Q_EMIT parametersRestored();
 }
 
 std::shared_ptr<const Stack> Document::stack() const {
-    return isOpen() ? current_->stack : nullptr;
+    return isOpen() ? work().stack : nullptr;
 }
 
 std::shared_ptr<const Stack> Document::solverStack() const {
-    return current_->solverStack ? current_->solverStack : current_->stack;
+    const auto& corrected = states_[stackIndex_]->solverStack;
+    return corrected ? corrected : stack();
+}
+
+work::Work Document::workForSolvers() const {
+    work::Work copy = work();
+    copy.stack = solverStack();
+    return copy;
 }
 
 void Document::substituteSolverStack(std::shared_ptr<const Stack> corrected, const QString& note) {
-    if (corrected && corrected->pixels.extent() != current_->stack->pixels.extent()) {
+    if (corrected && corrected->pixels.extent() != stack()->pixels.extent()) {
         fail("the corrected images do not have the size of the stack");
     }
-    current_->solverNote = corrected ? note : QString();
-    current_->solverStack = std::move(corrected);
+    states_[stackIndex_]->solverNote = corrected ? note : QString();
+    states_[stackIndex_]->solverStack = std::move(corrected);
     Q_EMIT solverStackChanged();
 }
 
 const QString& Document::solverNote() const {
-    return current_->solverNote;
-}
-
-const std::vector<Mark>& Document::marks() const {
-    return current_->marks;
+    return states_[stackIndex_]->solverNote;
 }
 
 const LabelVolume& Document::volume(Layer layer) const {
-    return current_->volume(layer);
+    return layer == Layer::Mask ? work().mask : work().labels;
 }
 
 LabelVolume Document::phaseOf(Layer layer, int phase) const {
@@ -70,40 +94,41 @@ LabelVolume Document::phaseOf(Layer layer, int phase) const {
     return countInside(one) == 0 ? LabelVolume() : std::move(one);
 }
 
-const Reading& Document::reading() const {
-    return current_->reading;
-}
-
 int Document::edPhase() const {
-    const LabelVolume& labels = volume(Layer::Labels);
-    if (reading().settings.edPhase || labels.empty()) return reading().settings.edPhase.value_or(0);
-    return study::measure(*stack(), labels, reading().settings).edPhase;
+    return work().labels.empty() ? work().settings.edPhase.value_or(0)
+                                 : measure(work()).measures.edPhase;
 }
 
 ParameterSet Document::parameters(const std::string& key, ParameterSet defaults) const {
-    const Json* kept = memberOf(parameters_, key);
-    if (kept == nullptr || !kept->is_object()) return defaults;
-    for (const auto& [name, value] : kept->items()) {
-        try {
-            defaults.setFromJson(Json::object({{name, value}}));
-        } catch (const Error&) {
-            continue;  // a stored value that is out of range leaves the default
-        }
-    }
-    return defaults;
+    return work().parametersOf(key, std::move(defaults));
 }
 
 void Document::setParameters(const std::string& key, const ParameterSet& values) {
-    parameters_[key] = values.toJson();
-}
-
-void Document::restoreParameters(Json all) {
-    parameters_ = all.is_object() ? std::move(all) : Json::object();
-    Q_EMIT parametersRestored();
+    Json& kept = exam_.stacks[stackIndex_].parameters[key];
+    if (std::exchange(kept, values.toJson()) == values.toJson()) return;
+    // These change a labelled stack's figures, so they are worth saving.
+    if (key != "motion" || work().labels.empty()) return;
+    markUnsaved();
+    Q_EMIT edited();
 }
 
 QUndoStack& Document::undoStack() {
-    return current_->history;
+    return states_[stackIndex_]->history;
+}
+
+bool Document::modified() const {
+    return unsaved_ || std::ranges::any_of(
+                           states_, [](const auto& state) { return !state->history.isClean(); });
+}
+
+void Document::markUnsaved() {
+    unsaved_ = true;
+    ++revision_;
+}
+
+void Document::markSaved(long revision) {
+    unsaved_ = revision != revision_;
+    for (const auto& state : states_) state->history.setClean();
 }
 
 }  // namespace myofield::ui

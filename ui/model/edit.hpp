@@ -6,17 +6,17 @@
 
 namespace myofield::ui {
 
-/// Gathers the changes of one gesture or run. commit() applies them as one step of undo.
+/// One gesture or run. It changes a copy of the current stack's work, and commit() makes the
+/// difference one step of undo.
 class Edit {
 public:
     Edit(Document& document, const QString& text);
-    ~Edit();
 
-    /// Each frame may be set once.
+    /// For the functions of core/work/edits.hpp.
+    Edit& apply(const std::function<void(work::Work&)>& change);
     Edit& setFrame(Layer layer, int slice, int phase, MaskView pixels);
     Edit& setMarks(std::vector<Mark> marks);
     Edit& addMark(Mark mark);
-    Edit& setReading(Reading reading);
     /// For state that a workspace keeps itself. `swap` exchanges the old state and the new, and is
     /// called on commit, undo and redo.
     Edit& addSwap(std::function<void()> swap);
@@ -26,7 +26,12 @@ public:
 
 private:
     class Command;
-    std::unique_ptr<Command> command_;
+
+    Document& document_;
+    QString text_;
+    work::Work after_;
+    std::vector<std::function<void()>> swaps_;
+    std::set<work::FrameIndex> frames_;
 };
 
 }  // namespace myofield::ui

@@ -18,8 +18,6 @@ public:
         }
     }
 
-    bool empty() const { return runs_.empty(); }
-
     void apply(ImageView<std::uint8_t> frame) const {
         for (const Run& run : runs_) {
             for (std::uint32_t i = run.begin; i < run.end; ++i) frame.data[i] ^= run.bits;

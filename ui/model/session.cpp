@@ -1,10 +1,8 @@
 #include "ui/model/session.hpp"
 
-#include <QDir>
-#include <QRegularExpression>
+#include <QFileInfo>
 
 #include "core/base/error.hpp"
-#include "core/work/project/images.hpp"
 #include "ui/model/wording.hpp"
 #include "ui/model/workspace.hpp"
 
@@ -42,16 +40,9 @@ bool Session::attempt(const std::function<void()>& work) {
 }
 
 QString Session::suggestedName() const {
-    const QString name = QFileInfo(QDir::cleanPath(document.input())).baseName();
-    // Folders are often named after the patient, and files that leave the site must not be.
-    const project::ImageReference patient{.privateWords =
-                                              project::privateWordsOf(document.stack()->subject)};
-    const bool anonymous = project::withoutPrivateParts(name.toStdString(), patient) != "*";
-    if (name.isEmpty() || !anonymous) return "study";
-    // Nothing that a file dialog, a shell or another file system would take for more than a name.
-    static const QRegularExpression special(R"(^[-~ ]|[\p{C}\\/:*?"<>|$`])");
-    constexpr int longest = 60;
-    return QString::fromUtf8(name.left(longest).toUtf8()).replace(special, "_");
+    // Never the input's: that is often the patient's name, and these files leave the site.
+    return document.projectPath.isEmpty() ? "study"
+                                          : QFileInfo(document.projectPath).completeBaseName();
 }
 
 void Session::save(const Export& what) {

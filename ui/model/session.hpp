@@ -50,7 +50,7 @@ public:
     bool attempt(const std::function<void()>& work);
     /// Asks where, then writes in the background.
     void save(const Export& what);
-    /// A stem for the names of files, from the input's.
+    /// A stem for the names of files, from the project's.
     QString suggestedName() const;
 
     /// Null until the first study is open.

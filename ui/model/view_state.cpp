@@ -17,6 +17,10 @@ ViewState::ViewState(const Document& document) : document_(document) {
     cine_.setTimerType(Qt::PreciseTimer);
     connect(&cine_, &QTimer::timeout, this, [this] { showFrame(slice_, phase_ + 1); });
     connect(&document, &Document::revisited, this, &ViewState::showFrame);
+    connect(&document, &Document::leavingStack, this, [this](bool closingStudy) {
+        left_[document_.stackIndex()] = toJson();
+        if (closingStudy) left_.clear();
+    });
     // The frame is valid before anyone else hears of the new stack, since this connects first.
     connect(&document, &Document::stackChanged, this, [this] {
         cine_.stop();
@@ -31,7 +35,31 @@ ViewState::ViewState(const Document& document) : document_(document) {
         const QSignalBlocker quiet(this);
         substitutePicture(nullptr, {});
         resetDisplay();
+        restore(left_[document_.stackIndex()]);
     });
+}
+
+Json ViewState::toJson() const {
+    return Json::object({{"slice", slice_},
+                         {"phase", phase_},
+                         {"level", window_.level},
+                         {"width", window_.width},
+                         {"zoom", zoom_},
+                         {"centre_x", centre_.x},
+                         {"centre_y", centre_.y}});
+}
+
+void ViewState::restore(const Json& kept) {
+    for (const Json form = toJson(); const auto& member : form.items()) {
+        if (!kept.contains(member.key()) || !kept[member.key()].is_number()) return;
+    }
+    const auto number = [&](const char* key) { return kept[key].get<double>(); };
+    const auto index = [&](const char* key) {
+        return static_cast<int>(std::clamp<double>(number(key), 0, maxFrames));
+    };
+    showFrame(index("slice"), index("phase"));
+    setWindow({number("level"), number("width"), window_.inverted});
+    lookAt({number("centre_x"), number("centre_y")}, number("zoom"));
 }
 
 void ViewState::showFrame(int slice, int phase) {

@@ -8,7 +8,7 @@
 
 namespace myofield::ui {
 
-/// What the reader is looking at. It starts afresh with each stack.
+/// What the reader is looking at. Each stack is shown again as it was left.
 class ViewState : public QObject {
     Q_OBJECT
 
@@ -40,6 +40,11 @@ public:
     double brushRadiusMm() const { return brushRadiusMm_; }
     void setBrushRadiusMm(double radius);
 
+    /// The frame, the window and the zoom.
+    Json toJson() const;
+    /// What is not of that form changes nothing.
+    void restore(const Json& kept);
+
     bool playing() const { return cine_.isActive(); }
     void setPlaying(bool playing);
 
@@ -61,6 +66,7 @@ private:
     bool overlaysShown_ = true;
     double brushRadiusMm_ = 3;
     QTimer cine_;
+    std::map<int, Json> left_;  ///< by stack
 };
 
 }  // namespace myofield::ui

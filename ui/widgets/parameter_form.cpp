@@ -69,13 +69,19 @@ ParameterForm::ParameterForm(Document& document, std::string key, const Paramete
             values_.all(), [](const Parameter& p) { return p.value != p.defaultValue; }));
     });
     for (const auto& refresh : refreshers_) refresh();
-    connect(&document, &Document::parametersRestored, this,
-            [this, defaults] { setValues(document_.parameters(key_, defaults)); });
+    connect(&document, &Document::parametersRestored, this, [this, defaults] {
+        const ParameterSet kept = document_.parameters(key_, defaults);
+        if (kept.toJson() != values_.toJson()) showValues(kept);
+    });
 }
 
 void ParameterForm::setValues(const ParameterSet& values) {
+    document_.setParameters(key_, values);
+    showValues(values);
+}
+
+void ParameterForm::showValues(const ParameterSet& values) {
     values_ = values;
-    document_.setParameters(key_, values_);
     for (const auto& refresh : refreshers_) refresh();
     Q_EMIT changed();
 }

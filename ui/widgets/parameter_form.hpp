@@ -21,6 +21,7 @@ Q_SIGNALS:
     void changed();
 
 private:
+    void showValues(const ParameterSet& values);
     QWidget* makeField(const Parameter& parameter);
 
     Document& document_;

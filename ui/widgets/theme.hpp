@@ -3,7 +3,14 @@
 #include <QColor>
 #include <QIcon>
 
+#include "core/base/structures.hpp"
+
 namespace myofield::ui {
+
+constexpr QColor labelColour(Label label) {
+    const auto& colour = infoOf(label).colour;
+    return {colour[0], colour[1], colour[2]};
+}
 
 namespace colours {
 inline constexpr QColor backdrop(0x07, 0x09, 0x0c);  ///< behind images
@@ -14,9 +21,9 @@ inline constexpr QColor text(0xe3, 0xe8, 0xef);
 inline constexpr QColor muted(0x93, 0x9e, 0xae);
 inline constexpr QColor accent(0x4c, 0xb3, 0xff);
 inline constexpr QColor warning(0xff, 0xb4, 0x43);
-inline constexpr QColor lv(0xff, 0x5d, 0x6c);
-inline constexpr QColor myocardium(0x4a, 0xde, 0x8f);
-inline constexpr QColor rv(0xff, 0xd8, 0x4d);
+inline constexpr QColor lv = labelColour(LvCavity);
+inline constexpr QColor myocardium = labelColour(LvMyocardium);
+inline constexpr QColor rv = labelColour(RvCavity);
 }  // namespace colours
 
 /// Gives the whole application its dark look.

@@ -57,7 +57,8 @@ void showHelp(QWidget& window, const Session& session) {
                                         {"Ctrl+5", "Timings"},
                                         {"Ctrl+R", "Run"},
                                         {"Ctrl+Z, Ctrl+Shift+Z", "Undo, redo"},
-                                        {"N, A", "Next flag, accept the slice"},
+                                        {"N, A", "Next flag, accept it"},
+                                        {"Home, End, W", "ED, ES, all phases"},
                                         {"1, 2, 3", "Correct the LV, wall or RV"},
                                         {"T", "Carry a correction"},
                                         {"Ctrl+Q", "Quit"}}));

@@ -106,7 +106,7 @@ void MainWindow::showTitle() {
     QString name =
         qt(printable(QFileInfo(QDir::cleanPath(document.input())).fileName().toStdString()));
     setWindowTitle(name.replace("[*]", "[*][*]") + "[*] - Myofield");
-    setWindowModified(!document.undoStack().isClean());
+    setWindowModified(document.modified());
 }
 
 bool MainWindow::event(QEvent* event) {

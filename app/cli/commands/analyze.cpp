@@ -18,13 +18,21 @@ void takeClick(const Arguments& arguments, const char* flag,
     if (!points.empty()) click = {points[0].point, points[0].slice};
 }
 
-/// The flags that are given replace what the project holds.
-void applyReadingFlags(const Arguments& arguments, project::Project& project) {
-    project.parameters["analysis"] =
-        arguments.parameters(pipeline::analysisParameters(project)).toJson();
-    takeClick(arguments, "lv", project.lv);
-    takeClick(arguments, "rv", project.rv);
-    applySettingFlags(arguments, project.settings);
+/// The flags that are given replace what the work holds. Returns whether they ask for other labels.
+bool applyReadingFlags(const Arguments& arguments, work::Work& work) {
+    const auto asked = [&] {
+        return std::tuple(work.lv, work.rv, project::hiddenPath(work.model),
+                          analysis::parameters().toSet(work.analysisOptions()).toJson());
+    };
+    const auto before = asked();
+    work.parameters["analysis"] =
+        arguments.parameters(work.parametersOf("analysis", analysis::parameters().defaults()))
+            .toJson();
+    takeClick(arguments, "lv", work.lv);
+    takeClick(arguments, "rv", work.rv);
+    work.model = modelChoice(arguments).value_or(work.model);
+    applySettingFlags(arguments, work.settings);
+    return arguments.has("again") || asked() != before;
 }
 
 Json clickNumbers(const std::optional<analysis::Click>& click) {
@@ -34,8 +42,8 @@ Json clickNumbers(const std::optional<analysis::Click>& click) {
 Reply runAnalyze(const Arguments& arguments) {
     std::string folder = arguments.required("output");
 
-    project::Project project;
-    applyReadingFlags(arguments, project);  // a malformed flag is refused before anything is read
+    work::Work trial;
+    applyReadingFlags(arguments, trial);  // a malformed flag is refused before anything is read
     io::checkFolderWritable(folder, pipeline::resultFiles);
     if (!folder.ends_with('/')) folder += '/';
 
@@ -44,29 +52,28 @@ Reply runAnalyze(const Arguments& arguments) {
     const auto lap = [&](const char* stage) { stages[stage] = std::exchange(watch, {}).seconds(); };
     // Starting a GPU takes longer than reading a study, so it goes on meanwhile.
     auto starting = std::async(std::launch::async, [&] { return arguments.backend(); });
-    const std::shared_ptr<const Stack> stack = loadStack(arguments);
-    project = pipeline::startingProject(folder, *stack, arguments.operands().at(0));
-    applyReadingFlags(arguments, project);
+    work::Exam exam = loadExam(arguments, folder);
+    work::Work& work = chosenStack(exam, stackIndex(arguments));
+    const bool again = applyReadingFlags(arguments, work);
     lap("load");
     const Backend backend = starting.get();
     lap("backend");
 
-    pipeline::Analysed analysed =
-        pipeline::analyse(stack, project, !arguments.has("no-strain"), backend);
-    report::Report& report = analysed.report;
-    stages["labels"] = analysed.labelSeconds;
+    const pipeline::Labelled labelled = pipeline::label(work, again, backend);
+    const report::Report report = report::compile(work, !arguments.has("no-strain"), backend);
+    stages["labels"] = labelled.seconds;
     stages["measures"] = report.measureSeconds;
     stages["strain"] = report.strainSeconds;
     watch = {};
-    pipeline::writeResults(folder, report, project, backend.threads());
+    pipeline::writeResults(folder, report, exam, backend.threads());
     lap("write");
 
     Reply reply{.fields = toJson(report), .text = analysisText(report, folder)};
     reply.fields["seeds"] =
-        Json::object({{"lv", clickNumbers(project.lv)}, {"rv", clickNumbers(project.rv)}});
+        Json::object({{"lv", clickNumbers(labelled.lv)}, {"rv", clickNumbers(labelled.rv)}});
     reply.fields["backend"] = backend.name();
     reply.fields["device"] = backend.description();
-    reply.fields["seconds"] = analysed.labelSeconds + report.measureSeconds + report.strainSeconds;
+    reply.fields["seconds"] = labelled.seconds + report.measureSeconds + report.strainSeconds;
     reply.fields["stage_seconds"] = stages;
     return reply;
 }
@@ -80,6 +87,9 @@ const Registry<Command>::Add analyzeCommand({
           "The folder for labels.nii.gz, report.json, report.pdf and study.myofield"},
          {"lv", "X,Y,SLICE", "A point in the LV cavity in the first phase; found if absent"},
          {"rv", "X,Y,SLICE", "The same for the RV"},
+         modelFlag(),
+         {"again", "",
+          "Where DIR holds a person's work, label all else again; else it is only measured"},
          stackFlag()}),
     .parameters = analysisParameterGroups,
     .run = runAnalyze,

@@ -21,6 +21,7 @@ std::vector<Flag> batchJobFlags() {
             {"keep", "", "Also keep what analyze writes of each study, in analyses/"},
             papillaryFlag(),
             noStrainFlag(),
+            modelFlag(),
             {"root", "DIR", "Where a manifest's paths start; by default its own folder"},
             {"encoding", "NAME", "A manifest's, if not UTF-8 or UTF-16: windows-1252, say"},
             {"replace", "", "Analyse again the studies that were analysed with other options"},
@@ -49,6 +50,7 @@ cohort::Batch batchFrom(const Arguments& arguments) {
     cohort::Batch batch{
         .options = {.analysis = arguments.parameters(analysis::parameters().defaults()),
                     .papillary = papillaryChoice(arguments).value_or(study::Papillary::Cavity),
+                    .model = modelChoice(arguments).value_or("auto"),
                     .withStrain = !arguments.has("no-strain"),
                     .keep = arguments.has("keep")},
         .shard = cohort::parseShard(arguments.text("shard").value_or("1/1")),

@@ -1,9 +1,11 @@
 #include "app/cli/arguments.hpp"
 #include "app/cli/label_names.hpp"
 #include "core/base/error.hpp"
+#include "core/base/masks.hpp"
 #include "core/formats/files/guard.hpp"
 #include "core/formats/files/output.hpp"
-#include "core/work/exports/project_request.hpp"
+#include "core/work/exports/exports.hpp"
+#include "core/work/project/project.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -49,8 +51,7 @@ void applyExportFlags(const Arguments& arguments, exports::Request& request) {
 
 int namedPhase(const exports::Request& request, const std::string& name) {
     if (request.content == exports::Content::Mask) fail("a mask has no ED or ES: give a number");
-    const study::Measures measures =
-        study::measure(*request.stack, request.labels, request.settings);
+    const study::Measures measures = measure(request.work).measures;
     if (name == "ed") return measures.edPhase;
     if (measures.esPhase == measures.edPhase) fail("there is no ES: only one phase is labelled");
     return measures.esPhase;
@@ -60,15 +61,17 @@ Reply runExport(const Arguments& arguments) {
     const Format& format = exports::formatNamed(arguments.required("format"));
     const std::string output = arguments.required("output");
     refuseIdleFlags(arguments, format);
-    exports::ProjectRequest request;
+    exports::Request request;
     applyExportFlags(arguments, request);  // a malformed flag is refused before anything is read
     const std::optional<exports::Content> layer = layerToExport(arguments);
     io::checkWritable(output);
 
-    request = exports::requestFor(arguments.operands().at(0), arguments.text("images").value_or(""),
-                                  layer);
-    io::programGuard()->addInput(request.images);
-    applyExportFlags(arguments, request);
+    work::Exam exam =
+        project::openProject(arguments.operands().at(0), arguments.text("images").value_or(""));
+    request.work = std::move(chosenStack(exam, arguments.integer("stack")));
+    const bool onlyMask = countInside(request.work.labels) == 0 && !request.work.mask.empty();
+    request.content = layer.value_or(onlyMask ? exports::Content::Mask : exports::Content::Heart);
+    io::programGuard()->addInput(exam.input);
     if (const auto name = arguments.text("phase"); name && !request.phase) {
         request.phase = namedPhase(request, *name);
     }
@@ -82,16 +85,18 @@ Reply runExport(const Arguments& arguments) {
 
 const Registry<Command>::Add exportCommand({
     .name = "export",
-    .summary = "Write a project's labels as NIfTI, DICOM, surfaces, measures or a movie",
+    .summary = "Write a project's report, or its labels as NIfTI, DICOM, surfaces or a movie",
     .operands = {"STUDY.myofield"},
-    .flags = {{"format", "nifti|seg|rtstruct|contours|stl|csv|png|gif|mp4", "The kind of file"},
+    .flags = {{"format", "pdf|json|nifti|seg|rtstruct|contours|stl|csv|png|gif|mp4",
+               "The kind of file"},
               {"output", "OUT", "The file to write"},
               {"phase", "N|ed|es", "Only this phase; rtstruct, stl and png take ED by default"},
               {"label", "rv|myocardium|lv", "For stl, only this surface"},
               {"slice", "N|all", "For png, gif and mp4; by default the middle labelled slice"},
               {"fps", "N", "Frames a second for gif and mp4; by default as the heart beat"},
-              {"no-strain", "", "For csv, leave out motion tracking and strain"},
+              {"no-strain", "", "For pdf, json and csv, leave out motion tracking and strain"},
               {"layer", "labels|mask", "The whole heart, the default, or the Segment tab's mask"},
+              {"stack", "N", "The stack, as info numbers them; by default the first with labels"},
               {"images", "INPUT", "Where the project's images are, if it cannot find them"}},
     .run = runExport,
 });

@@ -4,6 +4,7 @@
 #include "app/cli/label_names.hpp"
 #include "app/cli/report_flags.hpp"
 #include "core/formats/files/output.hpp"
+#include "core/work/edits.hpp"
 #include "core/work/exports/label_import.hpp"
 #include "core/work/pipeline.hpp"
 
@@ -49,52 +50,38 @@ void refuseReplacingOperands(const Arguments& arguments, const std::string& fold
     }
 }
 
-void takeImported(const exports::Imported& imported, bool lock, project::Project& project) {
-    const auto replaced = [&](int phase) { return std::ranges::count(imported.phases, phase) > 0; };
-    if (std::ranges::any_of(project.corrected, replaced, &analysis::FrameIndex::phase)) {
+/// There is no undo here, as there is in the window.
+void refuseReplacingCorrections(const work::Work& work, const std::vector<int>& phases) {
+    for (const work::StructureFrame at : requestOf(work, false).corrected) {
+        if (std::ranges::count(phases, at.frame.phase) == 0) continue;
+        if (work.makerOf(at) == work::Maker::Import && !work.accepted.contains(at)) continue;
         fail("it holds corrected frames in the phases to import: choose another folder");
-    }
-    project.labels = exports::withImported(std::move(project.labels), imported);
-    for (const int phase : imported.phases) {
-        for (int slice = 0; lock && slice < project.labels.slices(); ++slice) {
-            project.corrected.push_back({slice, phase});
-        }
     }
 }
 
 Reply runImport(const Arguments& arguments) {
     std::string folder = arguments.required("output");
     const exports::ImportOptions options = importOptions(arguments);
-    project::Project project;
-    applySettingFlags(arguments, project.settings);  // refused, if at all, before anything is read
+    study::Settings trial;
+    applySettingFlags(arguments, trial);  // refused, if at all, before anything is read
     io::checkFolderWritable(folder, pipeline::resultFiles);
     if (!folder.ends_with('/')) folder += '/';
     refuseReplacingOperands(arguments, folder);
 
     const std::string& source = arguments.operands().at(1);
     const ForeignLabels file = exports::readForeignLabels(source);
-    const std::shared_ptr<const Stack> stack = loadStack(arguments);
+    work::Exam exam = loadExam(arguments, folder);
+    work::Work& work = chosenStack(exam, stackIndex(arguments));
     const exports::Imported imported =
-        withContext(source, [&] { return exports::placeLabels(file, *stack, options); });
-
-    project = pipeline::startingProject(folder, *stack, arguments.operands().at(0));
-    applySettingFlags(arguments, project.settings);
+        withContext(source, [&] { return exports::placeLabels(file, *work.stack, options); });
+    applySettingFlags(arguments, work.settings);
     withContext(concat("cannot write ", folder, pipeline::resultFiles[pipeline::Work]),
-                [&] { takeImported(imported, arguments.has("lock"), project); });
+                [&] { refuseReplacingCorrections(work, imported.phases); });
     const Backend backend = arguments.backend();
-    project.doubts = analysis::findDoubts(
-        {.stack = stack, .labels = project.labels, .corrected = project.corrected},
-        backend.threads());
-    std::vector<std::string> warnings = imported.warnings;
-    warnings.emplace_back(exports::importNotice);
-    // The window shows these, and a project that has them is built on by the next import.
-    project.view["warnings"] = warnings;
-    RunControl control;
-    const report::Report report = report::compile(
-        {stack, project.labels, project.settings, project.doubts,
-         static_cast<int>(project.corrected.size()), warnings, !arguments.has("no-strain")},
-        backend, control);
-    pipeline::writeResults(folder, report, project, backend.threads());
+    takeImport(work, imported.labels, imported.phases, imported.warnings, arguments.has("lock"),
+               backend.threads());
+    const report::Report report = report::compile(work, !arguments.has("no-strain"), backend);
+    pipeline::writeResults(folder, report, exam, backend.threads());
 
     Reply reply{.fields = toJson(report), .text = analysisText(report, folder)};
     reply.fields["imported_phases"] = imported.phases;
@@ -112,7 +99,7 @@ const Registry<Command>::Add importCommand({
          {"map", "N=NAME,...", "What the file's labels are: rv, myocardium, lv or none"},
          {"phase", "N,...", "The phase for each of the file's, where it has fewer than the images"},
          {"as-stored", "", "Ignore what the file says of its position and patient"},
-         {"lock", "", "Count the frames as corrected, so that analyze keeps them"},
+         {"lock", "", "Count the frames as reviewed: none is flagged, and no import replaces them"},
          stackFlag()}),
     .run = runImport,
 });

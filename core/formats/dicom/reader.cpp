@@ -33,10 +33,6 @@ struct Outcome {
     std::string seriesUid;
 };
 
-std::string baseName(const std::string& path) {
-    return path.substr(path.rfind('/') + 1);
-}
-
 Outcome notDicom(const Container::Entry& entry, std::string_view start) {
     if (looksLikeZip(start)) return {.problem = "it is a zip, which has to be opened by itself"};
     // A file that is cut within its preamble has only its name to show what it was.
@@ -135,8 +131,7 @@ std::vector<Outcome> readEntries(const Container& container, const LoadProgress&
 }
 
 /// Warns the stacks of each damaged file's series; all of them if there is no telling which it was.
-void warnOfDamage(std::vector<Stack>& stacks, const Container& container,
-                  const std::vector<Outcome>& outcomes) {
+void warnOfDamage(std::vector<Stack>& stacks, const std::vector<Outcome>& outcomes) {
     constexpr int mostNamed = 20;
     std::map<std::string, std::set<std::size_t>> stacksOfSeries;
     std::set<std::size_t> all;
@@ -151,10 +146,9 @@ void warnOfDamage(std::vector<Stack>& stacks, const Container& container,
         const auto traced = stacksOfSeries.find(outcomes[file].seriesUid);
         for (const std::size_t i : traced != stacksOfSeries.end() ? traced->second : all) {
             if (++counts[i] > mostNamed) continue;
-            // Folders are often named after the patient, and warnings reach reports.
-            stacks[i].warnings.push_back(concat("Skipped ",
-                                                printable(baseName(container.entries()[file].name)),
-                                                ": ", outcomes[file].problem, "."));
+            // Files are often named after the patient, and warnings reach reports.
+            stacks[i].warnings.push_back(
+                concat("Skipped a damaged file: ", outcomes[file].problem, "."));
         }
     }
     for (const std::size_t i : all) {
@@ -202,7 +196,7 @@ Study readStudy(const std::string& path, const LoadProgress& progress, int threa
         const double left = 1 - static_cast<double>(stacks.size()) / std::ssize(groups);
         report(progress, 1 - (1 - shareOfReading) * left);
     }
-    warnOfDamage(stacks, *container, outcomes);
+    warnOfDamage(stacks, outcomes);
     warnOfOtherPatients(stacks);
     classifyAndOrder(stacks);
     for (Stack& stack : stacks) study.stacks.push_back(std::make_shared<Stack>(std::move(stack)));

@@ -61,11 +61,8 @@ std::vector<std::string> warningsOf(const Heart& heart, const Result& result) {
         warnings.emplace_back(
             "what was labelled does not look like a left ventricle: check the clicks");
     }
-    if (heart.request().stack->view == CardiacView::LongAxis) {
-        warnings.emplace_back("this is a long-axis view, but the analysis is for the short axis");
-    }
     if (!result.rv) warnings.emplace_back("no right ventricle was found: click in its cavity");
-    if (const auto& click = heart.request().rv; click && !heart[{click->slice, 0}].corrected) {
+    if (const auto& click = heart.request().rv; click && !heart[{click->slice, 0}].rightCorrected) {
         const PixelIndex pixel = nearestPixel(click->point);
         if (result.labels(pixel.x, pixel.y, click->slice) != RvCavity) {
             warnings.emplace_back("the right ventricle's contour misses its click: check both");
@@ -110,7 +107,7 @@ Result analyze(const Request& request, const Options& options, const Backend& ba
     const Stopwatch uploading;
     wall::Searcher searcher(backend, request.stack->pixels);
     times.push_back({"upload", uploading.seconds()});
-    Result result;
+    Result result{.madeBy = untrainedName};
     const std::vector<Stage> stages{
         {"find", "Finding the heart",
          [&] { result.lv = request.lv ? *request.lv : findLeft(*request.stack, searcher); }},
@@ -134,6 +131,7 @@ Result analyze(const Request& request, const Options& options, const Backend& ba
          }},
         {"RV", "Following the RV",
          [&] {
+             heart.takeCorrected(Structure::Rv);
              result.rv = request.rv ? request.rv : findRight(heart);
              if (result.rv) followRight(heart, *result.rv, carrier, options, searcher);
          }},

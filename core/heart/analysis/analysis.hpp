@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -9,6 +10,7 @@
 
 #include "core/base/parameters.hpp"
 #include "core/base/stack.hpp"
+#include "core/base/structures.hpp"
 #include "core/compute/run_control.hpp"
 #include "core/compute/summary.hpp"
 #include "core/methods/segment/marks.hpp"
@@ -27,7 +29,14 @@ struct Click {
 struct FrameIndex {
     int slice = 0;
     int phase = 0;
-    bool operator==(const FrameIndex&) const = default;
+    auto operator<=>(const FrameIndex&) const = default;
+};
+
+/// One structure in one frame: what is corrected, carried and flagged.
+struct StructureFrame {
+    Structure structure = Structure::Lv;
+    FrameIndex frame;
+    auto operator<=>(const StructureFrame&) const = default;
 };
 
 /// The reader's word that some pixels of one frame do, or do not, belong to a label.
@@ -45,8 +54,9 @@ struct Request {
     /// The present labels, on the stack's grid. analyze() reads only the corrected frames, and
     /// needs none without them.
     LabelVolume labels;
-    /// Frames of `labels` that come back unchanged, and guide their neighbours.
-    std::vector<FrameIndex> corrected;
+    /// What comes back as it is in `labels`, and guides its neighbours.
+    std::vector<StructureFrame> corrected;
+    std::string model = "auto";  ///< the shipped one; or "none", or a file's path
 };
 
 struct Options {
@@ -57,17 +67,23 @@ struct Options {
 
 const ParameterTable<Options>& parameters();
 
-/// A frame that the reader should check.
+/// How sure the analysis is of a structure in a frame. There may be one for each.
 struct Doubt {
+    Structure structure = Structure::Lv;
     FrameIndex frame;
-    std::vector<std::string> reasons;  ///< short phrases, fit to show
+    float spreadMl = 0;                ///< how far the cavity's volume in that frame may be off
+    std::vector<std::string> reasons;  ///< short phrases, fit to show; there may be none
     bool operator==(const Doubt&) const = default;
 };
 
+/// Result::madeBy without a model.
+inline constexpr const char* untrainedName = "untrained solvers";
+
 struct Result {
-    LabelVolume labels;         ///< on the stack's grid; empty if the run was cancelled
-    std::vector<Doubt> doubts;  ///< by slice, then phase
-    int baseSlice = 0;          ///< the outermost slices that hold LV in any phase
+    LabelVolume labels;  ///< on the stack's grid; empty if the run was cancelled
+    std::vector<Doubt> doubts;
+    std::string madeBy;  ///< what made the labels, in words for a report
+    int baseSlice = 0;   ///< the outermost slices that hold LV in any phase
     int apexSlice = 0;
     bool baseFirst = true;    ///< whether slices ascend from the base to the apex
     Click lv;                 ///< as given or found
@@ -89,16 +105,19 @@ using Preview = std::function<void(Progress)>;
 Result analyze(const Request& request, const Options& options, const Backend& backend,
                RunControl& control, const Preview& preview = {});
 
-/// New labels for one frame of `request.labels`, under the request's strokes on that frame. A
-/// ventricle without a stroke only makes room for the other. It takes milliseconds.
-Mask resolveFrame(const Request& request, FrameIndex frame, const Backend& backend);
+/// `before`, with one structure solved again under the request's strokes on it in that frame. The
+/// RV makes room for the LV, and nothing else changes. It takes milliseconds, and does not read the
+/// request's labels.
+Mask resolveFrame(const Request& request, StructureFrame at, MaskView before,
+                  const Backend& backend);
 
-/// New labels for each of `targets`: those of `source`, fitted to the target's image. Each is
-/// reached from the nearest frame already done. A corrected target comes back unchanged.
-std::vector<Mask> carry(const Request& request, FrameIndex source,
+/// The labels of each of `targets`, with the structure of `source` fitted to the target's image.
+/// Each is reached from the nearest frame already done. What is corrected comes back unchanged; an
+/// RV that is not makes room for the LV.
+std::vector<Mask> carry(const Request& request, StructureFrame source,
                         std::span<const FrameIndex> targets, const Backend& backend);
 
-/// The doubts about `request.labels` as they stand. A corrected frame is never doubted.
+/// The doubts about `request.labels` as they stand. What is corrected is never doubted.
 std::vector<Doubt> findDoubts(const Request& request, int threads);
 
 }  // namespace myofield::analysis

@@ -4,7 +4,6 @@
 #include "core/base/masks.hpp"
 #include "core/heart/analysis/carrying.hpp"
 #include "core/heart/analysis/labelling.hpp"
-#include "core/heart/analysis/strokes.hpp"
 #include "core/methods/phasefield/forcing.hpp"
 #include "core/methods/wall/crescent_search.hpp"
 #include "core/methods/wall/wall_search.hpp"
@@ -17,13 +16,17 @@ constexpr float keptPull = 0.1F;
 constexpr float carriedPull = 0.15F;
 constexpr float acrossSlicesPull = 0.08F;
 
-/// Fits the borders of `expected` to a frame, under its strokes.
+/// Fits the borders of `expected` to a frame, under its strokes. What is corrected there stays.
 void refit(Heart& heart, FrameIndex at, const FrameModel& expected, float pull, float drift) {
     const wall::Slice image = heart.image(at);
     const FrameHints hints = hintsOn(heart.request(), at);
-    FrameModel model{.right = expected.right};
+    FrameModel model{.right = expected.right,
+                     .corrected = heart[at].corrected,
+                     .rightCorrected = heart[at].rightCorrected};
     const Image<float> belief = phasefield::beliefOf(hints.cavity);
-    if (expected.left) {
+    if (model.corrected) {
+        model.left = heart[at].left;
+    } else if (expected.left) {
         model.left =
             followWalls(image, *expected.left, {*expected.left, pull, pull, 0, drift, belief})
                 .walls;
@@ -75,54 +78,36 @@ int stepsBetween(const Heart& heart, FrameIndex a, FrameIndex b) {
 
 }  // namespace
 
-Mask resolveFrame(const Request& request, FrameIndex frame, const Backend& backend) {
-    validate(request);
-    validateLabels(request);
-    validateFrame(request, frame);
-    return resolveFrame(request, frame, request.labels.frame(frame.slice, frame.phase), backend);
-}
-
-Mask resolveFrame(const Request& request, FrameIndex frame, MaskView before,
+Mask resolveFrame(const Request& request, StructureFrame at, MaskView before,
                   const Backend& backend) {
-    const Request strokesOnly{.stack = request.stack, .strokes = request.strokes};
+    validateFrame(request, at.frame);
+    Request strokesOnly{.stack = request.stack, .strokes = request.strokes};
+    std::erase_if(strokesOnly.strokes, [&](const Stroke& stroke) {
+        return FrameIndex{stroke.mark.slice, stroke.mark.phase} != at.frame ||
+               (stroke.label != Background && !belongsTo(stroke.label, at.structure));
+    });
     validate(strokesOnly);
-    validateFrame(request, frame);
-    bool left = false;
-    bool right = false;
-    for (const auto& [label, mark] : request.strokes) {
-        if (FrameIndex{mark.slice, mark.phase} != frame) continue;
-        left = left || label != RvCavity;
-        right = right || label == RvCavity || label == Background;
-    }
-    if (!left && !right) return Mask(before);
+    if (strokesOnly.strokes.empty()) return Mask(before);
 
     Heart heart(strokesOnly);
-    refit(heart, frame, modelOfLabels(before, heart.image(frame)), keptPull, 0);
-    Mask labels = std::move(labelsOf(heart, {&frame, 1}, backend).front());
-    const Mask claimed = hintsOn(request, frame).right.grow;
-    for (std::size_t i = 0; i < labels.size(); ++i) {
-        const std::uint8_t ofLeft = left ? labels[i] : before.data[i];
-        const std::uint8_t ofRight = right ? labels[i] : before.data[i];
-        if (!claimed.empty() && claimed[i] != 0) {
-            labels[i] = RvCavity;
-        } else {
-            labels[i] = ofLeft > RvCavity ? ofLeft : std::uint8_t{ofRight == RvCavity};
-        }
-    }
-    encloseCavity(labels, boundingRegion(labels));
-    return labels;
+    refit(heart, at.frame, modelOfLabels(before, heart.image(at.frame)), keptPull, 0);
+    return withStructure(before, at.structure, labelsOf(heart, {&at.frame, 1}, backend).front());
 }
 
-std::vector<Mask> carry(const Request& request, FrameIndex source,
+std::vector<Mask> carry(const Request& request, StructureFrame carried,
                         std::span<const FrameIndex> targets, const Backend& backend) {
+    const FrameIndex source = carried.frame;
+    const bool right = carried.structure == Structure::Rv;
     validate(request);
     validateLabels(request);
     validateFrame(request, source);
     for (const FrameIndex target : targets) validateFrame(request, target);
     Heart heart(request);
-    heart[source] =
-        modelOfLabels(request.labels.frame(source.slice, source.phase), heart.image(source));
-    heart[source].corrected = true;
+    for (const StructureInfo& info : structureTable) heart.fix({info.structure, source});
+    // The RV is fitted against each target's own LV.
+    for (const FrameIndex target : targets) {
+        if (right) heart.fix({Structure::Lv, target});
+    }
     const bool throughTime = std::any_of(targets.begin(), targets.end(), [&](FrameIndex target) {
         return target.phase != source.phase;
     });
@@ -139,7 +124,7 @@ std::vector<Mask> carry(const Request& request, FrameIndex source,
     std::stable_sort(order.begin(), order.end(), nearestTo(source));
     std::vector<FrameIndex> done{source};
     for (const FrameIndex at : order) {
-        if (!heart[at].corrected) {
+        if (!(right ? heart[at].rightCorrected : heart[at].corrected)) {
             // Within its slice the source is carried directly, so the correction does not fade.
             const bool sameSlice = at.slice == source.slice;
             const FrameIndex from =
@@ -149,12 +134,17 @@ std::vector<Mask> carry(const Request& request, FrameIndex source,
             if (expected.right) expected.right = carrier.carry(*expected.right, from, at.phase);
             refit(heart, at, expected, sameSlice ? carriedPull : acrossSlicesPull,
                   sameSlice ? 0 : 0.7F);
-            if (sameSlice && expected.left)
+            if (sameSlice && expected.left && !right)
                 holdNear(*heart[at].left, *expected.left, heart.spacing());
         }
         done.push_back(at);
     }
-    return labelsOf(heart, targets, backend);
+    std::vector<Mask> labels = labelsOf(heart, targets, backend);
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+        labels[i] = withStructure(request.labels.frame(targets[i].slice, targets[i].phase),
+                                  carried.structure, labels[i]);
+    }
+    return labels;
 }
 
 }  // namespace myofield::analysis

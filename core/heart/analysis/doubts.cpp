@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
@@ -18,6 +19,9 @@ constexpr float faintContrast = 0.45F;
 constexpr float sliceJumpMm = 5.0F;
 constexpr float phaseJumpMm = 3.0F;
 constexpr float massChange = 1.8F;
+/// How far a frame's cavity may be off, as a share of its volume, without and with a reason.
+constexpr double usualSpread = 0.1;
+constexpr double doubtfulSpread = 0.5;
 
 /// What one frame's labels measure; all 0 without an LV.
 struct Reading {
@@ -25,6 +29,7 @@ struct Reading {
     float muscleMm2 = 0;
     float contrast = 0;
     float thinMuscleMm = 0;  ///< a quarter of the wall has less
+    std::array<double, structureTable.size()> cavityMl{};
 };
 
 Reading read(MaskView labels, const wall::Slice& image) {
@@ -109,14 +114,33 @@ std::vector<Doubt> doubtsAbout(const LabelVolume& labels, const Request& request
         const int phase = index / labels.slices();
         readings[index] = read(labels.frame(slice, phase),
                                {stack.pixels.frame(slice, phase), stack.geometry.spacing});
+        for (std::size_t i = 0; i < structureTable.size(); ++i) {
+            const auto pixels =
+                std::ranges::count(labels.frame(slice, phase), structureTable[i].cavity);
+            readings[index].cavityMl[i] =
+                static_cast<double>(pixels) * stack.geometry.voxelMl(slice);
+        }
     });
+    const std::set<StructureFrame> corrected(request.corrected.begin(), request.corrected.end());
     std::vector<Doubt> doubts;
     for (int slice = 0; slice < labels.slices(); ++slice) {
         for (int phase = 0; phase < labels.phases(); ++phase) {
             const FrameIndex at{slice, phase};
-            if (std::count(request.corrected.begin(), request.corrected.end(), at) > 0) continue;
-            auto reasons = reasonsAt(readings, at, labels.phases() >= leastCinePhases);
-            if (!reasons.empty()) doubts.push_back({at, std::move(reasons)});
+            for (std::size_t i = 0; i < structureTable.size(); ++i) {
+                Doubt doubt{structureTable[i].structure, at};
+                if (corrected.contains({doubt.structure, at})) continue;
+                if (doubt.structure == Structure::Lv)
+                    doubt.reasons = reasonsAt(readings, at, labels.phases() >= leastCinePhases);
+                double ml = readings(slice, phase).cavityMl[i];
+                // A cavity that was missed would be about as large as its neighbour.
+                if (ml == 0 && !doubt.reasons.empty()) {
+                    ml = std::max(readings.view().clamped(slice - 1, phase).cavityMl[i],
+                                  readings.view().clamped(slice + 1, phase).cavityMl[i]);
+                }
+                doubt.spreadMl =
+                    static_cast<float>(ml * (doubt.reasons.empty() ? usualSpread : doubtfulSpread));
+                if (ml > 0 || !doubt.reasons.empty()) doubts.push_back(std::move(doubt));
+            }
         }
     }
     return doubts;

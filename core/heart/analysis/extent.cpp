@@ -205,9 +205,9 @@ void decideRightExtent(Heart& heart, int threads) {
         // The valve is highest at end-diastole, so what is atrium then is atrium throughout.
         const FrameIndex first{at.slice, 0};
         const bool aboveValve = (at.slice - heart.middleSlice) * heart.towardsApex < 0 &&
-                                !heart[first].corrected && votedOut(first) &&
+                                !heart[first].rightCorrected && votedOut(first) &&
                                 !mayReachHigher(heart, at.phase);
-        if (!heart[at].corrected && (!heart[at].inside || votedOut(at) || aboveValve))
+        if (!heart[at].rightCorrected && (!heart[at].inside || votedOut(at) || aboveValve))
             heart[at].right.reset();
     }
 }

@@ -52,9 +52,26 @@ Contour largestOutline(MaskView labels, Label low, Label high) {
 }  // namespace
 
 Heart::Heart(const Request& request) : request_(&request), models_(frames()) {
-    for (const FrameIndex at : request.corrected) {
-        (*this)[at] = modelOfLabels(request.labels.frame(at.slice, at.phase), image(at));
-        (*this)[at].corrected = true;
+    for (const StructureFrame at : request.corrected) fix(at);
+}
+
+void Heart::takeCorrected(Structure structure) {
+    for (const StructureFrame at : request_->corrected) {
+        if (at.structure == structure) fix(at);
+    }
+}
+
+void Heart::fix(StructureFrame at) {
+    const auto [slice, phase] = at.frame;
+    const FrameModel drawn = modelOfLabels(request_->labels.frame(slice, phase), image(at.frame));
+    FrameModel& model = (*this)[at.frame];
+    if (at.structure == Structure::Rv) {
+        model.right = drawn.right;
+        model.rightCorrected = true;
+    } else {
+        model.left = drawn.left;
+        model.inside = drawn.inside;
+        model.corrected = true;
     }
 }
 
@@ -90,7 +107,7 @@ void validate(const Request& request) {
             }
         }
     }
-    for (const FrameIndex frame : request.corrected) validateFrame(request, frame);
+    for (const StructureFrame at : request.corrected) validateFrame(request, at.frame);
     if (!request.corrected.empty()) validateLabels(request);
 }
 

@@ -21,7 +21,8 @@ struct FrameModel {
     std::optional<wall::Walls> left;
     std::optional<wall::Ring> right;  ///< the RV is the part of it outside the left ventricle
     float cost = 0;                   ///< of the left wall: lower is clearer
-    bool corrected = false;
+    bool corrected = false;           ///< the left ventricle
+    bool rightCorrected = false;
     bool inside = true;  ///< false once the frame is known to lie beyond the left ventricle
 };
 
@@ -30,6 +31,11 @@ class Heart {
 public:
     /// Takes the corrected frames from the request, which must outlive it.
     explicit Heart(const Request& request);
+
+    /// Takes that structure's corrected frames from the request again.
+    void takeCorrected(Structure structure);
+    /// Takes the borders of a structure from the request's labels.
+    void fix(StructureFrame at);
 
     const Request& request() const { return *request_; }
     int slices() const { return request_->stack->pixels.slices(); }

@@ -127,6 +127,18 @@ void dropSlivers(LabelView labels, const Layer& layer) {
     }
 }
 
+/// Puts back what is corrected in that frame.
+void keepCorrected(const Heart& heart, FrameIndex at, LabelView labels) {
+    const FrameModel& model = heart[at];
+    if (!model.corrected && !model.rightCorrected) return;
+    Mask kept(heart.request().labels.frame(at.slice, at.phase));
+    if (model.corrected != model.rightCorrected) {
+        const Structure structure = model.corrected ? Structure::Lv : Structure::Rv;
+        kept = withStructure(labels, structure, kept, structure);
+    }
+    std::ranges::copy(kept, labels.begin());
+}
+
 }  // namespace
 
 void encloseCavity(LabelView labels, Region region) {
@@ -155,7 +167,7 @@ Summary labelFrames(const Heart& heart, std::span<const FrameIndex> frames,
     std::vector<std::array<Layer, 3>> parts(count);
     parallelFor(count, backend.threads(), [&](int i) {
         const FrameModel& model = heart[frames[i]];
-        if (model.corrected) return;
+        if (model.corrected && model.rightCorrected) return;
         FrameHints hints = hintsOn(heart.request(), frames[i]);
         if (model.left) splitMuscleStrokes(hints, *model.left, heart.spacing());
         parts[i] = {layerOf(heart, frames[i], RvCavity, std::move(hints.right)),
@@ -174,11 +186,6 @@ Summary labelFrames(const Heart& heart, std::span<const FrameIndex> frames,
         evolve(problems, phasefield::restingEvolution(heart.spacing()), backend, control);
 
     parallelFor(count, backend.threads(), [&](int i) {
-        if (heart[frames[i]].corrected) {
-            const MaskView kept = heart.request().labels.frame(frames[i].slice, frames[i].phase);
-            std::copy(kept.begin(), kept.end(), into[i].begin());
-            return;
-        }
         std::size_t next = firstProblem[i];
         for (std::size_t k = 0; k < layers.size(); ++k) {
             if (parts[i][k].region.empty()) continue;
@@ -187,6 +194,7 @@ Summary labelFrames(const Heart& heart, std::span<const FrameIndex> frames,
         }
         encloseCavity(into[i], parts[i].back().region);
         dropSlivers(into[i], parts[i].front());
+        keepCorrected(heart, frames[i], into[i]);
     });
     return evolved.summary;
 }
@@ -195,16 +203,13 @@ LabelVolume sketchLabels(const Heart& heart, int threads) {
     LabelVolume labels(heart.request().stack->pixels.extent());
     parallelFor(heart.frames(), threads, [&](int index) {
         const FrameIndex at = heart.frameAt(index);
-        if (heart[at].corrected) {
-            labels.setFrame(at.slice, at.phase, heart.request().labels.frame(at.slice, at.phase));
-            return;
-        }
         for (const Label label : layers) {
             if (const wall::Ring* border = borderOf(heart[at], label)) {
                 fillPolygon(border->contour(heart.spacing()), label,
                             labels.frame(at.slice, at.phase));
             }
         }
+        keepCorrected(heart, at, labels.frame(at.slice, at.phase));
     });
     return labels;
 }

@@ -44,7 +44,7 @@ void searchRight(Heart& heart, const std::vector<RightSearch>& searches, wall::S
     models.reserve(searches.size());
     for (const auto& [at, expected, growPull, shrinkPull] : searches) {
         FrameModel& model = heart[at];
-        if (!expected || model.corrected || !model.left) continue;
+        if (!expected || model.rightCorrected || !model.left) continue;
         Image<float>& belief = beliefs[tasks.size()];
         belief = phasefield::beliefOf(hintsOn(heart.request(), at).right);
         tasks.push_back({heart.image(at),
@@ -78,7 +78,7 @@ void followRightOneWay(Heart& heart, int start, int step, float pull, wall::Sear
     for (int slice = start + step; heart.hasSlice(slice); slice += step) {
         // One slice without it may be an artefact; after two it has ended.
         if (!heart[{last, 0}].right || std::abs(slice - last) > 2) {
-            if (!heart[{slice, 0}].corrected) heart[{slice, 0}].right.reset();
+            if (!heart[{slice, 0}].rightCorrected) heart[{slice, 0}].right.reset();
             continue;
         }
         searchRight(heart,
@@ -131,11 +131,11 @@ void reconcileRight(Heart& heart, const Carrier& carrier, wall::Searcher& search
     std::vector<std::optional<Ring>> inTime(heart.frames());
     parallelFor(heart.frames(), searcher.threads(), [&](int index) {
         const FrameIndex at = heart.frameAt(index);
-        if (!heart[at].right || !heart[at].left || heart[at].corrected) return;
+        if (!heart[at].right || !heart[at].left || heart[at].rightCorrected) return;
         std::optional<Ring> expected;
         float weights = 0;
         const auto add = [&](const Ring& ring, FrameIndex from, float weight) {
-            weight *= heart[from].corrected ? 4 : 1;
+            weight *= heart[from].rightCorrected ? 4 : 1;
             weights += weight;
             expected = between(expected.value_or(ring), ring, weight / weights);
         };

@@ -14,13 +14,14 @@ struct Fading {
 };
 
 template <class Has>
-std::optional<Fading> fadingAt(const Heart& heart, FrameIndex at, Has has) {
-    if (heart[at].corrected || has(heart[at])) return std::nullopt;
+std::optional<Fading> fadingAt(const Heart& heart, FrameIndex at, Has has,
+                               bool FrameModel::*corrected) {
+    if (heart[at].*corrected || has(heart[at])) return std::nullopt;
     const int crossing = heart.phases() / crossingsInABeat;
     for (int distance = 1; distance <= crossing; ++distance) {
         for (const int offset : {-distance, distance}) {
             const FrameIndex whole{at.slice, heart.wrapped(at.phase + offset)};
-            if (heart[whole].corrected && !has(heart[whole])) return std::nullopt;
+            if (heart[whole].*corrected && !has(heart[whole])) return std::nullopt;
             if (!has(heart[whole])) continue;
             const float area = 1 - static_cast<float>(distance) / static_cast<float>(crossing + 1);
             return Fading{whole, std::sqrt(area)};
@@ -55,13 +56,13 @@ void fadeAtValves(Heart& heart) {
         const FrameIndex at = heart.frameAt(index);
         if ((at.slice - heart.middleSlice) * heart.towardsApex >= 0) continue;
         const auto hasLeft = [](const FrameModel& model) { return model.left && model.inside; };
-        if (const auto fading = fadingAt(before, at, hasLeft)) {
+        if (const auto fading = fadingAt(before, at, hasLeft, &FrameModel::corrected)) {
             heart[at].left =
                 fadedWalls(heart.image(at), *before[fading->whole].left, fading->scale);
             heart[at].inside = true;
         }
         const auto hasRight = [](const FrameModel& model) { return model.right.has_value(); };
-        if (const auto fading = fadingAt(before, at, hasRight)) {
+        if (const auto fading = fadingAt(before, at, hasRight, &FrameModel::rightCorrected)) {
             const wall::Ring& whole = *before[fading->whole].right;
             heart[at].right = shrunkTowards(whole, whole.centre, fading->scale);
         }

@@ -100,27 +100,44 @@ int smallestPhase(const std::vector<double>& curve, int ed) {
     return smallest;
 }
 
-/// Sets the base and the apex, and returns the first and the last slice that count.
-std::pair<int, int> findLimits(const Image<Amounts>& volumes, const Settings& settings,
-                               bool baseFirst, Measures& measures) {
+/// The first and the last slice that hold the structure in any phase; all, if none does.
+std::pair<int, int> slicesHolding(const Image<Amounts>& volumes, Structure structure) {
     std::vector<int> holding;
     for (int slice = 0; slice < volumes.columns(); ++slice) {
         for (int phase = 0; phase < volumes.rows(); ++phase) {
-            const Amounts& amounts = volumes(slice, phase);
-            if (amounts[LvCavity] + amounts[LvMyocardium] > 0) holding.push_back(slice);
+            for (const LabelInfo& info : labelTable) {
+                if (info.structure == structure && volumes(slice, phase)[info.label] > 0)
+                    holding.push_back(slice);
+            }
         }
     }
-    if (holding.empty()) holding = {0, volumes.columns() - 1};
-    const auto first = baseFirst ? settings.baseSlice : settings.apexSlice;
-    const auto last = baseFirst ? settings.apexSlice : settings.baseSlice;
-    measures.baseSlice = first.value_or(holding.front());
-    measures.apexSlice = last.value_or(holding.back());
-    if (!baseFirst) std::swap(measures.baseSlice, measures.apexSlice);
-    return {first.value_or(0), last.value_or(volumes.columns() - 1)};
+    if (holding.empty()) return {0, volumes.columns() - 1};
+    return {holding.front(), holding.back()};
 }
 
-Ventricle ventricleOf(std::vector<double> curve, const Measures& measures) {
-    Ventricle ventricle{.volumeMl = std::move(curve)};
+/// Sets the bases, the apex and the slices that count.
+void findLimits(const Image<Amounts>& volumes, const Settings& settings, Measures& measures) {
+    const bool baseFirst = measures.segments.baseFirst;
+    const auto limit = [&](Ventricle& ventricle, std::optional<int> base) {
+        ventricle.firstSlice = (baseFirst ? base : settings.apexSlice).value_or(0);
+        ventricle.lastSlice =
+            (baseFirst ? settings.apexSlice : base).value_or(volumes.columns() - 1);
+    };
+    const auto rvBase = settings.rvBaseSlice ? settings.rvBaseSlice : settings.baseSlice;
+    limit(measures.lv, settings.baseSlice);
+    limit(measures.rv, rvBase);
+    const auto [first, last] = slicesHolding(volumes, Structure::Lv);
+    const auto [rvFirst, rvLast] = slicesHolding(volumes, Structure::Rv);
+    measures.baseSlice = settings.baseSlice.value_or(baseFirst ? first : last);
+    measures.apexSlice = settings.apexSlice.value_or(baseFirst ? last : first);
+    measures.rvBaseSlice = rvBase.value_or(baseFirst ? rvFirst : rvLast);
+}
+
+Ventricle ventricleOf(const Image<Amounts>& volumes, Structure structure,
+                      const Measures& measures) {
+    Ventricle ventricle = measures.of(structure);
+    ventricle.volumeMl =
+        curveOf(volumes, infoOf(structure).cavity, ventricle.firstSlice, ventricle.lastSlice);
     ventricle.edvMl = ventricle.volumeMl[measures.edPhase];
     const double esv = ventricle.volumeMl[measures.esPhase];
     if (measures.esPhase == measures.edPhase || ventricle.edvMl <= 0 || esv <= 0) return ventricle;
@@ -182,6 +199,7 @@ void validate(const Settings& settings, const Extent& extent) {
     requireIndex("ED phase", settings.edPhase, extent.phases);
     requireIndex("ES phase", settings.esPhase, extent.phases);
     requireIndex("base slice", settings.baseSlice, extent.slices);
+    requireIndex("RV base slice", settings.rvBaseSlice, extent.slices);
     requireIndex("apex slice", settings.apexSlice, extent.slices);
     heights.require(settings.heightCm);
     weights.require(settings.weightKg);
@@ -218,14 +236,16 @@ Measures measure(const Stack& stack, const LabelVolume& labels, const Settings& 
     // Which end is the base must be known before the limits can apply.
     const int widest = largestPhase(curveOf(volumes, LvCavity, 0, extent.slices - 1));
     measures.segments = layOut(widest);
-    const auto [first, last] = findLimits(volumes, settings, measures.segments.baseFirst, measures);
+    findLimits(volumes, settings, measures);
+    const int first = measures.lv.firstSlice;
+    const int last = measures.lv.lastSlice;
 
     const std::vector<double> cavity = curveOf(volumes, LvCavity, first, last);
     const std::vector<double> wall = curveOf(volumes, LvMyocardium, first, last);
     measures.edPhase = settings.edPhase.value_or(largestPhase(cavity));
     measures.esPhase = settings.esPhase.value_or(smallestPhase(cavity, measures.edPhase));
-    measures.lv = ventricleOf(cavity, measures);
-    measures.rv = ventricleOf(curveOf(volumes, RvCavity, first, last), measures);
+    measures.lv = ventricleOf(volumes, Structure::Lv, measures);
+    measures.rv = ventricleOf(volumes, Structure::Rv, measures);
     measures.massG = wall[measures.edPhase] * myocardiumGramsPerMl;
 
     if (measures.edPhase != widest) measures.segments = layOut(measures.edPhase);

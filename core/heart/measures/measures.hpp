@@ -7,6 +7,7 @@
 #include "core/base/json.hpp"
 #include "core/base/segments.hpp"
 #include "core/base/stack.hpp"
+#include "core/base/structures.hpp"
 
 namespace myofield::study {
 
@@ -25,11 +26,17 @@ struct Settings {
     std::optional<double> heightCm;
     std::optional<double> weightKg;
     std::optional<double> heartRateBpm;
+    std::optional<int> rvBaseSlice;  ///< for the RV, in place of `baseSlice`
     bool operator==(const Settings&) const = default;
 };
 
 /// Throws a UsageError that names a setting which does not fit the stack, or no human.
 void validate(const Settings& settings, const Extent& extent);
+
+/// What is not labelled has no size, rather than a size of 0.
+inline std::optional<double> ifLabelled(double amount) {
+    return amount > 0 ? std::optional(amount) : std::nullopt;
+}
 
 /// All but the EDV need a second labelled phase; the output needs a heart rate too.
 struct Ventricle {
@@ -39,6 +46,10 @@ struct Ventricle {
     std::optional<double> svMl;
     std::optional<double> efPercent;
     std::optional<double> outputLPerMin;
+    int firstSlice = 0;  ///< of those within the limits that the reader set
+    int lastSlice = 0;
+
+    bool counts(int slice) const { return slice >= firstSlice && slice <= lastSlice; }
 };
 
 struct Measures {
@@ -46,6 +57,7 @@ struct Measures {
     int esPhase = 0;
     int baseSlice = 0;  ///< as set, else the outermost slices that hold LV
     int apexSlice = 0;
+    int rvBaseSlice = 0;  ///< as set, else the most basal slice that holds RV
     Papillary papillary = Papillary::Cavity;
     Ventricle lv;
     Ventricle rv;      ///< at the LV's ED and ES
@@ -60,6 +72,7 @@ struct Measures {
     std::vector<double> esThicknessMm;
     std::vector<std::string> warnings;
 
+    const Ventricle& of(Structure structure) const { return structure == Structure::Lv ? lv : rv; }
     /// Per square metre of body surface, if that is known.
     std::optional<double> indexed(std::optional<double> value) const;
 };

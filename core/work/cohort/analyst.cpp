@@ -8,18 +8,19 @@
 #include "core/work/cohort/names.hpp"
 #include "core/work/cohort/sheet.hpp"
 #include "core/work/cohort/table.hpp"
+#include "core/work/project/project.hpp"
 
 namespace myofield::cohort {
 namespace {
 
-/// A reader's choices in the project stand, unless the manifest makes its own.
-void applyChoices(const Entry& entry, const Options& options, project::Project& project) {
+/// A reader's choices in the project stand, unless the manifest or a flag makes its own.
+void applyChoices(const Entry& entry, const Options& options, work::Work& work) {
     const auto take = [](auto& stored, const auto& given) {
         if (given) stored = given;
     };
-    take(project.lv, entry.lv);
-    take(project.rv, entry.rv);
-    study::Settings& settings = project.settings;
+    take(work.lv, entry.lv);
+    take(work.rv, entry.rv);
+    study::Settings& settings = work.settings;
     take(settings.edPhase, entry.settings.edPhase);
     take(settings.esPhase, entry.settings.esPhase);
     take(settings.baseSlice, entry.settings.baseSlice);
@@ -27,8 +28,10 @@ void applyChoices(const Entry& entry, const Options& options, project::Project& 
     take(settings.heightCm, entry.settings.heightCm);
     take(settings.weightKg, entry.settings.weightKg);
     take(settings.heartRateBpm, entry.settings.heartRateBpm);
-    settings.papillary = options.papillary;
-    project.parameters["analysis"] = options.analysis.toJson();
+    if (options.papillary != study::Papillary::Cavity) settings.papillary = options.papillary;
+    if (!work.madeBy.empty()) return;  // it is measured as it was saved
+    work.parameters["analysis"] = options.analysis.toJson();
+    work.model = options.model;
 }
 
 /// A copy that goes by the study's id.
@@ -38,24 +41,29 @@ std::shared_ptr<const Stack> pseudonymous(const Stack& original, const Entry& en
                       .heightCm = original.subject.heightCm,
                       .weightKg = original.subject.weightKg};
     stack->description.clear();  // free text
-    for (std::string& warning : stack->warnings) warning = withoutInputPaths(warning, entry);
     return stack;
 }
 
 StudyResult resultOf(const Entry& entry, const Options& options, const ResultsFolder& folder,
-                     const std::shared_ptr<const Stack>& stack, project::Project project,
-                     const Backend& backend) {
-    report::Report report = pipeline::analyse(stack, project, options.withStrain, backend).report;
+                     work::Exam& exam, const Backend& backend) {
+    work::Work& work = chosenStack(exam, entry.stack.value_or(0));
+    pipeline::label(work, false, backend);
+    report::Report report = report::compile(work, options.withStrain, backend);
+    if (work.settings.papillary != options.papillary) {
+        report.warnings.emplace_back(
+            "its reader counts the papillary muscles as myocardium, unlike the other studies");
+    }
     StudyResult result{{.cells = reportCells(toJson(report))}};
     result.record.cells.insert({{"status", "ok"},
                                 {"backend", backend.name()},
+                                {"reviewed", report.reviewed ? "true" : "false"},
                                 {"slices", concat(report.labels.slices())},
                                 {"phases", concat(report.labels.phases())}});
 
     // Files that an earlier run kept must not fall behind the table.
     const std::string kept = folder.keptFolder(entry);
     if (options.keep || ::access(kept.c_str(), F_OK) == 0) {
-        result.files = pipeline::encodeResults(kept, report, project, backend.threads());
+        result.files = pipeline::encodeResults(kept, report, exam, backend.threads());
     }
     const std::string name = ResultsFolder::sheetName(entry);
     result.files.push_back(
@@ -69,15 +77,15 @@ StudyResult resultOf(const Entry& entry, const Options& options, const ResultsFo
 
 Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& backend) {
     const auto load = [options, &folder, backend](const Entry& entry) -> Analyst::Solve {
+        const Study study = load::loadStudy(entry.input, {}, backend.threads());
         const std::shared_ptr<const Stack> stack =
-            load::pickStack(load::loadStudy(entry.input, {}, backend.threads()),
-                            entry.stack.value_or(0), entry.input);
-        project::Project project =
-            pipeline::startingProject(folder.keptFolder(entry), *stack, entry.input);
-        applyChoices(entry, options, project);
-        return [=, &entry, &folder, hidden = pseudonymous(*stack, entry)] {
-            return resultOf(entry, options, folder, hidden, project, backend);
-        };
+            load::pickStack(study, entry.stack.value_or(0), entry.input);
+        const auto exam = std::make_shared<work::Exam>(
+            pipeline::startingExam(folder.keptFolder(entry), study, entry.input));
+        work::Work& work = chosenStack(*exam, entry.stack.value_or(0));
+        work.stack = pseudonymous(*stack, entry);
+        applyChoices(entry, options, work);
+        return [=, &entry, &folder] { return resultOf(entry, options, folder, *exam, backend); };
     };
     return {load, backend.name(), backend.fallbackReason()};
 }
@@ -96,10 +104,9 @@ std::string withoutInputPaths(std::string message, const Entry& entry) {
         message.replace(at, path.size(), at == 0 ? "" : "the study: ");
     }
     // How the DICOM reader brings in a file's name.
-    for (const std::string_view lead : {"Skipped ", "could be read ("}) {
-        const std::size_t start = message.find(lead);
-        const std::size_t end = message.find(": ", start);
-        if (end == std::string::npos) continue;
+    constexpr std::string_view lead = "could be read (";
+    const std::size_t start = message.find(lead);
+    if (const std::size_t end = message.find(": ", start); end != std::string::npos) {
         message.replace(start + lead.size(), end - start - lead.size(), "a file");
     }
     return message;

@@ -1,6 +1,8 @@
 #include "core/work/cohort/options.hpp"
 
 #include "core/base/text.hpp"
+#include "core/formats/files/guard.hpp"
+#include "core/formats/files/input.hpp"
 
 namespace myofield::cohort {
 
@@ -10,6 +12,11 @@ std::string optionsText(const Options& options) {
         options.papillary == study::Papillary::Cavity ? "cavity" : "myocardium");
     for (const Parameter& parameter : options.analysis.all()) {
         text += concat(", ", parameter.name, ' ', parameter.valueText(parameter.value));
+    }
+    if (options.model != "auto") {
+        text +=
+            ", model " + (options.model == "none" ? options.model
+                                                  : io::checksumText(io::readFile(options.model)));
     }
     return text;
 }

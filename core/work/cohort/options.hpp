@@ -11,6 +11,7 @@ namespace myofield::cohort {
 struct Options {
     ParameterSet analysis = analysis::parameters().defaults();
     study::Papillary papillary = study::Papillary::Cavity;
+    std::string model = "auto";  ///< or "none", or a file's path
     bool withStrain = true;
     bool keep = false;  ///< each study's labels, report and project
 };

@@ -55,6 +55,7 @@ std::string ventricleCaption(const char* name, const study::Ventricle& ventricle
 }
 
 std::string figuresCaption(const report::Report& report) {
+    if (!report.unusable.empty()) return report::unusableText(report);
     const study::Measures& measures = report.measures;
     std::string text =
         concat(ventricleCaption("LV", measures.lv), ", mass ", fixed(measures.massG, 0),
@@ -71,7 +72,7 @@ std::vector<std::string> footnotes(const report::Report& report) {
         lines.resize(mostWarnings);
         lines.back() = "... and more warnings, which are in the table";
     }
-    lines.push_back(concat("Flagged over the cycle: ", report.doubts.size(), " frames. ",
+    lines.push_back(concat("Flagged over the cycle: ", report.review.flags.size(), " frames. ",
                            report::researchNotice));
     return lines;
 }
@@ -79,9 +80,7 @@ std::vector<std::string> footnotes(const report::Report& report) {
 /// Draws the frame below a line for its caption, whose top left is `corner`.
 void drawTile(const report::Report& report, analysis::FrameIndex frame, const Image<io::Rgb>& tile,
               PixelIndex corner, Image<io::Rgb>& sheet) {
-    const bool flagged =
-        std::any_of(report.doubts.begin(), report.doubts.end(),
-                    [&](const analysis::Doubt& doubt) { return doubt.frame == frame; });
+    const bool flagged = std::ranges::count(report.review.flags, frame, &analysis::Flag::frame) > 0;
     const int top = corner.y + lineHeight;
     if (flagged) {
         paste(Image<io::Rgb>(tile.columns() + 4, tile.rows() + 4, cautionInk), corner.x - 2,
@@ -93,8 +92,8 @@ void drawTile(const report::Report& report, analysis::FrameIndex frame, const Im
     const bool counted = frame.slice >= std::min(measures.baseSlice, measures.apexSlice) &&
                          frame.slice <= std::max(measures.baseSlice, measures.apexSlice);
     drawCaption(sheet, {corner.x, corner.y + 1, tileSide, lineHeight - 3},
-                concat(frame.phase == measures.edPhase ? "ED" : "ES", "  slice ", frame.slice,
-                       ", phase ", frame.phase,
+                concat(frame.phase == measures.edPhase ? "ED" : "ES", "  slice ", frame.slice + 1,
+                       ", phase ", frame.phase + 1,
                        flagged   ? "  check"
                        : counted ? ""
                                  : "  outside"),

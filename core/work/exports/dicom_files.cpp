@@ -8,14 +8,13 @@ namespace {
 
 std::vector<dicom::Structure> structuresOf(Content content) {
     if (content == Content::Mask) return {{1, "Mask", "85756007", "Tissue", {76, 179, 255}}};
-    const auto part = [](Label label, const char* name, const char* code, const char* meaning) {
-        const io::Rgb colour = io::labelColour(label);
-        return dicom::Structure{
-            label, name, code, meaning, {colour.red, colour.green, colour.blue}};
-    };
-    return {part(RvCavity, "RV cavity", "53085002", "Right ventricle"),
-            part(LvMyocardium, "LV myocardium", "49848007", "Left ventricle myocardium"),
-            part(LvCavity, "LV cavity", "87878005", "Left ventricle")};
+    std::vector<dicom::Structure> all;
+    all.reserve(labelTable.size());
+    for (const LabelInfo& info : labelTable) {
+        const auto [red, green, blue] = info.colour;
+        all.push_back({info.label, info.name, info.code, info.codeMeaning, {red, green, blue}});
+    }
+    return all;
 }
 
 std::vector<std::string> provenanceWarnings(const Stack& stack) {
@@ -27,15 +26,15 @@ std::vector<std::string> provenanceWarnings(const Stack& stack) {
 
 File makeSeg(const Request& request, const std::string&) {
     const auto phase = request.phase ? std::optional(chosenPhase(request)) : std::nullopt;
-    return {dicom::encodeSegmentation(*request.stack, finalLabels(request),
+    return {dicom::encodeSegmentation(*request.work.stack, finalLabels(request),
                                       structuresOf(request.content), phase),
-            provenanceWarnings(*request.stack)};
+            provenanceWarnings(*request.work.stack)};
 }
 
 File makeRtstruct(const Request& request, const std::string&) {
-    return {dicom::encodeStructureSet(*request.stack, finalLabels(request),
+    return {dicom::encodeStructureSet(*request.work.stack, finalLabels(request),
                                       structuresOf(request.content), chosenPhase(request)),
-            provenanceWarnings(*request.stack)};
+            provenanceWarnings(*request.work.stack)};
 }
 
 }  // namespace myofield::exports

@@ -5,13 +5,15 @@
 // What the table of formats points to. Each takes a request that encode() has checked.
 namespace myofield::exports {
 
-/// A mask as 0 and 1; whole-heart labels under the papillary convention.
+/// A mask as 0 and 1; whole-heart labels as they are measured.
 LabelVolume finalLabels(const Request& request);
 
 File makeSeg(const Request& request, const std::string& path);
 File makeRtstruct(const Request& request, const std::string& path);
 File makeStl(const Request& request, const std::string& path);
 File makeMeasures(const Request& request, const std::string& path);
+File makePdf(const Request& request, const std::string& path);
+File makeJson(const Request& request, const std::string& path);
 File makeOverlay(const Request& request, const std::string& path);
 File makeGif(const Request& request, const std::string& path);
 File makeMp4(const Request& request, const std::string& path);

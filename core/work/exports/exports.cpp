@@ -14,6 +14,10 @@
 namespace myofield::exports {
 namespace {
 
+const LabelVolume& layerOf(const Request& request) {
+    return request.content == Content::Mask ? request.work.mask : request.work.labels;
+}
+
 std::size_t labelledInPhase(const LabelVolume& labels, int phase) {
     return countInside({labels.frame(0, phase).data, labels.extent().onePhase().size()});
 }
@@ -24,7 +28,7 @@ File makeNifti(const Request& request, const std::string& path) {
     }
     LabelVolume labels = finalLabels(request);
     if (request.phase) labels = labels.copyOfPhase(chosenPhase(request));
-    const Stack& stack = *request.stack;
+    const Stack& stack = *request.work.stack;
     File file{io::encodeNifti(path, labels, stack.geometry, io::phaseStepMs(stack))};
     if (!stack.geometry.nifti && !io::slicePositionsComment(stack.geometry).empty()) {
         file.warnings.emplace_back(
@@ -35,19 +39,23 @@ File makeNifti(const Request& request, const std::string& path) {
 
 /// The borders as they were drawn, so without the papillary muscles.
 File makeContours(const Request& request, const std::string&) {
-    std::vector<io::FrameContours> frames = request.content == Content::Mask
-                                                ? io::maskContours(request.labels)
-                                                : io::heartContours(request.labels);
+    const work::Work& work = request.work;
+    std::vector<io::FrameContours> frames =
+        request.content == Content::Mask
+            ? io::maskContours(work.mask)
+            : io::heartContours(countedLabels(work, measure(work).measures));
     if (request.phase) {
         std::erase_if(frames, [phase = chosenPhase(request)](const io::FrameContours& frame) {
             return frame.phase != phase;
         });
     }
-    return {io::contoursCsv(frames, request.stack->geometry)};
+    return {io::contoursCsv(frames, request.work.stack->geometry)};
 }
 
 constexpr int onePhase = Format::Phase | Format::OnePhase;
 constexpr Format allFormats[] = {
+    {"pdf", "Report", "PDF", ".pdf", Format::Strain | Format::HeartOnly, makePdf},
+    {"json", "Report", "JSON", ".json", Format::Strain | Format::HeartOnly, makeJson},
     {"nifti", "Labels", "NIfTI", ".nii.gz", Format::Phase, makeNifti},
     {"seg", "Labels", "DICOM SEG", ".dcm", Format::Phase, makeSeg},
     {"rtstruct", "Contours", "DICOM RTSTRUCT", ".dcm", onePhase, makeRtstruct},
@@ -58,12 +66,12 @@ constexpr Format allFormats[] = {
     {"gif", "Movie", "GIF", ".gif", Format::Slice | Format::Rate, makeGif},
     {"mp4", "Movie", "MP4", ".mp4", Format::Slice | Format::Rate, makeMp4}};
 
-void checkRequest(const Request& request) {
-    const Extent& extent = request.stack->pixels.extent();
-    if (countInside(request.labels) == 0) fail("there is nothing to export: nothing is labelled");
-    if (request.labels.extent() != extent) {
-        fail("labels of ", toText(request.labels.extent()), " do not fit images of ",
-             toText(extent));
+void checkRequest(const Format& format, const Request& request) {
+    const Extent& extent = request.work.stack->pixels.extent();
+    const bool mask = request.content == Content::Mask;
+    if (mask && (format.choices & Format::HeartOnly) != 0) fail("a mask has no report");
+    if (countInside(layerOf(request)) == 0) {
+        fail("there is nothing to export: the project holds no ", mask ? "mask" : "labels");
     }
     const auto check = [](const char* name, std::optional<int> index, int count) {
         if (!index || (*index >= 0 && *index < count)) return;
@@ -85,20 +93,18 @@ void refuseOverwritingImages(const Stack& stack, const std::string& path) {
 }  // namespace
 
 LabelVolume finalLabels(const Request& request) {
-    LabelVolume labels = request.labels;
-    if (request.content == Content::Mask) {
-        for (std::uint8_t& value : labels) value = value != 0;
-    } else if (request.settings.papillary == study::Papillary::Myocardium) {
-        return study::withPapillaryMuscles(*request.stack, std::move(labels));
-    }
-    return labels;
+    const work::Work& work = request.work;
+    if (request.content == Content::Heart) return measuredLabels(work, measure(work).measures);
+    LabelVolume mask = work.mask;
+    for (std::uint8_t& value : mask) value = value != 0;
+    return mask;
 }
 
 int chosenPhase(const Request& request) {
-    const LabelVolume& labels = request.labels;
+    const LabelVolume& labels = layerOf(request);
     std::optional<int> phase = request.phase;
     if (!phase && request.content == Content::Heart) {
-        const study::Measures measures = study::measure(*request.stack, labels, request.settings);
+        const study::Measures measures = measure(request.work).measures;
         if (measures.lv.edvMl > 0) phase = measures.edPhase;
     }
     if (phase) {
@@ -125,14 +131,14 @@ const Format& formatNamed(std::string_view name) {
 }
 
 File encode(const Format& format, const Request& request, const std::string& path) {
-    checkRequest(request);
+    checkRequest(format, request);
     return format.make(request, path.empty() ? concat("export", format.suffix) : path);
 }
 
 std::vector<std::string> write(const Format& format, const Request& request,
                                const std::string& path) {
     io::checkWritable(path);
-    refuseOverwritingImages(*request.stack, path);
+    refuseOverwritingImages(*request.work.stack, path);
     File file = encode(format, request, path);
     io::writeFile(path, file.bytes);
     return std::move(file.warnings);

@@ -9,8 +9,7 @@
 
 #include "core/compute/backend.hpp"
 #include "core/formats/pictures/overlay.hpp"
-#include "core/heart/measures/measures.hpp"
-#include "core/methods/motion/options.hpp"
+#include "core/work/work.hpp"
 
 // Every file that labels can leave in, for the command line and the window alike.
 namespace myofield::exports {
@@ -22,9 +21,7 @@ enum class Content {
 
 /// A format reads only the choices that it has a use for.
 struct Request {
-    std::shared_ptr<const Stack> stack;
-    LabelVolume labels;  ///< on the stack's grid
-    study::Settings settings;
+    work::Work work;
     Content content = Content::Heart;
 
     std::optional<int> phase;    ///< else all, or ED where a file holds only one
@@ -35,7 +32,6 @@ struct Request {
     std::optional<double> framesPerSecond;  ///< else as the heart beat
 
     bool withStrain = true;
-    motion::Options motion;
     std::optional<Backend> backend;  ///< for the strain; else the CPU
 };
 
@@ -46,7 +42,15 @@ struct File {
 
 struct Format {
     /// The members of a Request that matter to it. With OnePhase, it cannot hold them all.
-    enum Choice { Phase = 1, OnePhase = 2, OneLabel = 4, Slice = 8, Rate = 16, Strain = 32 };
+    enum Choice {
+        Phase = 1,
+        OnePhase = 2,
+        OneLabel = 4,
+        Slice = 8,
+        Rate = 16,
+        Strain = 32,
+        HeartOnly = 64
+    };
 
     const char* name;    ///< as --format takes it
     const char* holds;   ///< "Surfaces"
@@ -63,8 +67,8 @@ const Format& formatNamed(std::string_view name);
 /// The phase asked for; else ED, or the phase in which a mask is largest. It must be labelled.
 int chosenPhase(const Request& request);
 
-/// The contents of a file at `path`, whose ending chooses compression or a picture's type. Labels
-/// follow the papillary convention of the settings. Blank labels are an Error.
+/// The contents of a file at `path`, whose ending chooses compression or a picture's type. It holds
+/// the labels as they are measured. Blank labels are an Error.
 File encode(const Format& format, const Request& request, const std::string& path = {});
 
 /// Writes that atomically, but never over one of the images, and returns the warnings.

@@ -219,14 +219,4 @@ Imported placeLabels(const ForeignLabels& file, const Stack& stack, const Import
     return imported;
 }
 
-LabelVolume withImported(LabelVolume present, const Imported& imported) {
-    if (present.empty()) return imported.labels;
-    for (const int phase : imported.phases) {
-        for (int slice = 0; slice < present.slices(); ++slice) {
-            present.setFrame(slice, phase, imported.labels.frame(slice, phase));
-        }
-    }
-    return present;
-}
-
 }  // namespace myofield::exports

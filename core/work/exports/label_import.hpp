@@ -10,9 +10,6 @@
 // Another program's labels, brought onto a stack to be corrected and measured.
 namespace myofield::exports {
 
-/// For the report, which otherwise presents labels as Myofield's own.
-inline constexpr const char* importNotice = "labels were imported from a file";
-
 /// A NIfTI file or a DICOM SEG, with at least one label. Every Error names the file.
 ForeignLabels readForeignLabels(const std::string& path);
 
@@ -45,8 +42,5 @@ struct Imported {
 /// cropped, but its voxels must be the stack's: nothing is resampled. Where labels overlap, the LV
 /// cavity lies over the myocardium, and that over the RV.
 Imported placeLabels(const ForeignLabels& file, const Stack& stack, const ImportOptions& options);
-
-/// `present`, which may be empty, with the imported phases in place of its own.
-LabelVolume withImported(LabelVolume present, const Imported& imported);
 
 }  // namespace myofield::exports

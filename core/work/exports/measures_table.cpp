@@ -1,6 +1,7 @@
 #include "core/base/masks.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/csv/csv.hpp"
+#include "core/heart/measures/dynamics.hpp"
 #include "core/work/exports/encoders.hpp"
 #include "core/work/report/report.hpp"
 
@@ -15,9 +16,10 @@ public:
     void add(const std::string& name, std::optional<double> value, const char* unit,
              std::optional<int> phase = {}, std::optional<int> segment = {}) {
         const bool timed = phase && *phase < std::ssize(timesMs_);
-        text += io::csvLine({name, value && std::isfinite(*value) ? toText(*value) : "", unit,
-                             phase ? concat(*phase) : "", timed ? toText(timesMs_[*phase]) : "",
-                             segment ? concat(*segment) : ""});
+        const std::string number = value && std::isfinite(*value) ? toText(*value) : "";
+        text +=
+            io::csvLine({name, usable ? number : "not usable", unit, phase ? concat(*phase) : "",
+                         timed ? toText(timesMs_[*phase]) : "", segment ? concat(*segment) : ""});
     }
 
     void addCurve(const std::string& name, const std::vector<double>& values, const char* unit) {
@@ -35,33 +37,45 @@ public:
         text += io::csvLine({name, words, "", "", "", ""});
     }
 
+    bool usable = true;
     std::string text = io::csvLine({"measure", "value", "unit", "phase", "time_ms", "segment"});
 
 private:
     std::vector<double> timesMs_;
 };
 
-void addVentricle(MeasuresTable& table, const std::string& side, const study::Ventricle& ventricle,
-                  const study::Measures& measures) {
-    table.add(side + "_edv_ml", ventricle.edvMl, "ml", measures.edPhase);
+void addVentricle(MeasuresTable& table, Structure structure, const report::Report& report) {
+    const std::string side = infoOf(structure).key;
+    const study::Measures& measures = report.measures;
+    const study::Ventricle& ventricle = measures.of(structure);
+    table.add(side + "_edv_ml", study::ifLabelled(ventricle.edvMl), "ml", measures.edPhase);
     table.add(side + "_esv_ml", ventricle.esvMl, "ml", measures.esPhase);
     table.add(side + "_sv_ml", ventricle.svMl, "ml");
     table.add(side + "_ef_percent", ventricle.efPercent, "%");
+    if (const auto& interval = report.review.efInterval(structure)) {
+        table.add(side + "_ef_low_percent", interval->low, "%");
+        table.add(side + "_ef_high_percent", interval->high, "%");
+    }
     table.add(side + "_output_l_min", ventricle.outputLPerMin, "l/min");
-    table.add(side + "_edv_ml_m2", measures.indexed(ventricle.edvMl), "ml/m2");
+    table.add(side + "_edv_ml_m2", measures.indexed(study::ifLabelled(ventricle.edvMl)), "ml/m2");
     table.add(side + "_esv_ml_m2", measures.indexed(ventricle.esvMl), "ml/m2");
     table.add(side + "_sv_ml_m2", measures.indexed(ventricle.svMl), "ml/m2");
     table.add(side + "_output_l_min_m2", measures.indexed(ventricle.outputLPerMin), "l/min/m2");
+    const study::PeakRates rates = peakRates(*report.stack, measures, structure);
+    table.add(side + "_peak_ejection_ml_s", rates.ejection, "ml/s");
+    table.add(side + "_peak_filling_ml_s", rates.filling, "ml/s");
 }
 
-void addFunction(MeasuresTable& table, const study::Measures& measures) {
-    addVentricle(table, "lv", measures.lv, measures);
-    table.add("lv_mass_g", measures.massG, "g", measures.edPhase);
-    table.add("lv_mass_g_m2", measures.indexed(measures.massG), "g/m2");
-    addVentricle(table, "rv", measures.rv, measures);
+void addFunction(MeasuresTable& table, const report::Report& report) {
+    const study::Measures& measures = report.measures;
+    addVentricle(table, Structure::Lv, report);
+    table.add("lv_mass_g", study::ifLabelled(measures.massG), "g", measures.edPhase);
+    table.add("lv_mass_g_m2", measures.indexed(study::ifLabelled(measures.massG)), "g/m2");
+    addVentricle(table, Structure::Rv, report);
     table.add("ed_phase", measures.edPhase, "");
     table.add("es_phase", measures.esPhase, "");
     table.add("base_slice", measures.baseSlice, "");
+    table.add("rv_base_slice", measures.rvBaseSlice, "");
     table.add("apex_slice", measures.apexSlice, "");
     table.add("bsa_m2", measures.bsaM2, "m2");
     table.add("heart_rate_bpm", measures.heartRateBpm, "1/min");
@@ -69,9 +83,11 @@ void addFunction(MeasuresTable& table, const study::Measures& measures) {
                    measures.papillary == study::Papillary::Cavity ? "cavity" : "myocardium");
     table.addCurve("lv_volume_ml", measures.lv.volumeMl, "ml");
     table.addCurve("rv_volume_ml", measures.rv.volumeMl, "ml");
+    const std::vector<double> thickening = thickeningPercent(measures);
     for (int i = 0; i < std::ssize(measures.edThicknessMm); ++i) {
         table.add("ed_thickness_mm", measures.edThicknessMm[i], "mm", measures.edPhase, i + 1);
         table.add("es_thickness_mm", measures.esThicknessMm[i], "mm", measures.esPhase, i + 1);
+        table.add("thickening_percent", thickening[i], "%", {}, i + 1);
     }
 }
 
@@ -97,29 +113,37 @@ std::vector<double> maskVolumesMl(const LabelVolume& mask, const Geometry& geome
     return volumes;
 }
 
+report::Report reportOn(const Request& request) {
+    return report::compile(request.work, request.withStrain,
+                           request.backend ? *request.backend : Backend::cpu());
+}
+
 }  // namespace
 
+File makePdf(const Request& request, const std::string&) {
+    const report::Report report = reportOn(request);
+    return {report::encodePdf(report), report.unusable};
+}
+
+File makeJson(const Request& request, const std::string&) {
+    const report::Report report = reportOn(request);
+    return {jsonText(toJson(report)) + '\n', report.unusable};
+}
+
 File makeMeasures(const Request& request, const std::string&) {
-    const Stack& stack = *request.stack;
+    const Stack& stack = *request.work.stack;
     MeasuresTable table(stack);
     if (request.content == Content::Mask) {
-        table.addCurve("mask_volume_ml", maskVolumesMl(request.labels, stack.geometry), "ml");
+        table.addCurve("mask_volume_ml", maskVolumesMl(request.work.mask, stack.geometry), "ml");
         return {std::move(table.text)};
     }
-    RunControl control;
-    report::Report report =
-        report::compile({.stack = request.stack,
-                         .labels = request.labels,
-                         .settings = request.settings,
-                         .withStrain = request.withStrain,
-                         .motion = request.motion},
-                        request.backend ? *request.backend : Backend::cpu(), control);
-    addFunction(table, report.measures);
+    report::Report report = reportOn(request);
+    table.usable = report.unusable.empty();
+    table.addWords("usable", table.usable ? "yes" : report::unusableText(report));
+    table.addWords("model", report.madeBy);
+    addFunction(table, report);
     if (report.strain) addStrainRows(table, *report.strain);
-    for (const std::string& warning : report.warnings) {
-        // The stack's own may quote the names of files.
-        if (std::ranges::count(stack.warnings, warning) == 0) table.addWords("warning", warning);
-    }
+    for (const std::string& warning : report.warnings) table.addWords("warning", warning);
     return {std::move(table.text), std::move(report.warnings)};
 }
 

@@ -22,6 +22,7 @@ std::vector<int> labelledSlices(const LabelVolume& labels) {
             last = std::max(last, slice);
         }
     }
+    if (last < 0) fail("nothing is labelled in the slices that count");
     std::vector<int> slices(last - first + 1);
     for (int& slice : slices) slice = first++;
     return slices;
@@ -40,7 +41,7 @@ public:
                                              : Region{0, 0, labels_.columns(), labels_.rows()};
         std::vector<float> shown;
         for (const int slice : slices_) {
-            const Image<float> part = crop(request.stack->pixels.frame(slice), region_);
+            const Image<float> part = crop(request.work.stack->pixels.frame(slice), region_);
             shown.insert(shown.end(), part.begin(), part.end());
         }
         range_ = request.range.value_or(io::automaticRange(shown));
@@ -53,7 +54,7 @@ public:
         fields.reserve(slices_.size());
         for (const int slice : slices_) {
             io::Overlay& overlay =
-                overlays.emplace_back(io::Overlay::of(*request_.stack, slice, phase));
+                overlays.emplace_back(io::Overlay::of(*request_.work.stack, slice, phase));
             overlay.range = range_;
             overlay.region = region_;
             if (request_.content == Content::Mask) {
@@ -74,10 +75,10 @@ private:
 };
 
 Movie movieOf(const Request& request) {
-    const int phases = request.stack->pixels.phases();
+    const int phases = request.work.stack->pixels.phases();
     if (phases < 2) fail("a movie needs a cine, but these images have one phase");
     // Without times, a beat takes a second.
-    const double stepMs = io::phaseStepMs(*request.stack);
+    const double stepMs = io::phaseStepMs(*request.work.stack);
     const double asItBeat = std::clamp(stepMs > 0 ? 1000 / stepMs : phases, 1.0, 100.0);
     return {phases, request.framesPerSecond.value_or(asItBeat),
             [painter = OverlayPainter(request, true)](int phase) {

@@ -32,10 +32,11 @@ File makeStl(const Request& request, const std::string&) {
     std::string bytes = concat("Myofield, phase ", phase, ", millimetres, SPACE=LPS");
     bytes.resize(stlTitleBytes + sizeof(std::uint32_t), ' ');
     std::size_t facets = 0;
-    for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {
+    for (const LabelInfo& info : labelTable) {
+        const Label label = info.label;
         if (label != request.label.value_or(label) || (!heart && label != 1)) continue;
         const surface::Mesh mesh =
-            surface::patientSurface(labels, phase, label, request.stack->geometry);
+            surface::patientSurface(labels, phase, label, request.work.stack->geometry);
         appendFacets(bytes, mesh);
         facets += mesh.triangles.size();
     }

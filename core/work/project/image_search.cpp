@@ -18,20 +18,53 @@ constexpr int searchDepth = 5;
 /// A DICOM file names its UID in its first few hundred bytes.
 constexpr std::uint64_t uidWithinBytes = 2048;
 
-/// All but the hidden ones; none if the folder cannot be read.
+constexpr std::string_view hiddenPrefix = "digests:";
+
+/// None if the folder cannot be read.
 std::vector<fs::directory_entry> entriesOf(const fs::path& folder) {
     std::vector<fs::directory_entry> entries;
     std::error_code error;
     for (fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
-        if (!at->path().filename().string().starts_with('.')) entries.push_back(*at);
+        entries.push_back(*at);
     }
     return entries;
 }
 
+/// The paths from `start` that `digests` may stand for; with `partly`, the deepest folders on the
+/// way if there are none. The way to `known` is tried too, since a folder above it may not be
+/// listable.
+std::vector<fs::path> pathsMatching(const fs::path& start, const std::string& digests,
+                                    const fs::path& known = {}, bool partly = false) {
+    std::vector<fs::path> paths{start};
+    for (const std::string& part : split(digests, '/')) {
+        if (part.empty() || part == ".") continue;
+        std::vector<fs::path> next;
+        for (const fs::path& folder : paths) {
+            if (part == "..") {
+                next.push_back(folder.parent_path());
+                continue;
+            }
+            std::set<fs::path> names;
+            for (const fs::directory_entry& entry : entriesOf(folder))
+                names.insert(entry.path().filename());
+            if (const fs::path rest = known.lexically_relative(folder); !rest.empty())
+                names.insert(*rest.begin());
+            for (const fs::path& name : names) {
+                if (name == "." || name == "..") continue;
+                if (part == "*" || digestOf(name.string()).starts_with(part))
+                    next.push_back(folder / name);
+            }
+        }
+        if (next.empty() && partly) break;
+        paths = std::move(next);
+    }
+    return paths;
+}
+
 class ImageSearch {
 public:
-    ImageSearch(const ImageReference& images, const LoadProgress& progress)
-        : images_(images), progress_(progress) {}
+    ImageSearch(const ImageReference& images, std::uint64_t fileSize, const LoadProgress& progress)
+        : images_(images), fileSize_(fileSize), progress_(progress) {}
 
     std::optional<FoundImages> take() { return std::move(found_); }
 
@@ -41,8 +74,9 @@ public:
         const Stopwatch loading;
         try {
             Study study = load::loadStudy(input, [&](double share) { return goOn(share); });
-            if (const auto stack = findStack(images_, study)) {
-                found_ = FoundImages{std::move(study), *stack, input};
+            if (std::ranges::any_of(
+                    study.stacks, [&](const auto& stack) { return sameImages(images_, *stack); })) {
+                found_ = FoundImages{std::move(study), input};
             }
         } catch (const Error&) {
             if (cancelled_) throw;
@@ -50,26 +84,16 @@ public:
         loadingSeconds_ += loading.seconds();
     }
 
-    /// Searches each place that `pattern` stands for.
-    void tryPattern(const fs::path& pattern, const fs::path& start = {}) {
-        fs::path path = start;
-        for (auto part = pattern.begin(); part != pattern.end(); ++part) {
-            if (*part != "*") {
-                path /= *part;
-                continue;
+    /// Only where there are several is each looked into before it is loaded.
+    void tryEach(const std::vector<fs::path>& inputs) {
+        for (const fs::path& input : inputs) {
+            std::error_code ignored;
+            if (over()) return;
+            if (inputs.size() == 1 || resembles(input)) {
+                tryInput(input);
+            } else if (fileSize_ == 0 && fs::is_directory(input, ignored)) {
+                searchBelow(input, true);
             }
-            fs::path rest;
-            while (++part != pattern.end()) rest /= *part;
-            for (const fs::directory_entry& entry : entriesOf(path)) {
-                if (!over()) tryPattern(rest, entry.path());
-            }
-            return;
-        }
-        std::error_code ignored;
-        if (!fs::is_directory(path, ignored)) {
-            if (resembles(path)) tryInput(path);
-        } else if (images_.fileSize == 0) {
-            searchBelow(path, true);
         }
     }
 
@@ -82,6 +106,7 @@ public:
             if (!whole && !searched_.insert(folder).second) continue;
             for (const fs::directory_entry& entry : entriesOf(folder)) {
                 if (over()) return;
+                if (entry.path().filename().string().starts_with('.')) continue;
                 std::error_code ignored;
                 if (!entry.is_directory(ignored)) {
                     if (!resembles(entry.path())) continue;
@@ -109,10 +134,16 @@ private:
     /// A test that is much cheaper than loading.
     bool resembles(const fs::path& file) const {
         std::error_code ignored;
-        if (images_.fileSize > 0) return fs::file_size(file, ignored) == images_.fileSize;
+        if (fileSize_ > 0) return fs::file_size(file, ignored) == fileSize_;
         try {
-            return !images_.firstUid.empty() &&
-                   io::readFile(file, uidWithinBytes).find(images_.firstUid) != std::string::npos;
+            if (images_.firstUidDigest.empty()) return false;
+            // A UID lies between its length and its padding or the next tag, which are not text.
+            std::string start = io::readFile(file, uidWithinBytes);
+            std::ranges::replace_if(
+                start, [](char letter) { return letter < ' '; }, ' ');
+            return std::ranges::any_of(split(start, ' '), [&](const std::string& word) {
+                return !word.empty() && digestOf(word) == images_.firstUidDigest;
+            });
         } catch (const Error&) {
             return false;
         }
@@ -120,13 +151,14 @@ private:
 
     /// The stack's other slices may lie in folders beside that of its first frame.
     void tryAround(const fs::path& file, int depth) {
-        if (images_.fileSize > 0) return tryInput(file);
+        if (fileSize_ > 0) return tryInput(file);
         fs::path folder = file.parent_path();
         for (int up = 0; up <= std::min(depth, 2); ++up, folder = folder.parent_path())
             tryInput(folder);
     }
 
     const ImageReference& images_;
+    std::uint64_t fileSize_;
     const LoadProgress& progress_;
     std::optional<FoundImages> found_;
     std::set<fs::path> tried_;
@@ -138,24 +170,36 @@ private:
 
 }  // namespace
 
-std::optional<FoundImages> findImages(const ImageReference& images, const std::string& projectPath,
+std::string hiddenPath(const std::string& model) {
+    if (model == "auto" || model == "none" || model.starts_with(hiddenPrefix)) return model;
+    std::error_code ignored;
+    // Whole digests, since nothing else tells the file from a neighbour.
+    return concat(hiddenPrefix,
+                  digestsOfPath(fs::weakly_canonical(fs::absolute(model), ignored), 16));
+}
+
+std::string revealedPath(const std::string& model) {
+    if (!model.starts_with(hiddenPrefix)) return model;
+    const auto paths = pathsMatching("/", model.substr(hiddenPrefix.size()), fs::current_path());
+    return paths.empty() ? "" : paths.front().string();
+}
+
+std::optional<FoundImages> findImages(const ImageReference& images, const ImagePlace& place,
+                                      const std::string& projectPath,
                                       const LoadProgress& progress) {
-    if (images.input.empty()) return std::nullopt;
+    if (place.absolute.empty()) return std::nullopt;
     std::error_code ignored;
     const fs::path home = fs::weakly_canonical(fs::absolute(projectPath), ignored).parent_path();
-    std::vector<fs::path> places{images.input};
-    if (!images.relativeInput.empty()) {
-        places.insert(places.begin(), (home / images.relativeInput).lexically_normal());
-    }
-    ImageSearch search(images, progress);
-    for (const fs::path& place : places) search.tryInput(place);
-    for (const fs::path& place : places) search.tryPattern(place);
+    ImageSearch search(images, place.fileSize, progress);
+    if (!place.relative.empty()) search.tryEach(pathsMatching(home, place.relative, home));
+    search.tryEach(pathsMatching(home.root_path(), place.absolute, home));
     search.searchBelow(home);
     search.searchBelow(home.parent_path());
-    fs::path old = places.back();
-    while (old.has_relative_path() && !fs::is_directory(old, ignored)) old = old.parent_path();
-    search.searchBelow(old);
-    search.searchBelow(old.parent_path());
+    for (const fs::path& near : pathsMatching(home.root_path(), place.absolute, home, true)) {
+        const fs::path old = fs::is_directory(near, ignored) ? near : near.parent_path();
+        search.searchBelow(old);
+        search.searchBelow(old.parent_path());
+    }
     return search.take();
 }
 

@@ -1,28 +1,28 @@
 #include "core/work/project/manifest.hpp"
 
 #include <array>
-#include <filesystem>
 
 #include "core/base/error.hpp"
 
 namespace myofield::project {
 namespace {
 
-using analysis::FrameIndex;
+using work::FrameIndex;
+using work::StructureFrame;
 
 // The stored names, in the order of each enum.
 constexpr std::array markKinds{"seed", "outline", "grow", "keep-out"};
-constexpr std::array labelNames{"background", "rv", "myocardium", "lv"};
+constexpr std::array makerNames{"analysis", "carry", "import", "person"};
 constexpr std::array papillaryNames{"cavity", "myocardium"};
 
 /// Strokes may stray off the image, but not so far that painting them overflows.
 constexpr double farthestPixel = 1e6;
 constexpr double widestBrushMm = 1e4;
 
-template <class T, class Convert>
-Json listOf(const std::vector<T>& items, Convert convert) {
+template <class Items, class Convert>
+Json listOf(const Items& items, Convert convert) {
     Json list = Json::array();
-    for (const T& item : items) list.push_back(convert(item));
+    for (const auto& item : items) list.push_back(convert(item));
     return list;
 }
 
@@ -40,12 +40,25 @@ Json markJson(const Mark& mark) {
 
 Json strokeJson(const analysis::Stroke& stroke) {
     Json json = markJson(stroke.mark);
-    json["label"] = labelNames.at(stroke.label);
+    json["label"] = stroke.label == Background ? "background" : infoOf(stroke.label).key;
+    return json;
+}
+
+Json structureFrameJson(StructureFrame at) {
+    Json json = frameJson(at.frame);
+    json["structure"] = infoOf(at.structure).key;
+    return json;
+}
+
+Json makerJson(const std::pair<StructureFrame, work::Maker>& made) {
+    Json json = structureFrameJson(made.first);
+    json["maker"] = makerNames.at(static_cast<int>(made.second));
     return json;
 }
 
 Json doubtJson(const analysis::Doubt& doubt) {
-    Json json = frameJson(doubt.frame);
+    Json json = structureFrameJson({doubt.structure, doubt.frame});
+    json["spread_ml"] = doubt.spreadMl;
     json["reasons"] = doubt.reasons;
     return json;
 }
@@ -54,30 +67,25 @@ Json clickJson(const std::optional<analysis::Click>& click) {
     return click ? Json::array({click->point.x, click->point.y, click->slice}) : Json();
 }
 
-Json settingsJson(const study::Settings& settings) {
+Json settingsJson(const study::Settings& settings, const std::string& model) {
     return Json::object({{"ed_phase", orNull(settings.edPhase)},
                          {"es_phase", orNull(settings.esPhase)},
                          {"base_slice", orNull(settings.baseSlice)},
+                         {"rv_base_slice", orNull(settings.rvBaseSlice)},
                          {"apex_slice", orNull(settings.apexSlice)},
                          {"papillary", papillaryNames.at(static_cast<int>(settings.papillary))},
                          {"height_cm", orNull(settings.heightCm)},
                          {"weight_kg", orNull(settings.weightKg)},
-                         {"heart_rate_bpm", orNull(settings.heartRateBpm)}});
+                         {"heart_rate_bpm", orNull(settings.heartRateBpm)},
+                         {"model", hiddenPath(model)}});
 }
 
-Json imagesJson(const ImageReference& images, const std::string& path) {
-    namespace fs = std::filesystem;
-    std::error_code ignored;
-    const fs::path home = fs::weakly_canonical(fs::absolute(path), ignored).parent_path();
-    const std::string relative = fs::path(images.input).lexically_relative(home);
+Json imagesJson(const ImageReference& images) {
     const Extent& size = images.extent;
     return Json::object({{"size", Json::array({size.columns, size.rows, size.slices, size.phases})},
                          {"pixel_digest", images.pixelDigest},
                          {"uid_digest", images.uidDigest},
-                         {"first_uid", images.firstUid},
-                         {"input", withoutPrivateParts(images.input, images)},
-                         {"relative_input", withoutPrivateParts(relative, images)},
-                         {"file_size", images.fileSize}});
+                         {"first_uid_digest", images.firstUidDigest}});
 }
 
 const Json& tupleOf(const Json& json, std::size_t count) {
@@ -103,6 +111,15 @@ Enum enumNamed(const Json& json, const std::array<const char*, Count>& names) {
     return static_cast<Enum>(found - names.begin());
 }
 
+template <class Table>
+const auto& entryKeyed(const Json& json, const Table& table) {
+    const auto key = json.get<std::string>();
+    for (const auto& entry : table) {
+        if (entry.key == key) return entry;
+    }
+    fail("'", key, "' is not known");
+}
+
 template <class Read>
 auto readList(const Json& json, const char* key, Read read) {
     return withContext(key, [&] {
@@ -122,6 +139,14 @@ ImagePoint pointOf(const Json& numbers) {
 FrameIndex frameOf(const Json& json, const Extent& extent) {
     return {indexBelow(json.at("slice"), extent.slices),
             indexBelow(json.at("phase"), extent.phases)};
+}
+
+StructureFrame structureFrameOf(const Json& json, const Extent& extent) {
+    return {entryKeyed(json.at("structure"), structureTable).structure, frameOf(json, extent)};
+}
+
+std::string textOf(const Json& json) {
+    return json.get<std::string>();
 }
 
 Mark markOf(const Json& json, const Extent& extent) {
@@ -147,6 +172,7 @@ study::Settings settingsOf(const Json& json, const Extent& extent) {
     read("ed_phase", settings.edPhase, wholeNumber);
     read("es_phase", settings.esPhase, wholeNumber);
     read("base_slice", settings.baseSlice, wholeNumber);
+    read("rv_base_slice", settings.rvBaseSlice, wholeNumber);
     read("apex_slice", settings.apexSlice, wholeNumber);
     read("height_cm", settings.heightCm, [](const Json& value) { return value.get<double>(); });
     read("weight_kg", settings.weightKg, [](const Json& value) { return value.get<double>(); });
@@ -163,55 +189,75 @@ ImageReference imagesOf(const Json& json) {
                                     wholeNumber(size[2]), wholeNumber(size[3])),
             .pixelDigest = json.at("pixel_digest").get<std::string>(),
             .uidDigest = json.at("uid_digest").get<std::string>(),
-            .firstUid = json.at("first_uid").get<std::string>(),
-            .input = json.at("input").get<std::string>(),
-            .relativeInput = json.at("relative_input").get<std::string>(),
-            .fileSize = static_cast<std::uint64_t>(numberWithin(json.at("file_size"), 0, 1e15))};
-}
-
-Json objectAt(const Json& json, const char* key) {
-    const Json& value = json.at(key);
-    return value.is_object() ? value : Json::object();
+            .firstUidDigest = json.at("first_uid_digest").get<std::string>()};
 }
 
 }  // namespace
 
-Json toManifest(const Project& project, const std::string& path) {
-    return Json::object({{"images", imagesJson(project.images, path)},
-                         {"marks", listOf(project.marks, markJson)},
-                         {"lv", clickJson(project.lv)},
-                         {"rv", clickJson(project.rv)},
-                         {"strokes", listOf(project.strokes, strokeJson)},
-                         {"corrected", listOf(project.corrected, frameJson)},
-                         {"flags", listOf(project.doubts, doubtJson)},
-                         {"settings", settingsJson(project.settings)},
-                         {"parameters", project.parameters},
-                         {"view", project.view}});
+Json stackJson(const work::Work& work) {
+    return Json::object({{"images", imagesJson(work.stack ? referTo(*work.stack) : work.images)},
+                         {"made_by", work.madeBy},
+                         {"saved_by_person", work.savedByPerson},
+                         {"reader", work.reader},
+                         {"comments", work.comments},
+                         {"settings", settingsJson(work.settings, work.model)},
+                         {"parameters", work.parameters},
+                         {"lv", clickJson(work.lv)},
+                         {"rv", clickJson(work.rv)},
+                         {"strokes", listOf(work.strokes, strokeJson)},
+                         {"marks", listOf(work.marks, markJson)},
+                         {"makers", listOf(work.makers, makerJson)},
+                         {"accepted", listOf(work.accepted, structureFrameJson)},
+                         {"doubts", listOf(work.doubts, doubtJson)},
+                         {"warnings", work.warnings}});
 }
 
-Project fromManifest(const Json& manifest) {
-    Project project{.images = imagesOf(manifest.at("images"))};
-    const Extent& extent = project.images.extent;
-    project.marks =
-        readList(manifest, "marks", [&](const Json& json) { return markOf(json, extent); });
-    project.lv = clickOf(manifest.at("lv"), extent);
-    project.rv = clickOf(manifest.at("rv"), extent);
-    project.strokes = readList(manifest, "strokes", [&](const Json& json) {
-        return analysis::Stroke{enumNamed<Label>(json.at("label"), labelNames),
-                                markOf(json, extent)};
+Json placeJson(const ImagePlace& place) {
+    return Json::object({{"absolute", place.absolute},
+                         {"relative", place.relative},
+                         {"file_size", place.fileSize}});
+}
+
+work::Work stackOf(const Json& json) {
+    work::Work work{.images = imagesOf(json.at("images"))};
+    const Extent& extent = work.images.extent;
+    work.madeBy = textOf(json.at("made_by"));
+    work.reader = json.value("reader", "");
+    work.comments = json.value("comments", "");
+    work.savedByPerson = json.at("saved_by_person").get<bool>();
+    work.settings = settingsOf(json.at("settings"), extent);
+    work.model = textOf(json.at("settings").at("model"));
+    if (json.at("parameters").is_object()) work.parameters = json.at("parameters");
+    work.lv = clickOf(json.at("lv"), extent);
+    work.rv = clickOf(json.at("rv"), extent);
+    work.strokes = readList(json, "strokes", [&](const Json& stroke) {
+        const Json& label = stroke.at("label");
+        return analysis::Stroke{
+            label == "background" ? Background : entryKeyed(label, labelTable).label,
+            markOf(stroke, extent)};
     });
-    project.corrected =
-        readList(manifest, "corrected", [&](const Json& json) { return frameOf(json, extent); });
-    project.doubts = readList(manifest, "flags", [&](const Json& json) {
-        return analysis::Doubt{frameOf(json, extent),
-                               readList(json, "reasons", [](const Json& reason) {
-                                   return reason.get<std::string>();
-                               })};
+    work.marks = readList(json, "marks", [&](const Json& mark) { return markOf(mark, extent); });
+    const auto makers = readList(json, "makers", [&](const Json& made) {
+        return std::pair(structureFrameOf(made, extent),
+                         enumNamed<work::Maker>(made.at("maker"), makerNames));
     });
-    project.settings = settingsOf(manifest.at("settings"), extent);
-    project.parameters = objectAt(manifest, "parameters");
-    project.view = objectAt(manifest, "view");
-    return project;
+    work.makers = {makers.begin(), makers.end()};
+    const auto accepted =
+        readList(json, "accepted", [&](const Json& at) { return structureFrameOf(at, extent); });
+    work.accepted = {accepted.begin(), accepted.end()};
+    work.doubts = readList(json, "doubts", [&](const Json& doubt) {
+        const auto [structure, frame] = structureFrameOf(doubt, extent);
+        return analysis::Doubt{structure, frame,
+                               static_cast<float>(numberWithin(doubt.at("spread_ml"), 0, 1e30)),
+                               readList(doubt, "reasons", textOf)};
+    });
+    work.warnings = readList(json, "warnings", textOf);
+    return work;
+}
+
+ImagePlace placeOf(const Json& json) {
+    return {textOf(json.at("absolute")), textOf(json.at("relative")),
+            static_cast<std::uint64_t>(numberWithin(json.at("file_size"), 0, 1e15))};
 }
 
 }  // namespace myofield::project

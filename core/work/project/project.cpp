@@ -8,6 +8,7 @@
 #include "core/formats/files/input.hpp"
 #include "core/formats/files/limits.hpp"
 #include "core/formats/files/output.hpp"
+#include "core/formats/load.hpp"
 #include "core/work/project/manifest.hpp"
 
 namespace myofield::project {
@@ -100,23 +101,48 @@ LabelVolume unpackVolume(std::string_view section, const Extent& extent, int hig
     return volume;
 }
 
-bool workedOn(const Project& project) {
-    return !project.marks.empty() || !project.mask.empty() || !project.strokes.empty() ||
-           !project.corrected.empty() || (project.view.is_object() && !project.view.empty());
+Extent extentOf(const Json& images) {
+    const Json& size = images.at("size");
+    return checkedExtent(wholeNumber(size.at(0)), wholeNumber(size.at(1)), wholeNumber(size.at(2)),
+                         wholeNumber(size.at(3)));
+}
+
+/// All but the volumes.
+work::Exam examOf(const Json& manifest) {
+    work::Exam exam{.place = placeOf(manifest.at("input"))};
+    for (const Json& stack : manifest.at("stacks")) exam.stacks.push_back(stackOf(stack));
+    if (exam.stacks.empty()) fail("it holds no stack");
+    if (manifest.at("view").is_object()) exam.view = manifest.at("view");
+    return exam;
+}
+
+bool hasReadersFlag(const std::string& bytes) {
+    return (io::loadBytes<std::uint32_t>(&bytes[flagsAt]) & readersWorkFlag) != 0;
 }
 
 }  // namespace
 
-Project readProject(const std::string& path) {
+work::Exam readProject(const std::string& path) {
+    constexpr int highestLabel = labelTable.back().label;
     const std::string bytes = readIntact(path);
     try {
         std::string_view rest = std::string_view(bytes).substr(sectionsAt);
-        const std::string_view manifest = takeSection(rest);
-        checkManifestSize(manifest);
-        Project project = fromManifest(parseJson(manifest));
-        project.mask = unpackVolume(takeSection(rest), project.images.extent, UINT8_MAX);
-        project.labels = unpackVolume(takeSection(rest), project.images.extent, LvCavity);
-        return project;
+        const std::string_view text = takeSection(rest);
+        checkManifestSize(text);
+        Json manifest = parseJson(text);
+        if (io::loadBytes<std::uint32_t>(&bytes[versionAt]) == 1) {
+            std::string_view volumes = rest;
+            takeSection(volumes);
+            const LabelVolume labels =
+                unpackVolume(takeSection(volumes), extentOf(manifest.at("images")), highestLabel);
+            manifest = upgradedManifest(std::move(manifest), labels, hasReadersFlag(bytes));
+        }
+        work::Exam exam = examOf(manifest);
+        for (work::Work& work : exam.stacks) {
+            work.mask = unpackVolume(takeSection(rest), work.images.extent, UINT8_MAX);
+            work.labels = unpackVolume(takeSection(rest), work.images.extent, highestLabel);
+        }
+        return exam;
     } catch (const Error& error) {
         damaged(path, error.what());
     } catch (const Json::exception&) {
@@ -124,35 +150,72 @@ Project readProject(const std::string& path) {
     }
 }
 
-std::string encodeProject(const std::string& path, const Project& project) {
-    const Json manifest = toManifest(project, path);
+bool loadImages(work::Exam& exam, Study& study, const std::string& path, const std::string& images,
+                const LoadProgress& progress) {
+    if (!images.empty()) {
+        study = load::loadStudy(images, progress);
+        if (!attachImages(exam, study, images))
+            fail(images, ": it does not hold the images of ", path);
+        return true;
+    }
+    auto found = findImages(exam.stacks.front().images, exam.place, path, progress);
+    if (!found) return false;
+    study = std::move(found->study);
+    return attachImages(exam, study, found->input);
+}
+
+work::Exam openProject(const std::string& path, const std::string& images) {
+    work::Exam exam = readProject(path);
+    if (Study study; !loadImages(exam, study, path, images)) {
+        fail(path,
+             ": its images are no longer where they were, nor near it: give their place with "
+             "--images");
+    }
+    return exam;
+}
+
+std::string encodeProject(const std::string& path, const work::Exam& exam) {
+    Json stacks = Json::array();
+    std::string volumes;
+    // An exam without any work still says which images it is of.
+    const bool blank = std::ranges::none_of(exam.stacks, work::holdsAnything);
+    for (const work::Work& work : exam.stacks) {
+        if (blank ? !stacks.empty() : !holdsAnything(work)) continue;
+        stacks.push_back(stackJson(work));
+        const Extent& extent = work.stack ? work.stack->pixels.extent() : work.images.extent;
+        appendSection(volumes, packVolume(work.mask, extent));
+        appendSection(volumes, packVolume(work.labels, extent));
+    }
+    const Json manifest = Json::object(
+        {{"input", placeJson(exam.input.empty() ? exam.place : placeOf(exam.input, path))},
+         {"stacks", stacks},
+         {"view", exam.view}});
     const std::string json = jsonText(manifest);
     std::string bytes(magic);
     bytes.resize(sectionsAt);
     io::storeBytes<std::uint32_t>(&bytes[versionAt], formatVersion);
-    io::storeBytes<std::uint32_t>(&bytes[flagsAt], workedOn(project) ? readersWorkFlag : 0);
+    io::storeBytes<std::uint32_t>(&bytes[flagsAt], holdsPersonsWork(exam) ? readersWorkFlag : 0);
     appendSection(bytes, json);
-    appendSection(bytes, packVolume(project.mask, project.images.extent));
-    appendSection(bytes, packVolume(project.labels, project.images.extent));
+    bytes += volumes;
     io::storeBytes(&bytes[checksumAt], io::checksum(std::string_view(bytes).substr(flagsAt)));
     // What could not be read again must not replace what can.
     withContext("cannot write " + path, [&] {
-        fromManifest(manifest);
+        examOf(manifest);
         checkManifestSize(json);
         checkProjectSize(bytes.size());
     });
     return bytes;
 }
 
-void writeProject(const std::string& path, const Project& project) {
+void writeProject(const std::string& path, const work::Exam& exam) {
     io::checkWritable(path);
     if (::access(path.c_str(), R_OK) == 0) refuseNewer(path, io::readFile(path, sectionsAt));
-    io::writeFile(path, encodeProject(path, project));
+    io::writeFile(path, encodeProject(path, exam));
 }
 
 bool holdsReadersWork(const std::string& path) {
     if (::access(path.c_str(), F_OK) != 0) return false;
-    return (io::loadBytes<std::uint32_t>(&readIntact(path)[flagsAt]) & readersWorkFlag) != 0;
+    return hasReadersFlag(readIntact(path));
 }
 
 }  // namespace myofield::project

@@ -1,15 +1,20 @@
 #include "core/work/report/report.hpp"
 
-#include <set>
-#include <utility>
-
 #include "core/base/error.hpp"
 #include "core/base/stopwatch.hpp"
+#include "core/heart/measures/dynamics.hpp"
 
 namespace myofield::report {
 namespace {
 
-/// The labels at ED of the slices that have a ring of segments.
+void append(std::vector<std::string>& lines, const std::vector<std::string>& more) {
+    for (const std::string& line : more) {
+        if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+    }
+}
+
+}  // namespace
+
 LabelVolume labelsToTrack(const LabelVolume& labels, const study::Measures& measures) {
     LabelVolume tracked(labels.extent().onePhase());
     for (int slice = 0; slice < labels.slices(); ++slice) {
@@ -19,79 +24,102 @@ LabelVolume labelsToTrack(const LabelVolume& labels, const study::Measures& meas
     return tracked;
 }
 
-void addStrain(const Request& request, const Backend& backend, RunControl& control,
-               Report& report) {
-    const Stack& stack = *request.stack;
-    const study::Measures& measures = report.measures;
-    const LabelVolume labels = labelsToTrack(request.labels, measures);
+std::optional<strain::TrackedStrain> trackWall(const work::Work& work,
+                                               const study::Measures& measures,
+                                               const Backend& backend, RunControl& control,
+                                               const motion::TrackPreview& preview) {
+    const Stack& stack = *work.stack;
+    // Strain is that of the wall alone, without the papillary muscles.
+    const LabelVolume labels = labelsToTrack(work.labels, measures);
     if (stack.pixels.phases() < 2 || std::ranges::find(labels, LvMyocardium) == labels.end()) {
-        report.warnings.emplace_back("there is no strain: it needs two phases and a labelled wall");
-        return;
+        return std::nullopt;
     }
     // Strain is measured within slices, and on thin ones a 3D field would take many times as long.
-    motion::Options options = request.motion;
+    motion::Options options = work.motionOptions();
     if (options.dimensions == motion::Dimensions::Auto)
         options.dimensions = motion::Dimensions::Two;
-    const motion::Tracking tracking =
+    strain::TrackedStrain tracked{
         motion::track(stack.pixels, stack.geometry.spacing,
                       motion::requestAround(labels, stack.geometry.spacing, measures.edPhase),
-                      options, backend, control);
-    if (tracking.summary.outcome == Outcome::Cancelled) return;
-    report.strain = strain::measure(
-        tracking, stack, labels, assignSegments(labels, 0, measures.segments), backend.threads());
-    for (const auto* more : {&tracking.summary.warnings, &std::as_const(report.strain->warnings)}) {
-        report.warnings.insert(report.warnings.end(), more->begin(), more->end());
-    }
+                      options, backend, control, preview)};
+    if (tracked.tracking.summary.outcome == Outcome::Cancelled) return std::nullopt;
+    tracked.strain =
+        strain::measure(tracked.tracking, stack, labels,
+                        assignSegments(labels, 0, measures.segments), backend.threads());
+    return tracked;
 }
 
-void dropRepeats(std::vector<std::string>& lines) {
-    std::set<std::string> seen;
-    std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
-}
-
-}  // namespace
-
-Report compile(Request request, const Backend& backend, RunControl& control) {
-    const Stack& stack = *request.stack;
-    if (request.labels.empty()) fail("there are no labels to report on");
+Report compile(const work::Work& work, bool withStrain, const Backend& backend,
+               RunControl& control) {
+    if (work.labels.empty()) fail("there are no labels to report on");
     const Stopwatch watch;
-    Report report{
-        .stack = request.stack,
-        .measures = study::measure(stack, request.labels, request.settings, backend.threads()),
-        .doubts = std::move(request.doubts),
-        .correctedFrames = request.correctedFrames,
-        .warnings = stack.warnings};
-    for (const auto* more : {&request.warnings, &report.measures.warnings}) {
-        report.warnings.insert(report.warnings.end(), more->begin(), more->end());
-    }
+    Report report{measure(work, backend.threads())};
+    report.stack = work.stack;
+    report.labels = measuredLabels(work, report.measures);
+    report.madeBy = describeMakers(work);
+    report.reader = work.reader;
+    report.comments = work.comments;
+    report.correctedFrames = work.framesMadeBy(work::Maker::Person);
+    report.carriedFrames = work.framesMadeBy(work::Maker::Carry);
+    report.importedFrames = work.framesMadeBy(work::Maker::Import);
+    report.reviewed = holdsPersonsWork(work) && report.review.flags.empty();
+    append(report.warnings, report.unusable);
+    append(report.warnings, work.stack->warnings);
+    append(report.warnings, work.warnings);
+    if (report.importedFrames > 0) report.warnings.emplace_back("labels were imported from a file");
+    append(report.warnings, report.measures.warnings);
     report.measureSeconds = watch.seconds();
 
-    // Strain is that of the wall alone, so it comes before the papillary muscles join it.
-    if (stack.view == CardiacView::LongAxis) {
-        report.warnings.emplace_back(
-            "this is a long-axis view, but the measures assume a short-axis stack");
-    } else if (request.withStrain) {
-        addStrain(request, backend, control, report);
+    if (!withStrain || work.stack->view == CardiacView::LongAxis) return report;
+    if (auto tracked = trackWall(work, report.measures, backend, control)) {
+        append(report.warnings, tracked->tracking.summary.warnings);
+        append(report.warnings, tracked->strain.warnings);
+        report.strain = std::move(tracked->strain);
+    } else if (!control.cancelled()) {
+        report.warnings.emplace_back("there is no strain: it needs two phases and a labelled wall");
     }
     report.strainSeconds = watch.seconds() - report.measureSeconds;
-    report.labels = request.settings.papillary == study::Papillary::Myocardium
-                        ? study::withPapillaryMuscles(stack, std::move(request.labels))
-                        : std::move(request.labels);
-    dropRepeats(report.warnings);
     return report;
 }
 
+Report compile(const work::Work& work, bool withStrain, const Backend& backend) {
+    RunControl control;
+    return compile(work, withStrain, backend, control);
+}
+
+std::string unusableText(const work::Figures& figures) {
+    std::vector<std::string> causes = figures.unusable;
+    for (std::string& cause : causes) {
+        if (cause.ends_with('.')) cause.pop_back();
+    }
+    return causes.empty() ? "" : "not usable: " + join(causes, "; ");
+}
+
 Json toJson(const Report& report) {
-    Json json = study::toJson(report.measures);
+    Json json = Json::object({{"usable", report.unusable.empty()}, {"model", report.madeBy}});
+    json.update(study::toJson(report.measures));
+    for (const StructureInfo& info : structureTable) {
+        const auto& interval = report.review.efInterval(info.structure);
+        json[info.key]["ef_interval"] =
+            interval ? Json::array({interval->low, interval->high}) : Json();
+        const study::PeakRates rates = peakRates(*report.stack, report.measures, info.structure);
+        json[info.key]["peak_ejection_ml_s"] = orNull(rates.ejection);
+        json[info.key]["peak_filling_ml_s"] = orNull(rates.filling);
+    }
     json["warnings"] = report.warnings;
     Json flags = Json::array();
-    for (const analysis::Doubt& doubt : report.doubts) {
-        flags.push_back(Json::object({{"slice", doubt.frame.slice},
-                                      {"phase", doubt.frame.phase},
-                                      {"reasons", doubt.reasons}}));
+    for (const analysis::Flag& flag : report.review.flags) {
+        flags.push_back(Json::object({{"structure", infoOf(flag.structure).key},
+                                      {"slice", flag.frame.slice},
+                                      {"phase", flag.frame.phase},
+                                      {"ef_points", flag.efPoints},
+                                      {"reasons", flag.reasons}}));
     }
     json["flags"] = flags;
+    json["reviewed"] = report.reviewed;
     json["corrected_frames"] = report.correctedFrames;
+    json["carried_frames"] = report.carriedFrames;
+    json["imported_frames"] = report.importedFrames;
     json["strain"] = report.strain ? strain::toJson(*report.strain) : Json();
     json["notice"] = researchNotice;
     return json;

@@ -4,43 +4,48 @@
 #include <string>
 #include <vector>
 
-#include "core/heart/analysis/analysis.hpp"
-#include "core/heart/measures/measures.hpp"
 #include "core/heart/strain/strain.hpp"
+#include "core/work/work.hpp"
 
-// From a labelled stack to what the window's report button and `analyze` both hand over.
+// All that is said of the work on a stack, wherever it is asked for.
 namespace myofield::report {
 
 inline constexpr const char* researchNotice =
     "For research only. Myofield is not a medical device: do not use it for diagnosis or "
     "treatment.";
 
-struct Request {
+struct Report : work::Figures {
     std::shared_ptr<const Stack> stack;
-    LabelVolume labels;  ///< on the stack's grid, with papillary muscles as cavity
-    study::Settings settings;
-    std::vector<analysis::Doubt> doubts;
-    int correctedFrames = 0;
-    std::vector<std::string> warnings;  ///< beyond the stack's own
-    bool withStrain = true;
-    motion::Options motion;
-};
-
-struct Report {
-    std::shared_ptr<const Stack> stack;
-    LabelVolume labels;  ///< under the chosen papillary convention
-    study::Measures measures;
+    LabelVolume labels;  ///< as they were measured
     /// From ED. Absent, with a warning, if there is one phase or no wall to follow.
     std::optional<strain::Strain> strain;
-    std::vector<analysis::Doubt> doubts;
-    int correctedFrames = 0;
-    std::vector<std::string> warnings;  ///< all: of the stack, the request, measures and strain
+    std::string madeBy;
+    std::string reader;  ///< these two are for the PDF alone, since they may name people
+    std::string comments;
+    int correctedFrames = 0;  ///< in which a person drew
+    int carriedFrames = 0;
+    int importedFrames = 0;
+    bool reviewed = false;              ///< a person has worked on it, and left no flag
+    std::vector<std::string> warnings;  ///< all: of the stack, the work, measures and strain
     double measureSeconds = 0;
     double strainSeconds = 0;
 };
 
-/// Measures the labels and tracks the wall. A cancelled run has no strain.
-Report compile(Request request, const Backend& backend, RunControl& control);
+/// Measures the work and, `withStrain`, tracks the wall. A cancelled run has no strain.
+Report compile(const work::Work& work, bool withStrain, const Backend& backend,
+               RunControl& control);
+Report compile(const work::Work& work, bool withStrain, const Backend& backend);
+
+/// The wall's strain from ED, as the report gives it. Nothing without a wall, or if cancelled.
+std::optional<strain::TrackedStrain> trackWall(const work::Work& work,
+                                               const study::Measures& measures,
+                                               const Backend& backend, RunControl& control,
+                                               const motion::TrackPreview& preview = {});
+/// The labels that it follows: those at ED of the slices that have a ring of segments.
+LabelVolume labelsToTrack(const LabelVolume& labels, const study::Measures& measures);
+
+/// What stands in place of the figures, as in "not usable: ..."; empty if they can be trusted.
+std::string unusableText(const work::Figures& figures);
 
 /// The contents of report.json. It does not name the patient.
 Json toJson(const Report& report);

@@ -4,8 +4,6 @@
 #include <QUuid>
 
 #include "ui/model/project/saving.hpp"
-#include "ui/model/project/snapshot.hpp"
-#include "ui/model/sheet.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -41,7 +39,7 @@ Autosave::Autosave(Session& session, const QString& stateFolder)
     connect(&delay_, &QTimer::timeout, this, &Autosave::writeChanged);
     connect(&writer_, &JobRunner::failed, this, [this, schedule](const QString& message) {
         // The disk may have room again before the next edit.
-        for (auto& [index, revision] : written_) revision = -1;
+        written_ = -1;
         QTimer::singleShot(std::chrono::seconds(2), this, schedule);
         if (std::exchange(complained_, true)) return;
         session_.say("autosave failed, so save your work yourself: " + message,
@@ -61,38 +59,34 @@ bool Autosave::claimFolder() {
     return QDir().mkdir(folder_, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
 }
 
-QString Autosave::pathOf(int stackIndex) const {
-    return folder_ + '/' + QString::number(stackIndex) + projectSuffix;
+QString Autosave::path() const {
+    return folder_ + "/work" + projectSuffix;
 }
 
 void Autosave::writeChanged() {
     if (writer_.busy()) return delay_.start();
-    Document& document = session_.document;
-    for (int index = 0; index < std::ssize(document.study().stacks); ++index) {
-        const Sheet& sheet = document.sheet(index);
-        if (sheet.history.isClean()) {
-            if (written_.erase(index) > 0) QFile::remove(pathOf(index));
-        } else if (!written_.contains(index) || written_[index] != sheet.revision) {
-            written_[index] = sheet.revision;
-            claimFolder();  // if it fails, the write says why
-            writer_.enqueue({"Autosaving", [this, write = snapshotOf(session_, index, true),
-                                            path = pathOf(index).toStdString()](const JobContext&) {
-                                 write(path);
-                                 return [this] { complained_ = false; };
-                             }});
-        }
-    }
+    const Document& document = session_.document;
+    if (!document.modified()) return discard();
+    if (std::exchange(written_, document.revision()) == document.revision()) return;
+    claimFolder();  // if it fails, the write says why
+    writer_.enqueue({"Autosaving", [this, write = snapshotOf(session_, true),
+                                    file = path().toStdString()](const JobContext&) {
+                         write(file);
+                         return [this] { complained_ = false; };
+                     }});
 }
 
 void Autosave::discard() {
     delay_.stop();
     writer_.wait();
-    for (const auto& [index, revision] : std::exchange(written_, {})) QFile::remove(pathOf(index));
+    written_ = -1;
+    for (const QFileInfo& file : autosavesIn(folder_)) QFile::remove(file.filePath());
 }
 
-void Autosave::adopt(const QString& file, int stackIndex) {
+void Autosave::adopt(const QStringList& files) {
     claimFolder();
-    if (QFile::rename(file, pathOf(stackIndex))) written_[stackIndex] = -1;
+    for (const QString& file : files)
+        QFile::rename(file, folder_ + '/' + QFileInfo(file).fileName());
     delay_.start();
 }
 

@@ -3,8 +3,6 @@
 #include <QDateTime>
 #include <QLockFile>
 
-#include <map>
-
 #include "ui/model/session.hpp"
 
 namespace myofield::ui {
@@ -15,11 +13,11 @@ struct Leftovers {
 
     QString folder;
     std::unique_ptr<QLockFile> lock;
-    QStringList files;  ///< one for each stack, the latest last
+    QStringList files;  ///< the latest last
     QDateTime saved;
 };
 
-/// Keeps a copy of each stack's unsaved work, at most a second old, in a locked folder of this
+/// Keeps a copy of the unsaved work, at most a second old, in a locked folder of this
 /// window's own. A folder whose lock has no living owner was left by a kill.
 class Autosave : public QObject {
 public:
@@ -31,19 +29,19 @@ public:
     void discard();
     /// The latest first.
     std::vector<std::shared_ptr<Leftovers>> findLeftovers() const;
-    /// Takes over a file whose work is now on that stack.
-    void adopt(const QString& file, int stackIndex);
+    /// Takes over files whose work is now open.
+    void adopt(const QStringList& files);
 
 private:
     bool claimFolder();
-    QString pathOf(int stackIndex) const;
+    QString path() const;
     void writeChanged();
 
     Session& session_;
     QString root_;
     QString folder_;
     QLockFile lock_;
-    std::map<int, long> written_;  ///< the revision of each stack that has a file
+    long written_ = -1;  ///< the document's revision in the file
     bool complained_ = false;
     QTimer delay_;
     JobRunner writer_;

@@ -2,7 +2,6 @@
 
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
-#include "ui/model/reading.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -17,7 +16,8 @@ Export::Writer formatWriter(const Session& session, Layer layer, const Format& f
         request.slice = session.view.slice();
         request.phase = session.view.phase();
         request.range = {window.level - window.width / 2, window.level + window.width / 2};
-    } else if ((format.choices & Format::OnePhase) != 0 && request.labels.phases() > 1) {
+    } else if ((format.choices & Format::OnePhase) != 0 &&
+               request.work.stack->pixels.phases() > 1) {
         const int shown = session.view.phase();
         const int usual = exports::chosenPhase(request);
         if (shown != usual) {
@@ -43,18 +43,14 @@ exports::Request exportRequest(const Session& session, Layer layer) {
     if (countInside(document.volume(layer)) == 0) {
         fail("there is nothing to export yet: press ", mask ? "Segment" : "Analyse", " first");
     }
-    const auto& motionTable = motion::parameters();
-    return {.stack = document.stack(),
-            .labels = document.volume(layer),
-            .settings = document.reading().settings,
-            .content = mask ? exports::Content::Mask : exports::Content::Heart,
-            .motion = motionTable.toOptions(document.parameters("motion", motionTable.defaults()))};
+    return {document.work(), mask ? exports::Content::Mask : exports::Content::Heart};
 }
 
 std::vector<Export> layerExports(Session& session, Layer layer) {
     std::vector<Export> entries;
     entries.reserve(exports::formats().size());
     for (const Format& format : exports::formats()) {
+        if (layer == Layer::Mask && (format.choices & Format::HeartOnly) != 0) continue;
         QString title = QString("%1 (%2)").arg(format.holds, format.type);
         if (layer == Layer::Mask) title.replace("Labels", "Mask");
         entries.push_back({title, format.suffix, [&session, layer, &format] {

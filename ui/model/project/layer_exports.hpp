@@ -5,10 +5,10 @@
 
 namespace myofield::ui {
 
-/// A copy of the layer and its settings, for a worker. Throws an Error if it is blank.
+/// With a copy of the work, for a worker. Throws an Error if the layer is blank.
 exports::Request exportRequest(const Session& session, Layer layer);
 
-/// An entry for each of exports::formats().
+/// An entry for each of exports::formats() that suits the layer.
 std::vector<Export> layerExports(Session& session, Layer layer);
 
 }  // namespace myofield::ui

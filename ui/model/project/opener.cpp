@@ -4,10 +4,10 @@
 
 #include "core/base/error.hpp"
 #include "core/formats/load.hpp"
+#include "core/work/project/project.hpp"
 #include "ui/model/project/autosave.hpp"
 #include "ui/model/project/sample.hpp"
 #include "ui/model/project/saving.hpp"
-#include "ui/model/project/snapshot.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -29,20 +29,9 @@ bool suitsAnalysis(const Stack& stack) {
             stack.pixels.slices() > 1);
 }
 
-/// `hint` is where the user says that the images are, or empty.
-std::optional<project::FoundImages> locateImages(const project::ImageReference& images,
-                                                 const QString& projectPath, const QString& hint,
-                                                 const LoadProgress& progress) {
-    if (hint.isEmpty()) return project::findImages(images, projectPath.toStdString(), progress);
-    Study study = load::loadStudy(hint.toStdString(), progress);
-    const std::optional<int> stack = project::findStack(images, study);
-    if (!stack) fail(hint.toStdString(), " does not hold the images of this project");
-    return project::FoundImages{std::move(study), *stack, hint.toStdString()};
-}
-
 }  // namespace
 
-/// One project, or the autosaves of several stacks of one study.
+/// One project, or what a window that was killed has left of one study.
 struct Opener::Projects {
     QStringList files;
     std::shared_ptr<Leftovers> leftovers;
@@ -73,37 +62,38 @@ void Opener::open(const QString& input) {
 }
 
 void Opener::loadProjects(const Projects& projects) {
-    loader_.start({"Opening", [this, projects](const JobContext& context) -> Delivery {
-                       std::vector<project::Project> read;
-                       for (const QString& file : projects.files)
-                           read.push_back(project::readProject(file.toStdString()));
-                       auto found = locateImages(read.back().images, projects.files.back(),
-                                                 projects.images, progressTo(context));
-                       if (!found) return [this, projects] { askForImages(projects); };
-                       std::vector<std::optional<int>> stacks;
-                       stacks.reserve(read.size());
-                       for (const project::Project& work : read)
-                           stacks.push_back(findStack(work.images, found->study));
+    loader_.start(
+        {"Opening", [this, projects](const JobContext& context) -> Delivery {
+             // The latest file has the last word on a stack.
+             const std::string path = projects.files.back().toStdString();
+             const auto exam = std::make_shared<work::Exam>(project::readProject(path));
+             for (auto i = projects.files.size() - 1; i-- > 0;) {
+                 for (work::Work& work :
+                      project::readProject(projects.files[i].toStdString()).stacks) {
+                     if (std::ranges::count(exam->stacks, work.images, &work::Work::images) == 0)
+                         exam->stacks.push_back(std::move(work));
+                 }
+             }
+             Study study;
+             if (!project::loadImages(*exam, study, path, projects.images.toStdString(),
+                                      progressTo(context))) {
+                 return [this, projects] { askForImages(projects); };
+             }
+             return
+                 [this, projects, study, exam] { showProjects(projects, study, std::move(*exam)); };
+         }});
+}
 
-                       return [this, projects, stacks, read = std::move(read),
-                               images = std::move(*found)] {
-                           // Saving the open work may rewrite the very file that was read.
-                           const QFileInfo file(projects.files.back());
-                           const QDateTime written = file.lastModified();
-                           if (!letGo()) return;
-                           if (QFileInfo(file.filePath()).lastModified() != written)
-                               return loadProjects(projects);
-                           adopt(images.study, QString::fromStdString(images.input));
-                           for (int i = 0; i < projects.files.size(); ++i) {
-                               const std::optional<int> stack = stacks[i];
-                               if (!stack) continue;
-                               restore(session_, *stack, read[i],
-                                       projects.leftovers ? "" : projects.files[i]);
-                               projects.leftovers ? autosave_->adopt(projects.files[i], *stack)
-                                                  : remember(projects.files[i]);
-                           }
-                       };
-                   }});
+void Opener::showProjects(const Projects& projects, Study study, work::Exam exam) {
+    // Saving the open work may rewrite the very file that was read.
+    const QString& path = projects.files.back();
+    const QDateTime written = QFileInfo(path).lastModified();
+    if (!letGo()) return;
+    if (QFileInfo(path).lastModified() != written) return loadProjects(projects);
+    const QString input = QString::fromStdString(exam.input);
+    adopt(std::move(study), input, std::move(exam));
+    resume(session_, projects.leftovers ? "" : path);
+    projects.leftovers ? autosave_->adopt(projects.files) : remember(path);
 }
 
 void Opener::askForImages(Projects projects) {
@@ -161,8 +151,8 @@ bool Opener::show(Study study, const QString& input) {
     return true;
 }
 
-void Opener::adopt(Study study, const QString& input) {
-    session_.document.open(std::move(study), input);
+void Opener::adopt(Study study, const QString& input, work::Exam exam) {
+    session_.document.open(std::move(study), input, std::move(exam));
     session_.showWorkspace(suitsAnalysis(*session_.document.stack()) ? "analyse" : "segment");
 }
 

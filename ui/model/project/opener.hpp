@@ -36,7 +36,8 @@ private:
 
     void loadProjects(const Projects& projects);
     void askForImages(Projects projects);
-    void adopt(Study study, const QString& input);
+    void showProjects(const Projects& projects, Study study, work::Exam exam);
+    void adopt(Study study, const QString& input, work::Exam exam = {});
     void remember(const QString& input);
 
     Session& session_;

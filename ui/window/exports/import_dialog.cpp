@@ -7,6 +7,7 @@
 #include <QScrollArea>
 #include <QSpinBox>
 
+#include "core/base/structures.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace myofield::ui {
@@ -63,7 +64,8 @@ private:
         for (const auto& [value, name] : file.names) {
             QComboBox* box = structures_[value] = new QComboBox;
             box->setObjectName(QString("Label %1").arg(value));
-            box->addItems({"Leave out", "RV cavity", "LV myocardium", "LV cavity"});  // by Label
+            box->addItem("Leave out");
+            for (const LabelInfo& info : labelTable) box->addItem(info.name);
             box->setCurrentIndex(guess[value]);
             const QString called = name.empty() ? "" : ": " + qt(name).left(60);
             form.addRow(plainLabel(box->objectName() + called), box);
@@ -84,7 +86,7 @@ private:
 
     std::map<int, QComboBox*> structures_;
     std::vector<QSpinBox*> phases_;
-    QCheckBox* lock_ = new QCheckBox("Lock the frames, so that Analyse keeps them");
+    QCheckBox* lock_ = new QCheckBox("Count the frames as reviewed");
     QCheckBox* asStored_ = new QCheckBox("As stored: ignore the file's position and patient");
 };
 

@@ -8,7 +8,7 @@ namespace myofield::ui {
 
 struct ImportChoice {
     exports::ImportOptions options;
-    bool lock = false;  ///< the frames count as corrected
+    bool lock = false;  ///< the frames count as reviewed
 };
 
 /// Opens a dialog over `window` that asks what each label of the file is, and which phases it

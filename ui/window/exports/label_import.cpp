@@ -1,43 +1,22 @@
 #include "ui/window/exports/label_import.hpp"
 
 #include "core/base/error.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/work/edits.hpp"
 #include "ui/model/edit.hpp"
-#include "ui/model/reading.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/window/exports/import_dialog.hpp"
 
 namespace myofield::ui {
 namespace {
 
-/// Corrections and strokes in the imported phases give way with their labels.
-Reading readingAfterImport(Reading reading, const exports::Imported& imported, bool lock) {
-    const auto replaced = [&](int phase) { return std::ranges::count(imported.phases, phase) > 0; };
-    const auto within = [&](analysis::FrameIndex frame) { return replaced(frame.phase); };
-    std::erase_if(reading.corrected, within);
-    std::erase_if(reading.carried, within);
-    std::erase_if(reading.strokes, [&](const auto& stroke) { return replaced(stroke.mark.phase); });
-    for (const int phase : imported.phases) {
-        for (int slice = 0; lock && slice < imported.labels.slices(); ++slice) {
-            reading.corrected.push_back({slice, phase});
-        }
-    }
-    reading.warnings = imported.warnings;
-    reading.warnings.emplace_back(exports::importNotice);
-    return reading;
-}
-
-void commitImport(Session& session, const exports::Imported& imported, bool lock,
-                  std::vector<analysis::Doubt> doubts) {
-    Edit edit(session.document, "importing labels");
-    for (const int phase : imported.phases) {
-        for (int slice = 0; slice < imported.labels.slices(); ++slice) {
-            edit.setFrame(Layer::Labels, slice, phase, imported.labels.frame(slice, phase));
-        }
-    }
-    Reading after = readingAfterImport(session.document.reading(), imported, lock);
-    std::erase_if(doubts, [&](const auto& doubt) { return after.isCorrected(doubt.frame); });
-    after.doubts = std::move(doubts);
-    edit.setReading(std::move(after)).commit();
+void commitImport(Session& session, const exports::Imported& imported, bool reviewed) {
+    Edit(session.document, "importing labels")
+        .apply([&](work::Work& work) {
+            takeImport(work, imported.labels, imported.phases, imported.warnings, reviewed,
+                       availableThreads());
+        })
+        .commit();
 
     session.showWorkspace("analyse");
     if (std::ranges::count(imported.phases, session.view.phase()) == 0) {
@@ -52,16 +31,11 @@ void commitImport(Session& session, const exports::Imported& imported, bool lock
 
 Job placingJob(Session& session, const std::shared_ptr<const ForeignLabels>& file,
                const std::string& path, const ImportChoice& choice) {
-    return {"Importing labels",
-            [=, &session, stack = session.document.stack(),
-             present = session.document.volume(Layer::Labels)](const JobContext& context) {
+    return {"Importing labels", [=, &session, stack = session.document.stack()](const JobContext&) {
                 exports::Imported imported = withContext(
                     path, [&] { return exports::placeLabels(*file, *stack, choice.options); });
-                auto doubts = analysis::findDoubts(
-                    {.stack = stack, .labels = exports::withImported(present, imported)},
-                    context.backend.threads());
                 return std::bind_front(commitImport, std::ref(session), std::move(imported),
-                                       choice.lock, std::move(doubts));
+                                       choice.lock);
             }};
 }
 

@@ -53,8 +53,14 @@ public:
         connect(&session.view, &ViewState::frameChanged, this, &MotionWorkspace::compareWithBlocks);
         connect(&session.view, &ViewState::playingChanged, this,
                 &MotionWorkspace::compareWithBlocks);
-        connect(&session.document, &Document::stackChanged, this, [this] { accept(nullptr); });
-        accept(nullptr);
+        connect(&session.document, &Document::leavingStack, this, [this](bool closingStudy) {
+            if (closingStudy) results_.clear();
+        });
+        connect(&session.document, &Document::stackChanged, this, &MotionWorkspace::showResult);
+        connect(&session.document, &Document::edited, this, [this] {
+            if (result_) showResult();
+        });
+        showResult();
     }
 
     void paintImage(const Scene& scene) override {
@@ -205,18 +211,32 @@ private:
     }
 
     void accept(std::shared_ptr<const TrackedCine> cine) {
-        result_ = std::move(cine);
-        strain_->setStrain(result_ ? result_->strain : strain::Strain());
+        Summary summary = cine->tracking.summary;
+        summary.warnings.insert(summary.warnings.end(), cine->strain.warnings.begin(),
+                                cine->strain.warnings.end());
+        session_.sayWarnings(summary);
+        results_[session_.document.stackIndex()] = std::move(cine);
+        showResult();
+    }
+
+    /// That of the current stack. Its strain holds only for the contours that were tracked.
+    void showResult() {
+        result_ = results_[session_.document.stackIndex()];
         outcome_->setText("Follows the wall through the cine, and measures its strain.");
         if (result_) {
-            Summary summary = result_->tracking.summary;
-            summary.warnings.insert(summary.warnings.end(), result_->strain.warnings.begin(),
-                                    result_->strain.warnings.end());
-            session_.sayWarnings(summary);
             outcome_->setText(QString("From phase %1. %2")
                                   .arg(result_->tracking.reference + 1)
-                                  .arg(describeRun(summary)));
+                                  .arg(describeRun(result_->tracking.summary)));
         }
+        if (result_ && !result_->labels.empty()) {
+            const TrackingInput now = currentInput();
+            if (now.labels != result_->labels || now.reference != result_->tracking.reference) {
+                result_ =
+                    std::make_shared<TrackedCine>(TrackedCine{result_->stack, result_->tracking});
+                outcome_->setText("The contours have changed. Press Track for their strain.");
+            }
+        }
+        strain_->setStrain(result_ ? result_->strain : strain::Strain());
         refreshDisplay();
         Q_EMIT session_.workspaceChanged();
     }
@@ -253,6 +273,7 @@ private:
         matcher_.start({"Matching blocks", work});
     }
 
+    std::map<int, std::shared_ptr<const TrackedCine>> results_;  ///< by stack
     std::shared_ptr<const TrackedCine> result_;
     std::shared_ptr<const TrackedCine> live_;  ///< while the solver runs
     std::unique_ptr<StrainPanel> strain_;

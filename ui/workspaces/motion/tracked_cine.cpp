@@ -3,7 +3,7 @@
 #include "core/base/contours.hpp"
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
-#include "core/methods/segment/marks.hpp"
+#include "core/work/report/report.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -65,6 +65,14 @@ TrackingInput trackingInput(const Document& document, const motion::Options& opt
     if (phases < 2) fail("this stack has one phase, and motion needs a cine");
     TrackingInput input{document.solverStack(), document.edPhase(), {}, options, wholeFrames};
     input.labels = document.phaseOf(Layer::Labels, input.reference);
+    if (!input.labels.empty() && input.stack->view != CardiacView::LongAxis) {
+        input.measures = measure(document.work()).measures;
+        LabelVolume wall = report::labelsToTrack(document.work().labels, input.measures);
+        if (countInside(wall) > 0) {
+            input.labels = std::move(wall);
+            input.work = std::make_shared<const work::Work>(document.workForSolvers());
+        }
+    }
     for (int phase = 0; phase < phases && input.labels.empty(); ++phase) {
         input.labels = labelsFromOutlines(document, phase);
         if (!input.labels.empty()) input.reference = phase;
@@ -74,6 +82,11 @@ TrackingInput trackingInput(const Document& document, const motion::Options& opt
 
 TrackedCine trackCine(const TrackingInput& input, const Backend& backend, RunControl& control,
                       const motion::TrackPreview& preview) {
+    if (input.work && !input.wholeFrames) {
+        auto tracked = report::trackWall(*input.work, input.measures, backend, control, preview)
+                           .value_or(strain::TrackedStrain());
+        return {input.stack, std::move(tracked.tracking), input.labels, std::move(tracked.strain)};
+    }
     const Stack& stack = *input.stack;
     const Spacing spacing = stack.geometry.spacing;
     const motion::TrackRequest request =

@@ -12,6 +12,9 @@ struct TrackingInput {
     LabelVolume labels;  ///< of the reference phase; empty if nothing is outlined
     motion::Options options;
     bool wholeFrames = false;
+    /// Set where the labels are the whole heart's, whose strain is then the report's.
+    std::shared_ptr<const work::Work> work;
+    study::Measures measures;
 };
 
 /// The reference is end-diastole if it is labelled, else the first phase with a contour or a mask.

@@ -32,7 +32,8 @@ QImage miniature(ImageView<const float> image, MaskView labels, Region region, D
         }
     }
     QImage picture = greyPicture(small, window);
-    const std::array tints{QRgb(), colours::rv.rgb(), colours::myocardium.rgb(), colours::lv.rgb()};
+    std::array<QRgb, labelTable.size() + 1> tints{};
+    for (const LabelInfo& info : labelTable) tints.at(info.label) = labelColour(info.label).rgb();
     for (int y = 0; labels.data != nullptr && y < side; ++y) {
         auto* line = reinterpret_cast<QRgb*>(picture.scanLine(y));
         for (int x = 0; x < side; ++x) {
@@ -55,6 +56,7 @@ std::size_t hashOfRows(MaskView labels, Region region) {
 }
 
 void paintCorner(QPainter& painter, const QRectF& cell, const QColor& colour) {
+    if (cell.isNull()) return;
     const double size = std::clamp(cell.width() / 2.6, 4.0, 14.0);
     painter.setPen(QPen(colour, 1));
     painter.setBrush(Qt::NoBrush);
@@ -83,6 +85,12 @@ ContactSheet::ContactSheet(ReadingModel& model) : model_(model) {
     });
 }
 
+void ContactSheet::showAllPhases(bool all) {
+    allPhases_ = all;
+    redraw();
+    followFrame();
+}
+
 void ContactSheet::redraw() {
     const Grid layout = grid();
     const int room = viewport()->height() - sheetOrigin.y();
@@ -97,6 +105,7 @@ void ContactSheet::followFrame() {
     viewport()->update();
     if (model_.session.view.playing()) return;
     const QRect cell = cellOf(model_.frameOnShow());
+    if (cell.isNull()) return;
     const int below = std::max(0, cell.bottom() + 2 - viewport()->height());
     const int above = std::max(0, sheetOrigin.y() - cell.top());
     verticalScrollBar()->setValue(verticalScrollBar()->value() + below - above);
@@ -108,6 +117,16 @@ ContactSheet::Grid ContactSheet::grid() const {
     const bool wrapped = extent.slices == 1 || extent.phases == 1;
     // Room is always left for the scroll bar, so that its coming changes nothing.
     const int across = width() - sheetOrigin.x() - verticalScrollBar()->sizeHint().width();
+    if (!allPhases_ && !wrapped && model_.measured() && model_.measures().lv.esvMl) {
+        Grid best{.wrapped = true, .paired = true};
+        for (int columns = extent.slices; columns > 0; --columns) {
+            const int rows = 2 * ((extent.slices + columns - 1) / columns);
+            const int pitch =
+                std::min({across / columns, (height() - sheetOrigin.y()) / rows, largestPitch});
+            if (pitch > best.pitch) best = {true, true, columns, rows, pitch, true};
+        }
+        return best;
+    }
     const auto fitted = [&](bool slicesAcross, int columns) {
         const int rows = (frames + columns - 1) / columns;
         const int pitch = std::min(across / columns, (height() - sheetOrigin.y()) / rows);
@@ -130,8 +149,13 @@ QRect ContactSheet::cellOf(FrameIndex frame) const {
 
 QRect ContactSheet::cellOf(FrameIndex frame, const Grid& layout) const {
     const Extent extent = model_.session.document.stack()->pixels.extent();
-    const int index = layout.slicesAcross ? frame.phase * extent.slices + frame.slice
-                                          : frame.slice * extent.phases + frame.phase;
+    int index = layout.slicesAcross ? frame.phase * extent.slices + frame.slice
+                                    : frame.slice * extent.phases + frame.phase;
+    if (layout.paired) {
+        const bool es = frame.phase == model_.measures().esPhase;
+        if (!es && frame.phase != model_.measures().edPhase) return {};
+        index = frame.slice + (frame.slice / layout.columns + es) * layout.columns;
+    }
     return {sheetOrigin - QPoint(0, verticalScrollBar()->value()) +
                 layout.pitch * QPoint(index % layout.columns, index / layout.columns),
             QSize(layout.pitch - 1, layout.pitch - 1)};
@@ -142,7 +166,8 @@ std::optional<FrameIndex> ContactSheet::frameAt(QPoint point) const {
     const Grid layout = grid();
     for (int phase = 0; phase < extent.phases; ++phase) {
         for (int slice = 0; slice < extent.slices; ++slice) {
-            if (cellOf({slice, phase}, layout).adjusted(0, 0, 1, 1).contains(point))
+            const QRect cell = cellOf({slice, phase}, layout);
+            if (!cell.isNull() && cell.adjusted(0, 0, 1, 1).contains(point))
                 return FrameIndex{slice, phase};
         }
     }
@@ -174,22 +199,27 @@ void ContactSheet::paintCells(QPainter& painter, const Grid& layout) const {
             const QRect cell = cellOf({slice, phase}, layout);
             if (!cell.intersects(viewport()->rect())) continue;
             painter.drawImage(cell, miniatureOf({slice, phase}, side));
+            if (!layout.paired) continue;
+            const char* name = phase == model_.measures().edPhase ? "ED" : "ES";
+            for (const int shadow : {1, 0}) {
+                painter.setPen(shadow == 1 ? colours::backdrop : colours::text);
+                painter.drawText(cell.adjusted(3, 1, 0, 0).translated(shadow, shadow),
+                                 QString("%1 %2").arg(name).arg(slice + 1));
+            }
         }
     }
     painter.setOpacity(1);
     painter.setRenderHint(QPainter::Antialiasing);
-    for (const analysis::Doubt& doubt : model_.reading().doubts) {
-        paintCorner(painter, cellOf(doubt.frame, layout), colours::warning);
+    for (const auto& [at, maker] : model_.work().makers) {
+        if (maker != work::Maker::Import)
+            paintCorner(painter, cellOf(at.frame, layout), colours::accent);
     }
-    for (const FrameIndex frame : model_.reading().corrected) {
-        paintCorner(painter, cellOf(frame, layout), colours::accent);
+    for (const analysis::Flag& flag : model_.figures().review.flags) {
+        paintCorner(painter, cellOf(flag.frame, layout), colours::warning);
     }
 }
 
 void ContactSheet::paintHeaders(QPainter& painter, const Grid& layout) const {
-    QFont small = font();
-    small.setPixelSize(10);
-    painter.setFont(small);
     const auto header = [&](FrameIndex frame, bool above, int number, const char* mark) {
         if (mark == nullptr && layout.pitch < 14 && number % 5 != 0) return;
         const QRect cell = cellOf(frame, layout);
@@ -200,7 +230,7 @@ void ContactSheet::paintHeaders(QPainter& painter, const Grid& layout) const {
                          Qt::AlignCenter | Qt::TextDontClip,
                          mark != nullptr ? QString(mark) : QString::number(number));
     };
-    const std::optional<study::Measures>& measures = model_.measures();
+    const study::Measures* measures = model_.measured() ? &model_.measures() : nullptr;
     const Extent extent = model_.session.document.stack()->pixels.extent();
     for (int slice = 0; slice < extent.slices; ++slice) {
         const char* mark = nullptr;
@@ -224,6 +254,9 @@ void ContactSheet::paintEvent(QPaintEvent*) {
         cells_.setDevicePixelRatio(devicePixelRatioF());
         cells_.fill(colours::panel);
         QPainter painter(&cells_);
+        QFont small = font();
+        small.setPixelSize(10);
+        painter.setFont(small);
         if (!layout.wrapped) paintHeaders(painter, layout);
         painter.setClipRect(belowHeader);
         paintCells(painter, layout);
@@ -232,7 +265,8 @@ void ContactSheet::paintEvent(QPaintEvent*) {
     painter.drawPixmap(0, 0, cells_);
     painter.setClipRect(belowHeader);
     painter.setPen(QPen(colours::text, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
-    painter.drawRect(cellOf(model_.frameOnShow(), layout));
+    if (const QRect cell = cellOf(model_.frameOnShow(), layout); !cell.isNull())
+        painter.drawRect(cell);
 }
 
 void ContactSheet::mousePressEvent(QMouseEvent* event) {
@@ -251,9 +285,10 @@ bool ContactSheet::viewportEvent(QEvent* event) {
     const auto* help = static_cast<QHelpEvent*>(event);
     if (const auto frame = frameAt(help->pos())) {
         QString text = QString("Slice %1, phase %2").arg(frame->slice + 1).arg(frame->phase + 1);
-        if (const auto* doubt = model_.reading().doubtAbout(*frame))
-            text += '\n' + qt(join(doubt->reasons, "\n"));
-        if (model_.reading().isCorrected(*frame)) text += "\ncorrected";
+        for (const analysis::Flag& flag : model_.figures().review.flags) {
+            if (flag.frame != *frame) continue;
+            text += qt(concat('\n', infoOf(flag.structure).name, ": ", join(flag.reasons, "; ")));
+        }
         QToolTip::showText(help->globalPos(), plainTip(text), viewport(), cellOf(*frame));
     }
     return true;

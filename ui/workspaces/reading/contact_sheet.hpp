@@ -6,12 +6,15 @@
 
 namespace myofield::ui {
 
-/// Every slice and phase around the heart, with its labels and flags. A click shows that frame.
+/// The slices around the heart with their labels and flags: at ED and ES in large tiles, or in
+/// every phase. A click shows that frame.
 class ContactSheet : public QAbstractScrollArea {
 public:
     explicit ContactSheet(ReadingModel& model);
 
-    /// In the viewport.
+    /// Until there are an ED and an ES, every phase is shown anyway.
+    void showAllPhases(bool all);
+    /// In the viewport; null for a phase that is not shown.
     QRect cellOf(analysis::FrameIndex frame) const;
 
 protected:
@@ -31,6 +34,7 @@ private:
         int columns = 1;
         int rows = 1;
         int pitch = 1;
+        bool paired = false;  ///< ED above ES, in as many pairs of rows as make the tiles largest
     };
 
     /// A cell's picture, and what it was made from.
@@ -51,6 +55,7 @@ private:
     void paintHeaders(QPainter& painter, const Grid& layout) const;
 
     ReadingModel& model_;
+    bool allPhases_ = false;
     QPixmap cells_;  ///< null when stale
     DisplayWindow window_;
     mutable std::vector<Miniature> miniatures_;  ///< so that a correction redraws only its own

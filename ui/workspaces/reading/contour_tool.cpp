@@ -1,9 +1,9 @@
 #include "ui/workspaces/reading/contour_tool.hpp"
 
 #include "core/base/contours.hpp"
+#include "core/work/label_edits.hpp"
 #include "ui/widgets/canvas/scene.hpp"
 #include "ui/widgets/theme.hpp"
-#include "ui/workspaces/reading/label_edits.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -26,7 +26,7 @@ std::vector<double> distancesAlong(const Contour& contour, std::size_t from, Spa
 
 ContourTool::ContourTool(ReadingModel& model)
     : Tool({"Drag a contour", "nudge", "D",
-            "Drag a contour to where it belongs. The brush size sets how much of it follows.",
+            "Drag a contour of the chosen ventricle. The brush size sets how much of it follows.",
             Qt::ArrowCursor, true}),
       model_(model) {}
 
@@ -36,15 +36,17 @@ void ContourTool::hover(const Pointer& pointer) {
     if (labels.data == nullptr) return;
     const Spacing spacing = model_.session.document.stack()->geometry.spacing;
     double nearest = std::max(pointer.reachMm, model_.session.view.brushRadiusMm());
-    for (const Label label : {LvCavity, LvMyocardium, RvCavity}) {
-        // At the septum the RV's contour lies on the wall's, and the wall's is the one to move.
-        const double handicap = label == RvCavity ? spacing.x : 0;
-        for (const Contour& contour : smoothOutlines(enclosedBy(labels, label))) {
+    for (const LabelInfo& info : labelTable) {
+        // At the septum the two ventricles' contours coincide, so only the chosen one can be
+        // gripped.
+        if (info.structure != model_.chosen().structure) continue;
+        const Label label = info.label;
+        for (const Contour& contour : smoothOutlines(work::enclosedBy(labels, label))) {
             const auto distanceTo = [&](ImagePoint at) {
                 return distanceMm(at, pointer.at, spacing);
             };
             const auto closest = std::ranges::min_element(contour, {}, distanceTo);
-            if (distanceTo(*closest) + (grip_ ? handicap : 0) >= nearest) continue;
+            if (distanceTo(*closest) >= nearest) continue;
             nearest = distanceTo(*closest);
             grip_ = {label, contour, static_cast<std::size_t>(closest - contour.begin())};
         }
@@ -54,7 +56,10 @@ void ContourTool::hover(const Pointer& pointer) {
 void ContourTool::press(const Pointer& pointer) {
     hover(pointer);
     pressed_ = pointer.at;
-    if (grip_) model_.setTarget(grip_->label);
+    if (grip_ || !model_.measured()) return;
+    model_.session.say(
+        QString("No contour of the %1 lies there. Press 1 for the LV, or 3 for the RV.")
+            .arg(infoOf(model_.chosen().structure).name));
 }
 
 void ContourTool::drag(const Pointer& pointer) {
@@ -76,19 +81,22 @@ void ContourTool::release(const Pointer& pointer) {
     drag(pointer);
     if (!grip_) return;
     const analysis::FrameIndex frame{pointer.slice, pointer.phase};
-    const Mask labels = model_.copyOfLabels(frame);
+    const Mask labels(model_.labels(frame));
     Mask before(labels.columns(), labels.rows());
     Mask after = before;
     fillPolygon(grip_->contour, 1, before);
     fillPolygon(pulled_, 1, after);
     const bool hole = signedArea(grip_->contour) < 0;
     const Label label = grip_->label;
-    Mask inside = enclosedBy(labels, label);
+    Mask inside = work::enclosedBy(labels, label);
     for (std::size_t i = 0; i < inside.size(); ++i) {
         if (before[i] != after[i]) inside[i] = (after[i] != 0) != hole;
     }
     abandon();
-    model_.correct("contour drag", frame, withContour(labels, label, inside));
+    model_.changeFrame("contour drag", frame, [&](work::Work& changed) {
+        correct(changed, {infoOf(label).structure, frame},
+                work::withContour(labels, label, inside));
+    });
 }
 
 void ContourTool::abandon() {

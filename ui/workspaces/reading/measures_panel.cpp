@@ -1,6 +1,7 @@
 #include <QGridLayout>
 
 #include "core/base/text.hpp"
+#include "core/work/report/report.hpp"
 #include "ui/model/wording.hpp"
 #include "ui/widgets/bullseye.hpp"
 #include "ui/widgets/line_chart.hpp"
@@ -36,8 +37,9 @@ QString figureText(Figure value, int decimals, const char* unit = "") {
 }
 
 /// One ventricle's ejection fraction, over its other figures and their indexed values.
-QWidget* ventricleCard(ReadingModel& model, Label label) {
-    const QString side = label == LvCavity ? "LV" : "RV";
+QWidget* ventricleCard(ReadingModel& model, Structure structure) {
+    const QString side = infoOf(structure).name;
+    const Label label = infoOf(structure).cavity;
     auto* card = new QFrame;
     card->setProperty("role", "card");
     auto* grid = new QGridLayout(card);
@@ -49,6 +51,10 @@ QWidget* ventricleCard(ReadingModel& model, Label label) {
     ef->setObjectName(title->text());
     grid->addWidget(title, 0, 0);
     grid->addWidget(ef, 0, 1, 1, 2, Qt::AlignRight);
+    QLabel* range = plainLabel({}, "muted");
+    range->setObjectName(side + " EF interval");
+    range->setToolTip("It holds an expert's value nine times in ten, and narrows as you review");
+    grid->addWidget(range, 1, 0, 1, 3, Qt::AlignRight);
 
     std::vector<std::pair<QLabel*, QLabel*>> cells;
     for (const MeasureRow& line : std::span(measureRows).first(label == LvCavity ? 5 : 4)) {
@@ -67,10 +73,17 @@ QWidget* ventricleCard(ReadingModel& model, Label label) {
         grid->addWidget(plainLabel(" "), grid->rowCount(), 0);  // level with the LV
 
     const auto refresh = [=, &model] {
-        const study::Measures measures = model.measures().value_or(study::Measures());
-        const study::Ventricle& ventricle = label == LvCavity ? measures.lv : measures.rv;
+        const study::Measures& measures = model.measures();
+        const bool usable = model.figures().unusable.empty();
+        const study::Ventricle ventricle = usable ? measures.of(structure) : study::Ventricle();
         ef->setText(figureText(ventricle.efPercent, 1, "%"));
-        const auto figures = figuresOf(ventricle, label == LvCavity ? measures.massG : 0);
+        const auto& interval = model.figures().review.efInterval(structure);
+        range->setText(!usable    ? "not usable"
+                       : interval ? qt(concat("90%: ", fixed(interval->low, 0), " to ",
+                                              fixed(interval->high, 0)))
+                                  : "");
+        range->setVisible(!range->text().isEmpty());
+        const auto figures = figuresOf(ventricle, usable && label == LvCavity ? measures.massG : 0);
         for (std::size_t i = 0; i < cells.size(); ++i) {
             const MeasureRow& line = measureRows[i];
             cells[i].first->setText(
@@ -103,7 +116,7 @@ QWidget* makeVolumeCurves(ReadingModel& model) {
     QObject::connect(chart, &LineChart::picked, chart,
                      [&view](double phase) { view.showFrame(view.slice(), qRound(phase) - 1); });
     QObject::connect(&model, &ReadingModel::changed, chart, [=, &model] {
-        const study::Measures measures = model.measures().value_or(study::Measures());
+        const study::Measures& measures = model.measures();
         chart->setCurves({{{}, colours::rv, LineChart::indexed(measures.rv.volumeMl, 1)},
                           {{}, colours::lv, LineChart::indexed(measures.lv.volumeMl, 1)}});
         mark();
@@ -134,7 +147,7 @@ QWidget* makeThicknessBullseye(ReadingModel& model) {
     choices->addStretch();
     atEd->setChecked(true);
     const auto refresh = [=, &model] {
-        const study::Measures measures = model.measures().value_or(study::Measures());
+        const study::Measures& measures = model.measures();
         atEs->setEnabled(measures.lv.esvMl.has_value());
         if (!atEs->isEnabled()) atEd->setChecked(true);
         bullseye->setValues(atEd->isChecked() ? measures.edThicknessMm : measures.esThicknessMm,
@@ -148,23 +161,34 @@ QWidget* makeThicknessBullseye(ReadingModel& model) {
 QWidget* makeMeasuresPanel(ReadingModel& model) {
     auto* panel = new QWidget;
     QHBoxLayout* cards = row();
-    cards->addWidget(ventricleCard(model, LvCavity), 1);
-    cards->addWidget(ventricleCard(model, RvCavity), 1);
+    for (const StructureInfo& info : structureTable)
+        cards->addWidget(ventricleCard(model, info.structure), 1);
+    QLabel* source = note();
+    source->setObjectName("Source");
     QLabel* indexing = note();
     QLabel* warnings = note();
+    warnings->setObjectName("Measure warnings");
     warnings->setProperty("role", "warning");
     QVBoxLayout* layout = column(panel, 5);
     layout->addLayout(cards);
-    layout->addWidget(indexing);
     layout->addWidget(warnings);
+    layout->addWidget(source);
+    layout->addWidget(indexing);
     QObject::connect(&model, &ReadingModel::changed, panel, [=, &model] {
-        const study::Measures measures = model.measures().value_or(study::Measures());
+        const study::Measures& measures = model.measures();
         indexing->setText(
             measures.bsaM2
                 ? QString("Grey figures are per m² (BSA %1 m²).").arg(*measures.bsaM2, 0, 'f', 2)
                 : "Set height and weight for indexed values.");
-        warnings->setText(capitalised(qt(join(measures.warnings, ".\n"))) + '.');
-        warnings->setVisible(!measures.warnings.empty());
+        const study::Settings& settings = model.work().settings;
+        std::string line = concat("Contours: ", describeMakers(model.work()), '.');
+        if (settings.edPhase) line += concat(" ED is pinned to phase ", *settings.edPhase + 1, '.');
+        if (settings.esPhase) line += concat(" ES is pinned to phase ", *settings.esPhase + 1, '.');
+        source->setText(qt(line));
+        const std::string unusable = report::unusableText(model.figures());
+        const auto lines = unusable.empty() ? measures.warnings : std::vector{unusable};
+        warnings->setText(capitalised(qt(join(lines, ".\n"))) + '.');
+        warnings->setVisible(!lines.empty());
     });
     return panel;
 }

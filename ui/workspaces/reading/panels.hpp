@@ -16,5 +16,7 @@ QWidget* makeVolumeCurves(ReadingModel& model);
 QWidget* makeThicknessBullseye(ReadingModel& model);
 /// ED, ES, base, apex, the papillary convention and the patient's size.
 QWidget* makeSettingsPanel(ReadingModel& model);
+/// The reader's name and comments, for the PDF report.
+QWidget* makeReaderPanel(ReadingModel& model);
 
 }  // namespace myofield::ui

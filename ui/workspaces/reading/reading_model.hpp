@@ -1,77 +1,63 @@
 #pragma once
 
-#include "ui/model/reading.hpp"
+#include "core/work/edits.hpp"
 #include "ui/model/session.hpp"
 
 namespace myofield::ui {
 
-QColor labelColour(Label label);
-
-inline analysis::FrameIndex frameOf(const analysis::Stroke& stroke) {
-    return {stroke.mark.slice, stroke.mark.phase};
-}
-
-/// What the views of the Analyse workspace observe, and what its tools do to the document.
+/// What the views of the Analyse workspace observe. Its tools change the work through it.
 class ReadingModel : public QObject {
     Q_OBJECT
 
 public:
-    enum class Reach { NextPhases, WholeCycle, NextSlices };
+    using Change = std::function<void(work::Work&)>;
 
     explicit ReadingModel(Session& owner);
 
     Session& session;
 
-    const Reading& reading() const { return session.document.reading(); }
-    analysis::FrameIndex frameOnShow() const {
-        return {session.view.slice(), session.view.phase()};
-    }
+    const work::Work& work() const { return session.document.work(); }
+    work::FrameIndex frameOnShow() const { return {session.view.slice(), session.view.phase()}; }
+    /// The chosen structure in that frame.
+    work::StructureFrame chosen() const { return {infoOf(target_).structure, frameOnShow()}; }
     /// Those of a running analysis, unless the frame is corrected. Without data if there are none.
-    MaskView labels(analysis::FrameIndex frame) const;
-    /// A copy to edit, blank if there are none.
-    Mask copyOfLabels(analysis::FrameIndex frame) const;
-    /// Absent while nothing is labelled.
-    const std::optional<study::Measures>& measures() const { return measures_; }
-    /// Whether the slice lies between the base and the apex that the reader set.
+    MaskView labels(work::FrameIndex frame) const;
+
+    /// False while nothing is labelled; the figures are then blank.
+    bool measured() const { return measured_; }
+    const work::Figures& figures() const { return figures_; }
+    const study::Measures& measures() const { return figures_.measures; }
+    /// Whether either ventricle counts in that slice, by the base and the apex that the reader set.
     bool counts(int slice) const;
     /// A square around all labels; the middle of the image without any.
     Region heartRegion() const { return heartRegion_; }
     /// The stage of a running analysis, or how the last one ended.
     const QString& status() const { return status_; }
 
-    /// What the brushes and the outline work on.
+    /// What the tools work on. Only the reader changes it.
     Label target() const { return target_; }
     void setTarget(Label label);
 
-    Job analysisJob(const ParameterSet& parameters);
-    TimedJob timedJob(const ParameterSet& parameters) const;
+    Job analysisJob();
+    TimedJob timedJob() const;
 
-    // Each of these is one step of undo.
-    void change(const QString& text, const std::function<void(Reading&)>& apply);
-    void correct(const QString& text, analysis::FrameIndex frame, MaskView corrected);
-    /// Solves the stroke's frame again under it.
-    void addStroke(const Mark& mark);
-    void carry(Reach reach);
-    /// Lets the next run solve the frame afresh.
-    void release(analysis::FrameIndex frame);
+    /// One step of undo. A refusal is shown, and gives false.
+    bool change(const QString& text, const Change& apply);
+    /// The same for a change to the labels on show, which may be those of a running analysis.
+    void changeFrame(const QString& text, work::FrameIndex frame, const Change& apply);
+    void carry(work::Reach reach);
 
 Q_SIGNALS:
     void changed();
     void analysed();
 
 private:
-    /// What the measures depend on, within one stack: the labels' revision, and the settings.
-    using Measurable = std::pair<long, study::Settings>;
-
-    Measurable measurable() const;
-    analysis::Request request() const;
-    void accept(const analysis::Result& result);
     void remeasure();
     void findRegion(const LabelVolume& labels);
 
     std::shared_ptr<const analysis::Progress> live_;
-    std::optional<study::Measures> measures_;
-    Measurable measured_;
+    work::Figures figures_;
+    bool measured_ = false;
     Region heartRegion_;
     QString status_;
     Label target_ = LvCavity;

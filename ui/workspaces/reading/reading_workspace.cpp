@@ -1,4 +1,3 @@
-#include "core/base/contours.hpp"
 #include "core/base/statistics.hpp"
 #include "core/heart/measures/wall_measures.hpp"
 #include "ui/model/project/layer_exports.hpp"
@@ -10,9 +9,7 @@
 #include "ui/widgets/run_controls.hpp"
 #include "ui/widgets/theme.hpp"
 #include "ui/workspaces/reading/contour_tool.hpp"
-#include "ui/workspaces/reading/label_edits.hpp"
 #include "ui/workspaces/reading/panels.hpp"
-#include "ui/workspaces/reading/report_export.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -55,10 +52,7 @@ QWidget* readingSteps() {
 class ReadingWorkspace : public Workspace {
 public:
     explicit ReadingWorkspace(Session& session)
-        : Workspace(session),
-          model_(new ReadingModel(session)),
-          form_(new ParameterForm(session.document, "analysis", analysis::parameters().defaults())),
-          review_(makeReviewPane(*model_)) {
+        : Workspace(session), model_(new ReadingModel(session)), review_(makeReviewPane(*model_)) {
         model_->setParent(this);
         addTools();
         QLabel* status = note();
@@ -68,20 +62,21 @@ public:
         QWidget* thickness = makeThicknessBullseye(*model_);
         QWidget* steps = readingSteps();
         QPushButton* report = button("Report", "report", [this] {
-            session_.save(reportExport(*model_, ReportFormat::Pdf));
+            session_.save(exports().front());  // the PDF
         });
         report->setText("Write the PDF report");
         QPushButton* forget = button("Forget the clicks", {}, [this] {
             model_->change("forgetting the clicks",
-                           [](Reading& after) { after.lv = after.rv = {}; });
+                           [](work::Work& after) { after.lv = after.rv = {}; });
         });
         auto* options = new QWidget;
-        column(options)->addWidget(form_);
+        column(options)->addWidget(
+            new ParameterForm(session.document, "analysis", analysis::parameters().defaults()));
         options->layout()->addWidget(forget);
 
         QVBoxLayout* layout = column(this, 5);
-        layout->addWidget(new RunControls(session, "Analyse",
-                                          [this] { return model_->analysisJob(form_->values()); }));
+        layout->addWidget(
+            new RunControls(session, "Analyse", [this] { return model_->analysisJob(); }));
         layout->addWidget(status);
         layout->addWidget(steps);
         layout->addWidget(fold("Phases, slices and patient", makeSettingsPanel(*model_)));
@@ -89,22 +84,24 @@ public:
         layout->addWidget(report);
         layout->addWidget(curves);
         layout->addWidget(thickness);
+        layout->addWidget(fold("Reader and comments", makeReaderPanel(*model_)));
         layout->addWidget(fold("Options", options));
         layout->addStretch();
 
         connect(model_, &ReadingModel::changed, this, [=, this] {
-            const bool measured = model_->measures().has_value();
+            const bool measured = model_->measured();
             const QString hint =
                 measured ? ""
                          : "Labels both ventricles in every slice and phase of a short-axis cine.";
             status->setText(model_->status().isEmpty() ? hint : model_->status());
             status->setVisible(!status->text().isEmpty());
             measures->setVisible(measured);
-            curves->setVisible(measured && session_.document.stack()->pixels.phases() > 1);
-            thickness->setVisible(measured);
+            const bool usable = measured && model_->figures().unusable.empty();
+            curves->setVisible(usable && session_.document.stack()->pixels.phases() > 1);
+            thickness->setVisible(usable);
             steps->setVisible(!measured);
             report->setEnabled(measured);
-            forget->setEnabled(model_->reading().lv || model_->reading().rv);
+            forget->setEnabled(model_->work().lv || model_->work().rv);
         });
         connect(model_, &ReadingModel::analysed, this, &ReadingWorkspace::beginReview);
         connect(&session.document, &Document::stackChanged, this,
@@ -115,46 +112,49 @@ public:
     ~ReadingWorkspace() override { delete review_; }
 
     QWidget* companionView() override { return review_; }
-    TimedJob timedJob() override { return model_->timedJob(form_->values()); }
+    TimedJob timedJob() override { return model_->timedJob(); }
 
     QString nextStep() const override {
-        if (model_->measures() || session_.jobs.busy()) return {};
+        if (model_->measured() || session_.jobs.busy()) return {};
         if (session_.document.stack()->view == CardiacView::LongAxis) {
             return "This is a long-axis view. Analyse needs the short-axis stack";
         }
-        if (!model_->reading().lv)
-            return "Click in the LV of a middle slice, or just press Analyse";
-        return model_->reading().rv ? "Press Analyse" : "Now click in the RV";
+        if (!model_->work().lv) return "Click in the LV of a middle slice, or just press Analyse";
+        return model_->work().rv ? "Press Analyse" : "Now click in the RV";
     }
 
-    std::vector<Export> exports() override {
-        std::vector<Export> all = layerExports(session_, Layer::Labels);
-        all.insert(all.begin(), {reportExport(*model_, ReportFormat::Pdf),
-                                 reportExport(*model_, ReportFormat::Json)});
-        return all;
-    }
+    std::vector<Export> exports() override { return layerExports(session_, Layer::Labels); }
 
     void paintOverlay(const Scene& scene) override {
-        const Reading& reading = model_->reading();
+        const work::Work& work = model_->work();
         if (const MaskView labels = model_->labels({scene.slice, scene.phase});
             labels.data != nullptr) {
-            scene.painter.setOpacity(model_->counts(scene.slice) ? 1 : 0.35);
-            scene.drawLabels(labels);
-            if (reading.settings.papillary == study::Papillary::Myocardium) {
-                Mask muscles(labels.columns, labels.rows);
-                const auto image = scene.stack.pixels.frame(scene.slice, scene.phase);
-                for (const std::size_t i : study::papillaryPixels(image, labels)) muscles[i] = 1;
-                scene.drawMask(muscles, colours::myocardium);
+            // A ventricle is faint beyond its base and the apex.
+            Mask counted(labels);
+            const Mask blank(labels.columns, labels.rows);
+            scene.painter.setOpacity(0.35);
+            for (const StructureInfo& info : structureTable) {
+                if (!model_->measured() ||
+                    model_->measures().of(info.structure).counts(scene.slice))
+                    continue;
+                scene.drawLabels(withStructure(blank, info.structure, labels));
+                counted = withStructure(counted, info.structure, blank);
             }
             scene.painter.setOpacity(1);
+            scene.drawLabels(counted);
+            if (work.settings.papillary == study::Papillary::Myocardium) {
+                Mask muscles(labels.columns, labels.rows);
+                const auto image = scene.stack.pixels.frame(scene.slice, scene.phase);
+                for (const std::size_t i : study::papillaryPixels(image, counted)) muscles[i] = 1;
+                scene.drawMask(muscles, colours::myocardium);
+            }
         }
-        for (const analysis::Stroke& stroke : reading.strokes) {
+        for (const analysis::Stroke& stroke : work.strokes) {
             const bool out = stroke.mark.kind == Mark::Kind::KeepOut;
             paintMark(scene, stroke.mark, out ? colours::accent : labelColour(stroke.label));
         }
-        if (model_->measures() && !clicking()) return;
-        for (const auto& [click, label] :
-             {std::pair{reading.lv, LvCavity}, {reading.rv, RvCavity}}) {
+        if (model_->measured() && !clicking()) return;
+        for (const auto& [click, label] : {std::pair{work.lv, LvCavity}, {work.rv, RvCavity}}) {
             if (click)
                 paintMark(scene, {Mark::Kind::Seed, click->slice, 0, {click->point}},
                           labelColour(label));
@@ -173,10 +173,10 @@ private:
         using Kind = Mark::Kind;
         addTool(std::make_unique<PointTool>(
             Tool::Info{"Click the LV", "lv", "L", "Click in the LV cavity, in a middle slice."},
-            session_.document, [this](const Mark& mark) { click(&Reading::lv, mark); }));
+            session_.document, [this](const Mark& mark) { click(&work::Work::lv, mark); }));
         addTool(std::make_unique<PointTool>(
             Tool::Info{"Click the RV", "rv", "R", "Click in the RV cavity, in a middle slice."},
-            session_.document, [this](const Mark& mark) { click(&Reading::rv, mark); }));
+            session_.document, [this](const Mark& mark) { click(&work::Work::rv, mark); }));
         addTool(std::make_unique<ContourTool>(*model_));
 
         const auto addStroke = [this](Tool::Info info, Kind kind, MarkTaker take) {
@@ -184,8 +184,18 @@ private:
             addTool(std::make_unique<StrokeTool>(info, session_.view, kind, colours::accent,
                                                  std::move(take)));
         };
-        const auto drawing = [this](const Mark& mark) { draw(mark); };
-        const auto solving = [this](const Mark& mark) { model_->addStroke(mark); };
+        const auto drawing = [this](const Mark& mark) {
+            const char* text = mark.kind == Kind::Outline ? "redrawing"
+                               : mark.kind == Kind::Grow  ? "brush"
+                                                          : "eraser";
+            model_->changeFrame(text, {mark.slice, mark.phase},
+                                [&](work::Work& after) { draw(after, model_->target(), mark); });
+        };
+        const auto solving = [this](const Mark& mark) {
+            model_->changeFrame("stroke", {mark.slice, mark.phase}, [&](work::Work& after) {
+                work::addStroke(after, {model_->target(), mark}, session_.document.solverStack());
+            });
+        };
         addStroke({"Brush", "brush", "B",
                    "Paint the chosen structure: 1 is the LV, 2 the wall, 3 the RV."},
                   Kind::Grow, drawing);
@@ -208,41 +218,25 @@ private:
 
     void chooseFirstTool() {
         if (session_.workspace() != this) return;
-        session_.setTool(tools()[model_->measures() ? DragContour : ClickLv].get());
+        session_.setTool(tools()[model_->measured() ? DragContour : ClickLv].get());
     }
 
-    void click(std::optional<analysis::Click> Reading::*cavity, const Mark& mark) {
-        model_->change("click", [&](Reading& after) {
+    void click(std::optional<analysis::Click> work::Work::*cavity, const Mark& mark) {
+        model_->change("click", [&](work::Work& after) {
             after.*cavity = {mark.points.front(), mark.slice};
         });
         session_.view.showFrame(mark.slice, 0);  // the phase that clicks belong to
-        const Reading& reading = model_->reading();
-        if (reading.lv && reading.rv)
-            return session_.jobs.start(model_->analysisJob(form_->values()));
-        session_.setTool(tools()[reading.lv ? ClickRv : ClickLv].get());
+        const work::Work& work = model_->work();
+        if (work.lv && work.rv) return session_.jobs.start(model_->analysisJob());
+        session_.setTool(tools()[work.lv ? ClickRv : ClickLv].get());
     }
 
-    void draw(const Mark& mark) {
-        const analysis::FrameIndex frame{mark.slice, mark.phase};
-        const Mask labels = model_->copyOfLabels(frame);
-        Mask drawn(labels.columns(), labels.rows());
-        if (mark.kind == Mark::Kind::Outline) {
-            fillPolygon(mark.points, 1, drawn);
-            return model_->correct("redrawing", frame,
-                                   withContour(labels, model_->target(), drawn));
-        }
-        paintStroke(mark.points, mark.radiusMm, session_.document.stack()->geometry.spacing, 1,
-                    drawn);
-        const bool erase = mark.kind == Mark::Kind::KeepOut;
-        model_->correct(erase ? "eraser" : "brush", frame,
-                        withBrush(labels, model_->target(), drawn, erase));
-    }
-
-    /// Closes in on the heart, unless the reader has set the view.
+    /// Shows end-diastole, and closes in on the heart unless the reader has set the view.
     void beginReview() {
-        if (session_.workspace() != this || !model_->measures()) return;
+        if (session_.workspace() != this || !model_->measured()) return;
         if (clicking()) chooseFirstTool();
         ViewState& view = session_.view;
+        view.showFrame(view.slice(), model_->measures().edPhase);
         const Stack& stack = *session_.document.stack();
         if (const DisplayWindow whole = automaticWindow(stack.pixels, stack.inverted);
             view.window() == whole) {
@@ -255,7 +249,6 @@ private:
     }
 
     ReadingModel* model_;
-    ParameterForm* form_;
     QWidget* review_;
 };
 

@@ -9,7 +9,6 @@
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/theme.hpp"
 #include "ui/workspaces/reading/contact_sheet.hpp"
-#include "ui/workspaces/reading/label_edits.hpp"
 #include "ui/workspaces/reading/panels.hpp"
 
 namespace myofield::ui {
@@ -17,53 +16,62 @@ namespace {
 
 std::set<int> flaggedSlices(const ReadingModel& model) {
     std::set<int> slices;
-    for (const analysis::Doubt& doubt : model.reading().doubts) {
-        if (model.counts(doubt.frame.slice)) slices.insert(doubt.frame.slice);
-    }
+    for (const analysis::Flag& flag : model.figures().review.flags) slices.insert(flag.frame.slice);
     return slices;
 }
 
-/// To the next flagged slice, at ED or ES if one of those is flagged: they make the measures.
+/// The flag that Accept clears: in the frame on show before the rest of its slice, and the chosen
+/// structure's before the other's. Null if the slice has none.
+const analysis::Flag* flagOnShow(const ReadingModel& model) {
+    const work::StructureFrame at = model.chosen();
+    const analysis::Flag* best = nullptr;
+    int bestScore = -1;
+    for (const analysis::Flag& flag : model.figures().review.flags) {
+        const int score = 2 * (flag.frame == at.frame) + (flag.structure == at.structure);
+        if (flag.frame.slice != at.frame.slice || score <= bestScore) continue;
+        best = &flag;
+        bestScore = score;
+    }
+    return best;
+}
+
+bool frameIsFlagged(const ReadingModel& model) {
+    const analysis::Flag* flag = flagOnShow(model);
+    return flag != nullptr && flag->frame == model.frameOnShow();
+}
+
+/// To the flag that matters most, or from a flagged frame to the next in that order.
 void showNextFlag(ReadingModel& model) {
-    const std::set<int> slices = flaggedSlices(model);
-    if (slices.empty()) return;
-    const auto later = slices.upper_bound(model.frameOnShow().slice);
-    const int slice = later == slices.end() ? *slices.begin() : *later;
-    const std::optional<study::Measures>& measures = model.measures();
-    std::optional<int> phase;
-    for (const analysis::Doubt& doubt : model.reading().doubts) {
-        const int at = doubt.frame.phase;
-        const bool measured = measures && (at == measures->edPhase || at == measures->esPhase);
-        if (doubt.frame.slice == slice && (!phase || measured)) phase = at;
-    }
+    const std::vector<analysis::Flag>& flags = model.figures().review.flags;
+    if (flags.empty()) return;
+    const std::size_t next = frameIsFlagged(model) ? flagOnShow(model) - flags.data() + 1 : 0;
+    const analysis::Flag flag = flags[next % flags.size()];
     model.session.view.setPlaying(false);
-    model.session.view.showFrame(slice, phase.value_or(0));
+    model.session.view.showFrame(flag.frame.slice, flag.frame.phase);
+    if (flag.structure != model.chosen().structure) model.setTarget(infoOf(flag.structure).cavity);
 }
 
-void acceptSlice(ReadingModel& model) {
-    model.change("accepting", [slice = model.frameOnShow().slice](Reading& after) {
-        std::erase_if(after.doubts,
-                      [slice](const auto& doubt) { return doubt.frame.slice == slice; });
-    });
-}
-
-void removeTarget(ReadingModel& model) {
-    Mask labels = model.copyOfLabels(model.frameOnShow());
-    for (std::uint8_t& value : labels) {
-        if ((value == RvCavity) == (model.target() == RvCavity)) value = Background;
-    }
-    model.correct("removal", model.frameOnShow(), labels);
+void acceptFlag(ReadingModel& model) {
+    const work::StructureFrame at{flagOnShow(model)->structure, model.frameOnShow()};
+    model.change("accepting", [at](work::Work& after) { accept(after, at); });
 }
 
 QString frameRemark(const ReadingModel& model) {
-    const analysis::FrameIndex frame = model.frameOnShow();
-    if (!model.counts(frame.slice)) return "Beyond the base or apex: this slice does not count.";
-    if (const auto* doubt = model.reading().doubtAbout(frame))
-        return "Check: " + qt(join(doubt->reasons, "; "));
-    if (model.reading().isCarried(frame)) return "Carried from a correction. Later runs keep it.";
-    if (model.reading().isCorrected(frame)) return "Corrected. Later runs keep it.";
-    return model.measures() ? "Amber frames are flagged, blue ones corrected."
-                            : "Click a frame to show it.";
+    const work::StructureFrame at = model.chosen();
+    const QString name = infoOf(at.structure).name;
+    if (frameIsFlagged(model)) {
+        const analysis::Flag& flag = *flagOnShow(model);
+        return qt(
+            concat("Check the ", infoOf(flag.structure).name, ": ", join(flag.reasons, "; ")));
+    }
+    if (!model.measured()) return "Click a frame to show it.";
+    if (!model.measures().of(at.structure).counts(at.frame.slice))
+        return "Beyond the base or apex: the " + name + " does not count here.";
+    if (!model.work().keeps(at)) return "Amber frames are flagged, blue ones corrected.";
+    // In the order of work::Maker.
+    constexpr std::array how{"accepted", "carried from a neighbour", "imported", "corrected"};
+    return QString("The %1 is %2. Later runs keep it.")
+        .arg(name, how.at(static_cast<int>(model.work().makerOf(at))));
 }
 
 void whenReviewChanges(ReadingModel& model, QWidget* owner, const std::function<void()>& refresh) {
@@ -79,17 +87,18 @@ QLayout* flagBar(ReadingModel& model) {
     QPushButton* next = button("Next flag", {}, [&model] { showNextFlag(model); });
     next->setIcon(icon("flag", colours::warning));
     addKey(next, Qt::Key_N);
-    next->setToolTip("Show the next flagged slice (N)");
-    QPushButton* accept = button("Accept", "check", [&model] { acceptSlice(model); });
+    next->setToolTip("Show the flag that matters most, then the next (N)");
+    QPushButton* accept = button("Accept", "check", [&model] { acceptFlag(model); });
     addKey(accept, Qt::Key_A);
-    accept->setToolTip("This slice is right: clear its flags (A)");
+    accept->setToolTip(
+        "It is right: clear this flag, and those between ED and ES in its slice (A)");
     whenReviewChanges(model, count, [=, &model] {
         const std::set<int> slices = flaggedSlices(model);
         const QString flags = slices.empty() ? "No flags"
                                              : QString("%1 slice%2 to check")
                                                    .arg(slices.size())
                                                    .arg(slices.size() == 1 ? "" : "s");
-        count->setText(model.measures() ? flags : "Slices and phases");
+        count->setText(model.measured() ? flags : "Slices and phases");
         next->setEnabled(!slices.empty());
         accept->setEnabled(slices.contains(model.frameOnShow().slice));
     });
@@ -100,20 +109,49 @@ QLayout* flagBar(ReadingModel& model) {
     return bar;
 }
 
+QLayout* phaseBar(ReadingModel& model, ContactSheet* sheet) {
+    QHBoxLayout* bar = row(nullptr, 2);
+    const auto addJump = [&](const char* name, const char* key, int study::Measures::*phase) {
+        QToolButton* jump = iconButton(QString("Go to ") + name, {}, [&model, phase] {
+            model.session.view.setPlaying(false);
+            model.session.view.showFrame(model.frameOnShow().slice, model.measures().*phase);
+        });
+        addKey(jump, QKeySequence(key));
+        jump->setToolTip(QString("Show this slice at %1 (%2)").arg(name, key));
+        bar->addWidget(jump);
+    };
+    addJump("ED", "Home", &study::Measures::edPhase);
+    addJump("ES", "End", &study::Measures::esPhase);
+    bar->addStretch();
+    QToolButton* all = iconButton("All phases", {}, {});
+    all->setCheckable(true);
+    all->setToolTip("Show every phase in the sheet, rather than ED and ES (W)");
+    addKey(all, Qt::Key_W);
+    QObject::connect(all, &QToolButton::toggled, sheet, &ContactSheet::showAllPhases);
+    bar->addWidget(all);
+    whenReviewChanges(model, all, [&model, bar] {
+        for (int i = 0; i < bar->count(); ++i) {
+            if (QWidget* control = bar->itemAt(i)->widget())
+                control->setEnabled(model.measures().lv.esvMl.has_value());
+        }
+    });
+    return bar;
+}
+
 QToolButton* carryButton(ReadingModel& model) {
     QToolButton* carry = iconButton("Carry", "carry", {});
     carry->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    carry->setToolTip("Fit this frame's contours to its neighbours");
+    carry->setToolTip("Fit the chosen ventricle of this frame to its neighbours");
     carry->setPopupMode(QToolButton::InstantPopup);
     carry->setMenu(new QMenu(carry));
-    const auto add = [&](const char* text, const char* key, ReadingModel::Reach reach) {
+    const auto add = [&](const char* text, const char* key, work::Reach reach) {
         carry->addAction(carry->menu()->addAction(text, QKeySequence(key), carry, [&model, reach] {
             model.session.attempt([&] { model.carry(reach); });
         }));
     };
-    add("To the phases on each side", "T", ReadingModel::Reach::NextPhases);
-    add("Through the whole cycle", "Shift+T", ReadingModel::Reach::WholeCycle);
-    add("To the slices on each side", "Ctrl+T", ReadingModel::Reach::NextSlices);
+    add("To the phases on each side", "T", work::Reach::NextPhases);
+    add("Through the whole cycle", "Shift+T", work::Reach::WholeCycle);
+    add("To the slices on each side", "Ctrl+T", work::Reach::NextSlices);
     return carry;
 }
 
@@ -129,16 +167,20 @@ QLayout* correctionBar(ReadingModel& model) {
         choice->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
         choice->setCheckable(true);
         addKey(choice, QString::number(++key));
-        choice->setToolTip(QString("What the brushes and the outline work on (%1)").arg(key));
+        choice->setToolTip(QString("What the tools work on (%1)").arg(key));
         whenReviewChanges(model, choice, [&model, choice, label = label] {
             choice->setChecked(model.target() == label);
         });
         bar->addWidget(choice);
     }
-    QToolButton* release =
-        iconButton("Release", "unlock", [&model] { model.release(model.frameOnShow()); });
-    release->setToolTip("Let the next run solve this frame afresh");
-    QToolButton* remove = iconButton("Remove", "trash", [&model] { removeTarget(model); });
+    QToolButton* release = iconButton("Release", "unlock", [&model] {
+        model.change("releasing", [&](work::Work& after) { work::release(after, model.chosen()); });
+    });
+    release->setToolTip("Let the next run solve the chosen ventricle in this frame afresh");
+    QToolButton* remove = iconButton("Remove", "trash", [&model] {
+        model.changeFrame("removal", model.frameOnShow(),
+                          [&](work::Work& after) { work::remove(after, model.chosen()); });
+    });
     addKey(remove, Qt::Key_Delete);
     QToolButton* carry = carryButton(model);
     whenReviewChanges(model, release, [=, &model] {
@@ -147,8 +189,11 @@ QLayout* correctionBar(ReadingModel& model) {
         const bool labelled = labels.data != nullptr && countInside(labels.values()) > 0;
         remove->setEnabled(labelled);
         carry->setEnabled(labels.data != nullptr);
-        release->setEnabled(model.reading().isCorrected(frame) ||
-                            std::ranges::count(model.reading().strokes, frame, frameOf) > 0);
+        release->setEnabled(
+            model.work().keeps(model.chosen()) ||
+            std::ranges::any_of(model.work().strokes, [&](const analysis::Stroke& stroke) {
+                return work::isOn(stroke, model.chosen());
+            }));
         remove->setToolTip(QString("Remove the %1 from this frame (Delete)")
                                .arg(model.target() == RvCavity ? "RV" : "LV and its wall"));
     });
@@ -168,16 +213,16 @@ QWidget* makeReviewPane(ReadingModel& model) {
     remark->setMinimumHeight(2 * remark->fontMetrics().lineSpacing());
     remark->setAlignment(Qt::AlignBottom);
     whenReviewChanges(model, remark, [&model, remark] {
-        const analysis::FrameIndex frame = model.frameOnShow();
-        const bool flagged = model.counts(frame.slice) && model.reading().doubtAbout(frame);
         remark->setText(frameRemark(model));
-        remark->setProperty("role", flagged ? "warning" : "muted");
+        remark->setProperty("role", frameIsFlagged(model) ? "warning" : "muted");
         remark->style()->polish(remark);
     });
     QVBoxLayout* layout = column(pane, 4);
     layout->setContentsMargins(8, 10, 4, 4);
     layout->addLayout(flagBar(model));
-    layout->addWidget(new ContactSheet(model), 1);
+    auto* sheet = new ContactSheet(model);
+    layout->addWidget(sheet, 1);
+    layout->addLayout(phaseBar(model, sheet));
     layout->addWidget(remark);
     layout->addLayout(correctionBar(model));
     return pane;

@@ -1,4 +1,5 @@
 #include <QGridLayout>
+#include <QLineEdit>
 
 #include "ui/widgets/fields.hpp"
 #include "ui/widgets/parts.hpp"
@@ -20,6 +21,7 @@ public:
         addIndex("ES", &Settings::esPhase, &Measures::esPhase, &Extent::phases);
         addIndex("Base", &Settings::baseSlice, &Measures::baseSlice, &Extent::slices);
         addIndex("Apex", &Settings::apexSlice, &Measures::apexSlice, &Extent::slices);
+        addIndex("RV base", &Settings::rvBaseSlice, &Measures::rvBaseSlice, &Extent::slices);
         addNumber("Height", " cm", &Settings::heightCm, &Measures::heightCm,
                   [](const Stack& stack) { return stack.subject.heightCm; });
         addNumber("Weight", " kg", &Settings::weightKg, &Measures::weightKg,
@@ -27,6 +29,7 @@ public:
         addNumber("Rate", " /min", &Settings::heartRateBpm, &Measures::heartRateBpm,
                   [](const Stack& stack) { return stack.heartRateBpm; });
         addPapillary();
+        addModel();
     }
 
 private:
@@ -43,9 +46,9 @@ private:
 
     template <class T>
     void store(const QWidget* field, T Settings::*setting, T value) {
-        const bool taken = model_.session.attempt([&] {
-            model_.change("setting " + field->objectName(),
-                          [&](Reading& after) { after.settings.*setting = value; });
+        const bool taken = model_.change("setting " + field->objectName(), [&](work::Work& after) {
+            after.settings.*setting = value;
+            validate(after.settings, after.stack->pixels.extent());
         });
         if (!taken) Q_EMIT model_.changed();  // shows the old value again
     }
@@ -61,10 +64,10 @@ private:
                 for (int i = 0; i <= choices; ++i)
                     field->addItem(QString("%1 %2").arg(noun).arg(i));
             }
-            const std::optional<int> chosen = model_.reading().settings.*setting;
-            const std::optional<Measures>& measures = model_.measures();
-            field->setItemText(
-                0, measures && !chosen ? QString("auto: %1").arg(*measures.*found + 1) : "auto");
+            const std::optional<int> chosen = model_.work().settings.*setting;
+            field->setItemText(0, model_.measured() && !chosen
+                                      ? QString("auto: %1").arg(model_.measures().*found + 1)
+                                      : "auto");
             field->setCurrentIndex(chosen.value_or(-1) + 1);
         });
         connect(field, &QComboBox::activated, this, [=, this](int index) {
@@ -80,11 +83,10 @@ private:
         field->setSpecialValueText("unknown");
         field->setButtonSymbols(QAbstractSpinBox::NoButtons);
         place(field, "0 takes the value in the images, if they have one", [=, this] {
-            const std::optional<Measures>& measures = model_.measures();
             const std::optional<double> header = fromHeader(*model_.session.document.stack());
-            const std::optional<double> set = model_.reading().settings.*setting;
-            field->setValue(measures ? (*measures.*used).value_or(0)
-                                     : set.value_or(header.value_or(0)));
+            const std::optional<double> set = model_.work().settings.*setting;
+            field->setValue(model_.measured() ? (model_.measures().*used).value_or(0)
+                                              : set.value_or(header.value_or(0)));
         });
         connect(field, &QDoubleSpinBox::valueChanged, this, [=, this](double value) {
             store(field, setting, value == 0 ? std::nullopt : std::optional(value));
@@ -95,10 +97,29 @@ private:
         auto* field = new ChoiceField("Papillary");
         field->addItems({"cavity", "wall"});  // in the order of study::Papillary
         place(field, "What the papillary muscles count as", [=, this] {
-            field->setCurrentIndex(static_cast<int>(model_.reading().settings.papillary));
+            field->setCurrentIndex(static_cast<int>(model_.work().settings.papillary));
         });
         connect(field, &QComboBox::activated, this, [=, this](int index) {
             store(field, &Settings::papillary, static_cast<study::Papillary>(index));
+        });
+    }
+
+    void addModel() {
+        auto* field = new ChoiceField("Model");
+        field->addItems({"auto", "none", "a file…"});
+        constexpr int file = 2;
+        place(field, "What finds the heart in the next analysis; auto is the shipped model",
+              [=, this] {
+                  const int named = field->findText(qt(model_.work().model));
+                  field->setCurrentIndex(named < 0 ? file : named);
+              });
+        connect(field, &QComboBox::activated, this, [=, this](int index) {
+            const QString choice =
+                index == file ? model_.session.prompts.openPath("Choose a model", "All files (*)")
+                              : field->itemText(index);
+            if (choice.isEmpty()) return Q_EMIT model_.changed();
+            model_.change("choosing the model",
+                          [&](work::Work& after) { after.model = choice.toStdString(); });
         });
     }
 
@@ -110,6 +131,30 @@ private:
 
 QWidget* makeSettingsPanel(ReadingModel& model) {
     return new SettingsPanel(model);
+}
+
+QWidget* makeReaderPanel(ReadingModel& model) {
+    auto* panel = new QWidget;
+    QVBoxLayout* layout = column(panel, 4);
+    const auto add = [&](const char* name, std::string work::Work::*text) {
+        auto* field = new QLineEdit;
+        field->setObjectName(name);
+        field->setPlaceholderText(name);
+        layout->addWidget(field);
+        // At each key, so that a save or a report never lacks what is on the screen.
+        QObject::connect(
+            field, &QLineEdit::textEdited, field, [&model, text](const QString& typed) {
+                model.change("typing",
+                             [&](work::Work& after) { after.*text = typed.toStdString(); });
+            });
+        QObject::connect(&model, &ReadingModel::changed, field, [&model, field, text] {
+            if (const QString kept = qt(model.work().*text); kept != field->text())
+                field->setText(kept);
+        });
+    };
+    add("Reader's name", &work::Work::reader);
+    add("Comments", &work::Work::comments);
+    return panel;
 }
 
 }  // namespace myofield::ui

@@ -57,17 +57,22 @@ std::vector<Note> subjectNotes(const Report& report) {
     if (measures.weightKg)
         body.push_back(fixed(*measures.weightKg, *measures.weightKg < 20 ? 1 : 0) + " kg");
     if (measures.bsaM2) body.push_back(fixed(*measures.bsaM2, 2) + " m²");
+    std::vector<std::string> person;
+    if (const auto age = stack.subject.ageYears)
+        person.push_back(fixed(*age < 2 ? *age : std::floor(*age), *age < 2 ? 1 : 0) + " years");
+    if (const std::string& sex = stack.subject.sex; !sex.empty())
+        person.emplace_back(sex == "F" ? "female" : sex == "M" ? "male" : "other");
     const Spacing spacing = stack.geometry.spacing;
     return {
         {"Patient", orDash(displayName(stack.subject.patientName))},
         {"Patient ID", orDash(stack.subject.patientId)},
-        {"Study date", orDash(displayDate(stack.subject.studyDate))},
+        {"Age, sex", orDash(join(person, ", "))},
         {"Height, weight, BSA", orDash(join(body, ", "))},
+        {"Study date", orDash(displayDate(stack.subject.studyDate))},
         {"Series", orDash(stack.description)},
         {"Images", concat(counted(stack.pixels.slices(), "slice"), " × ",
-                          counted(stack.pixels.phases(), "phase"))},
-        {"Voxel", concat(fixed(spacing.x, 2), " × ", fixed(spacing.y, 2), " × ",
-                         fixed(spacing.z, 1), " mm")},
+                          counted(stack.pixels.phases(), "phase"), ", ", fixed(spacing.x, 2), " × ",
+                          fixed(spacing.y, 2), " × ", fixed(spacing.z, 1), " mm")},
         {"Heart rate", measures.heartRateBpm ? fixed(*measures.heartRateBpm, 0) + " bpm" : "–"},
     };
 }
@@ -80,7 +85,8 @@ std::vector<Note> conventionNotes(const Report& report) {
          concat("Each slice's area times its distance to its neighbours, summed. The LV runs "
                 "from slice ",
                 measures.baseSlice + 1, " (base) to slice ", measures.apexSlice + 1,
-                " (apex). Slices and phases are counted from 1.")},
+                " (apex), and the RV from slice ", measures.rvBaseSlice + 1,
+                ". Slices and phases are counted from 1.")},
         {"Phases", concat("End-diastole (ED) is phase ", measures.edPhase + 1,
                           beats ? concat(" and end-systole (ES) phase ", measures.esPhase + 1) : "",
                           ", for both ventricles.")},
@@ -102,11 +108,21 @@ std::vector<Note> conventionNotes(const Report& report) {
              "Change in length over the length at ED, tracked within each slice; peaks of "
              "means over the wall. Values differ between programs."});
     }
-    notes.push_back(
-        {"Contours", report.correctedFrames == 0
-                         ? "Automatic; none was corrected."
-                         : concat("Automatic, with ", counted(report.correctedFrames, "frame"),
-                                  " corrected by the reader.")});
+    if (report.review.lvEfInterval || report.review.rvEfInterval) {
+        notes.push_back({"Intervals",
+                         "The range beside an ejection fraction holds an expert's value nine times "
+                         "in ten. It narrows as frames are reviewed."});
+    }
+    std::string contours = concat("Source: ", report.madeBy, ". ");
+    if (report.importedFrames > 0)
+        contours += concat(counted(report.importedFrames, "frame"), " imported. ");
+    contours += report.correctedFrames == 0
+                    ? "None was corrected by the reader."
+                    : concat(counted(report.correctedFrames, "frame"), " corrected by the reader.");
+    if (report.carriedFrames > 0)
+        contours +=
+            concat(" ", counted(report.carriedFrames, "frame"), " carried from a neighbour.");
+    notes.push_back({"Contours", contours});
     return notes;
 }
 
@@ -115,25 +131,30 @@ std::vector<Note> cautionNotes(const Report& report) {
     notes.reserve(report.warnings.size());
     for (const std::string& warning : report.warnings)
         notes.push_back({"Warning", sentence(warning)});
-    std::map<int, std::map<std::string, std::vector<int>>> flags;
-    for (const analysis::Doubt& doubt : report.doubts) {
-        for (const std::string& reason : doubt.reasons) {
-            flags[doubt.frame.slice][reason].push_back(doubt.frame.phase);
-        }
+    // Each slice of a ventricle has one note, in the place of its most important flag.
+    std::vector<std::string> topics;
+    std::map<std::string, std::map<std::string, std::vector<int>>> flags;
+    for (const analysis::Flag& flag : report.review.flags) {
+        const std::string topic =
+            concat(infoOf(flag.structure).name, ", slice ", flag.frame.slice + 1);
+        if (!flags.contains(topic)) topics.push_back(topic);
+        auto& reasons = flags[topic];
+        for (const std::string& reason : flag.reasons) reasons[reason].push_back(flag.frame.phase);
     }
-    for (const auto& [slice, reasons] : flags) {
+    for (const std::string& topic : topics) {
         std::vector<std::string> sentences;
-        for (const auto& [reason, phases] : reasons) {
+        for (const auto& [reason, phases] : flags[topic]) {
             sentences.push_back(sentence(concat(reason, " (", phaseRanges(phases), ")")));
         }
-        notes.push_back({concat("Slice ", slice + 1), join(sentences, " ")});
+        notes.push_back({topic, join(sentences, " ")});
     }
     return notes;
 }
 
 std::string cautionSummary(const Report& report) {
     std::vector<std::string> parts;
-    if (!report.doubts.empty()) parts.push_back(counted(report.doubts.size(), "flagged frame"));
+    const std::size_t flags = report.review.flags.size();
+    if (flags > 0) parts.push_back(counted(flags, "flag"));
     if (!report.warnings.empty()) parts.push_back(counted(report.warnings.size(), "warning"));
     if (parts.empty()) return {};
     return concat("This study has ", join(parts, " and "),

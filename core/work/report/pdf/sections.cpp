@@ -1,5 +1,6 @@
 #include "core/base/masks.hpp"
 #include "core/base/text.hpp"
+#include "core/heart/measures/dynamics.hpp"
 #include "core/work/report/pdf/figures.hpp"
 #include "core/work/report/pdf/notes.hpp"
 
@@ -47,15 +48,34 @@ void addTitle(Pages& pages, const Report& report) {
     }
 }
 
+/// In place of every figure.
+void addUnusable(Pages& pages, const Report& report) {
+    constexpr TextStyle style{10, ink::caution};
+    const std::string cause =
+        concat("No figures are given, since they are ", unusableText(report), '.');
+    const double height = pages.heightOf(cause, Pages::width - 18, style);
+    const Box box = pages.take(height + 48);
+    pages.panel({box.x, box.y + 4, box.width, box.height - 4}, ink::cautionTint);
+    pages.label({box.x + 9, box.y + 21}, "Not usable", {18, ink::caution, true});
+    pages.text({box.x + 9, box.y + 37, box.width - 18, height}, cause, style);
+}
+
 void addHeadlines(Pages& pages, const Report& report) {
     const Measures& measures = report.measures;
     const auto with = [](std::optional<double> value, const char* unit) {
         return numberLabel(value) + (value ? unit : "");
     };
-    std::vector<Note> tiles{{"LV ejection fraction", with(measures.lv.efPercent, "%")},
+    const auto efTitle = [&](Structure structure) {
+        const auto& interval = report.review.efInterval(structure);
+        const char* name = infoOf(structure).name;
+        if (!interval) return concat(name, " ejection fraction");
+        return concat(name, " EF (90%: ", numberLabel(interval->low), " to ",
+                      numberLabel(interval->high), ")");
+    };
+    std::vector<Note> tiles{{efTitle(Structure::Lv), with(measures.lv.efPercent, "%")},
                             {"LV volume at ED", with(measures.lv.edvMl, " ml")},
-                            {"LV mass", with(measures.massG, " g")},
-                            {"RV ejection fraction", with(measures.rv.efPercent, "%")}};
+                            {"LV mass", with(study::ifLabelled(measures.massG), " g")},
+                            {efTitle(Structure::Rv), with(measures.rv.efPercent, "%")}};
     if (report.strain) {
         tiles.push_back({"Circumferential strain", with(report.strain->circumferential.peak, "%")});
     }
@@ -76,7 +96,8 @@ void addHeadlines(Pages& pages, const Report& report) {
     }
 }
 
-void drawMeasureTable(const Pages& pages, Box box, const Measures& measures) {
+void drawMeasureTable(const Pages& pages, Box box, const Report& report) {
+    const Measures& measures = report.measures;
     using Value = std::optional<double>;
     const auto cell = [&](int column, double y, const std::string& text, TextStyle style) {
         style.align = Align::Right;
@@ -87,8 +108,8 @@ void drawMeasureTable(const Pages& pages, Box box, const Measures& measures) {
     cell(2, y, "RV", {8, ink::rv, true});
     for (const int column : {1, 3}) cell(column, y, "per m²", {7, ink::muted});
     const auto row = [&](const char* name, Value lv, Value rv, int decimals, bool indexed = true) {
-        pages.line({box.x, y + 10}, {box.right(), y + 10});
-        y += 20;
+        pages.line({box.x, y + 8}, {box.right(), y + 8});
+        y += 16;
         pages.label({box.x, y}, name, {8});
         for (const int column : {0, 2}) {
             const Value value = column == 0 ? lv : rv;
@@ -98,15 +119,17 @@ void drawMeasureTable(const Pages& pages, Box box, const Measures& measures) {
                      {8.5, ink::muted});
         }
     };
-    const auto edv = [](const study::Ventricle& v) {
-        return v.edvMl > 0 ? Value(v.edvMl) : Value();
-    };
-    row("End-diastolic volume (ml)", edv(measures.lv), edv(measures.rv), 0);
+    row("End-diastolic volume (ml)", study::ifLabelled(measures.lv.edvMl),
+        study::ifLabelled(measures.rv.edvMl), 0);
     row("End-systolic volume (ml)", measures.lv.esvMl, measures.rv.esvMl, 0);
     row("Stroke volume (ml)", measures.lv.svMl, measures.rv.svMl, 0);
     row("Ejection fraction (%)", measures.lv.efPercent, measures.rv.efPercent, 0, false);
     row("Cardiac output (l/min)", measures.lv.outputLPerMin, measures.rv.outputLPerMin, 1);
-    row("Mass (g)", measures.massG, std::nullopt, 0);
+    row("Mass (g)", study::ifLabelled(measures.massG), std::nullopt, 0);
+    const study::PeakRates left = peakRates(*report.stack, measures, Structure::Lv);
+    const study::PeakRates right = peakRates(*report.stack, measures, Structure::Rv);
+    row("Peak ejection (ml/s)", left.ejection, right.ejection, 0);
+    row("Peak filling (ml/s)", left.filling, right.filling, 0);
 }
 
 PhaseChart chartOf(const Report& report, std::string title, std::vector<ChartSeries> series) {
@@ -122,7 +145,7 @@ void addVolumes(Pages& pages, const Report& report) {
     };
     addHeading(pages, "Volumes and function", height);
     const Box band = pages.take(height);
-    drawMeasureTable(pages, band.column(0, 2, 24), report.measures);
+    drawMeasureTable(pages, band.column(0, 2, 24), report);
     drawChart(pages, band.column(1, 2, 24),
               chartOf(report, "Volume (ml)",
                       {{"LV", labelled(report.measures.lv.volumeMl), ink::lv},
@@ -174,7 +197,8 @@ io::GreyRange heartRange(const Report& report, Region region) {
 /// From the base to the apex, with the slice beyond each, where a missed one would show.
 std::vector<int> slicesToShow(const Report& report) {
     const Measures& measures = report.measures;
-    const auto [low, high] = std::minmax(measures.baseSlice, measures.apexSlice);
+    const int rvBase = measures.rv.edvMl > 0 ? measures.rvBaseSlice : measures.baseSlice;
+    const auto [low, high] = std::minmax({measures.baseSlice, measures.apexSlice, rvBase});
     std::vector<int> slices;
     for (int slice = std::max(low - 1, 0); slice <= std::min(high + 1, report.labels.slices() - 1);
          ++slice) {
@@ -243,6 +267,7 @@ void addWall(Pages& pages, const Report& report) {
         {"Thickness at ED (mm)", measures.edThicknessMm, 0, 20, thicknessHue, 1}};
     if (measures.edPhase != measures.esPhase) {
         figures.push_back({"Thickness at ES (mm)", measures.esThicknessMm, 0, 20, thicknessHue, 1});
+        figures.push_back({"Thickening (%)", thickeningPercent(measures), 0, 100, thicknessHue});
     }
     const auto& strain = report.strain;
     if (strain) {
@@ -255,9 +280,16 @@ void addWall(Pages& pages, const Report& report) {
     }
     addHeading(pages, strain ? "Wall thickness and strain" : "Wall thickness", height,
                "Anterior at the top, septum on the left");
-    const Box band = pages.take(height);
-    for (int i = 0; i < std::ssize(figures); ++i)
-        drawBullseye(pages, band.column(i, 4, 10), figures[i]);
+    // Thickness has a row, and strain the next.
+    const int perRow = measures.edPhase == measures.esPhase ? 4 : 3;
+    Box band;
+    for (int i = 0; i < std::ssize(figures); ++i) {
+        if (i % perRow == 0) band = pages.take(height);
+        Box cell = band.column(i % perRow, perRow, 10);
+        const double width = band.column(0, 4, 10).width;
+        cell = {cell.x + (cell.width - width) / 2, cell.y, width, cell.height};
+        drawBullseye(pages, cell, figures[i]);
+    }
     if (!strain || strain->circumferential.percent.empty() || strain->radial.percent.empty())
         return;
 
@@ -292,10 +324,22 @@ std::string encodePdf(const Report& report) {
     Pages pages("Cardiac MR function report",
                 concat(researchNotice, id.empty() ? "" : "  ·  ID ", id));
     addTitle(pages, report);
-    addHeadlines(pages, report);
-    addVolumes(pages, report);
-    addFrames(pages, report, "Key images", keySlices(report), 3);
-    addWall(pages, report);
+    if (report.unusable.empty()) {
+        addHeadlines(pages, report);
+        addVolumes(pages, report);
+        addFrames(pages, report, "Key images", keySlices(report), 3);
+        addWall(pages, report);
+    } else {
+        addUnusable(pages, report);
+    }
+    if (!report.reader.empty() || !report.comments.empty()) {
+        std::vector<Note> notes;
+        for (const std::string& line : split(report.comments, '\n')) {
+            if (!line.empty()) notes.push_back({notes.empty() ? "Comments" : "", line});
+        }
+        if (!report.reader.empty()) notes.push_back({"Read by", report.reader});
+        addNotes(pages, "The reader", notes, ink::muted);
+    }
     std::vector<Note> cautions = cautionNotes(report);
     if (cautions.empty())
         cautions.push_back({"None", "No frame is flagged. Look over the contours all the same."});
