@@ -197,12 +197,14 @@ private Q_SLOTS:
         refuses("rebuild ed.nii ed.nii -o out/f.nii", 1, "not a lattice");
     }
 
-    void trackNamesFilesOfAnEarlierRun() {
+    void trackRemovesFilesOfAnEarlierRun() {
         const QString track = "track cine.nii -o again/ --levels 1 --iterations 1";
         const test::CliRun first = run(track + " --labels ed_labels.nii");
         QVERIFY(first.status == 0 && !first.err.contains("earlier run"));
-        QVERIFY(run(track + " --lattice-only")
-                    .err.contains("earlier run: field_00.nii.gz onwards, strain.json"));
+        io::writeFile(path("again/strain.csv"), "with notes");
+        QVERIFY(run(track + " --lattice-only").err.contains("earlier run: strain.csv\n"));
+        QCOMPARE(QDir(folder_.filePath("again")).entryList(QDir::Files),
+                 QStringList({"fields.lattice", "strain.csv"}));
     }
 };
 

@@ -3,6 +3,7 @@
 #include "app/cli/field_outputs.hpp"
 #include "app/cli/input.hpp"
 #include "core/compute/parallel.hpp"
+#include "core/formats/files/guard.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/heart/strain/strain.hpp"
@@ -15,21 +16,24 @@ std::string fieldFileName(int phase) {
     return concat("field_", phase < 10 ? "0" : "", phase, ".nii.gz");
 }
 
-/// Files that this run did not replace could pass for its results.
-void warnOfEarlierFiles(const std::string& folder, int fieldFiles, bool withStrain,
-                        std::vector<std::string>& warnings) {
-    std::vector<std::string> earlier;
-    const auto holds = [&](const std::string& name) {
-        std::error_code ignored;
-        return std::filesystem::exists(std::filesystem::path(folder) / name, ignored);
+/// Files that this run does not replace could pass for its results, so they go. Those that may be
+/// a person's stay, with a warning.
+void retireEarlierFiles(const std::string& folder, int fieldFiles, bool withStrain,
+                        io::OutputSet& outputs, std::vector<std::string>& warnings) {
+    std::vector<std::string> staying;
+    const auto retire = [&](const std::string& name) {
+        const std::string path = concat(folder, '/', name);
+        if (std::error_code absent; !std::filesystem::exists(path, absent)) return false;
+        io::programGuard()->isOwnOutput(path) ? outputs.remove(path) : staying.push_back(name);
+        return true;
     };
-    if (holds(fieldFileName(fieldFiles))) earlier.push_back(fieldFileName(fieldFiles) + " onwards");
+    while (retire(fieldFileName(fieldFiles))) ++fieldFiles;
     for (const char* name : {"strain.json", "strain.csv", "tracked_labels.nii.gz"}) {
-        if (!withStrain && holds(name)) earlier.emplace_back(name);
+        if (!withStrain) retire(name);
     }
-    if (earlier.empty()) return;
+    if (staying.empty()) return;
     warnings.push_back(
-        concat(folder, " still holds files of an earlier run: ", join(earlier, ", ")));
+        concat(folder, " still holds files of an earlier run: ", join(staying, ", ")));
 }
 
 /// Compressing takes longer than tracking, so each thread takes a phase.
@@ -113,9 +117,9 @@ Reply runTrack(const Arguments& arguments) {
                                 measured.warnings.end());
         text += peaksText(measured);
     }
+    retireEarlierFiles(folder, arguments.has("lattice-only") ? 0 : stack->pixels.phases(),
+                       !labels.empty(), outputs, summary.warnings);
     outputs.commit();
-    warnOfEarlierFiles(folder, arguments.has("lattice-only") ? 0 : stack->pixels.phases(),
-                       !labels.empty(), summary.warnings);
 
     Json fields = summary.toJson();
     fields["parameters"] = parameters.toJson();

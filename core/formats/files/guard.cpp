@@ -138,6 +138,12 @@ OutputGuard::Verdict OutputGuard::judge(const std::string& path) {
          ": move it away, or choose another folder");
 }
 
+bool OutputGuard::isOwnOutput(const std::string& path) const {
+    const OutputMark mark = markOf(path);
+    return mark.writer == rules_.writer && mark.checksum == fileChecksum(path) &&
+           !isAmong(path, rules_.inputs);
+}
+
 void OutputGuard::mark(const std::string& path) const {
     const std::string value = concat(fileChecksum(path), ' ', rules_.writer);
     ::setxattr(path.c_str(), markAttribute, value.data(), value.size(), 0);

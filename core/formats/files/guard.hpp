@@ -48,6 +48,8 @@ public:
 
     /// What is to become of the file at `path`. Throws if it has to stay.
     Verdict judge(const std::string& path);
+    /// Whether this writer wrote it, nobody has changed it, and it is no input now.
+    bool isOwnOutput(const std::string& path) const;
     /// Marks a new output. A file system that has no extended attributes leaves it unmarked.
     void mark(const std::string& path) const;
     static bool isMarked(const std::string& path);

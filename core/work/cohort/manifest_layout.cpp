@@ -160,7 +160,8 @@ ManifestLayout layOutManifest(const std::string& text,
     for (std::size_t i = split.header + 1; i < rows.size(); ++i) {
         io::CsvRow& row = rows[i];
         if (row.cells == layout.headings) continue;  // where two manifests were joined
-        const bool remark = row.cells.size() == 1 && row.cells[0].starts_with("# ");
+        const bool remark =
+            row.cells.size() == 1 && (row.cells[0].starts_with("# ") || row.cells[0] == "```");
         if (remark) continue;
         if (row.cells.size() > width) {
             fail("line ", row.line, ": '", row.cells.back(), "' lies beyond the last heading: ",
