@@ -16,6 +16,7 @@
 #include "core/formats/nifti/nifti.hpp"
 #include "core/formats/pictures/picture.hpp"
 #include "core/heart/phantom/phantom.hpp"
+#include "core/work/edits.hpp"
 #include "core/work/project/project.hpp"
 #include "tests/support/test_support.hpp"
 
@@ -64,6 +65,18 @@ class BatchTest : public QObject {
         while (file.hasNext()) names << file.next().mid(at(output).size() + 1);
         names.sort();
         return names;
+    }
+    CliRun listed(const QString& output, const std::string& manifest) const {
+        io::writeFile(path(output + ".csv"), manifest);
+        return batch(output, {"--no-strain", "--keep"}, output + ".csv");
+    }
+    /// As the window would open, change and save it.
+    void review(const QString& project, const std::function<void(work::Work&)>& change) const {
+        work::Exam exam = project::openProject(path(project));
+        work::Work& work = chosenStack(exam);
+        change(work);
+        work.savedByPerson = true;
+        project::writeProject(path(project), exam);
     }
     static Stack heart(double ef) {
         return *study::makePhantom({.size = 64, .slices = 5, .phases = 2, .efPercent = ef}, 1)
@@ -179,6 +192,77 @@ private Q_SLOTS:
         QCOMPARE(batch("old/results", {"--no-strain"}, "old/cohort").json()["resumed"].toInt(), 2);
     }
 
+    void aPersonsWorkIsMeasuredAsSaved() {
+        const std::string header = "id,path,height,weight,ed\n";
+        QCOMPARE(listed("read", header + "s,cohort/p1.nii.gz,170,70,0").status, 0);
+        QCOMPARE(cell("read", 0, "reviewed"), "false");
+        double massG = 0;
+        review("read/analyses/s/study.myofield", [&](work::Work& work) {
+            remove(work, {Structure::Lv, {1, 0}});
+            for (const auto& flag : measure(work).review.flags) {
+                accept(work, {flag.structure, flag.frame});
+            }
+            work.settings.weightKg = 80;
+            massG = measure(work).measures.massG;
+        });
+        QVERIFY(massG < 0.9 * cell("read", 0, "lv_mass_g").toDouble());
+
+        QCOMPARE(listed("read", header + "s,cohort/p1.nii.gz,,70,0").status, 0);
+        VERIFY_NEAR(cell("read", 0, "lv_mass_g").toDouble(), massG, 0.006);
+        QCOMPARE(cell("read", 0, "flagged_frames"), "0");
+        QCOMPARE(cell("read", 0, "reviewed"), "true");
+        QCOMPARE(cell("read", 0, "height_cm"), "");
+        QCOMPARE(cell("read", 0, "weight_kg"), "80.0");
+        QCOMPARE(listed("read", header + "s,cohort/p1.nii.gz,,75,0").status, 0);
+        QCOMPARE(cell("read", 0, "weight_kg"), "75.0");
+
+        const std::string saved = io::readFile(path("read/analyses/s/study.myofield"));
+        listed("read", header + "s,cohort/p2.nii.gz,,75,0");
+        QVERIFY(cell("read", 0, "reason").contains("work on other images"));
+        QCOMPARE(filesIn("read").filter("analyses/"), QStringList{"analyses/s/study.myofield"});
+        QVERIFY(io::readFile(path("read/analyses/s/study.myofield")) == saved);
+        QVERIFY(listed("read", header + "t,cohort/p2.nii.gz").err.contains("no row has that id"));
+    }
+
+    void aManifestsLabelsAreMeasuredWhileItNamesThem() {
+        for (const double ef : {40, 60}) {
+            const study::Phantom truth =
+                study::makePhantom({.size = 64, .slices = 5, .phases = 2, .efPercent = ef}, 1);
+            io::writeNifti(path("Zebedee.nii"), truth.labels, truth.stack->geometry);
+            QCOMPARE(listed("given", "path,labels\ncohort/p1.nii.gz,Zebedee.nii").status, 0);
+            VERIFY_NEAR(cell("given", 0, "lv_esv_ml").toDouble(),
+                        study::measure(*truth.stack, truth.labels).lv.esvMl.value_or(0), 0.006);
+            QCOMPARE(cell("given", 0, "model"), "imported");
+        }
+        QCOMPARE(listed("given", "path,labels\ncohort/p1.nii.gz,").status, 0);
+        QCOMPARE(cell("given", 0, "lv_esv_ml"), cell("cohort/results", 0, "lv_esv_ml"));
+        listed("given", "path,labels\ncohort/p1.nii.gz,Zebedee.nii.gz");
+        QVERIFY(cell("given", 0, "reason").startsWith("cannot read its label file: "));
+    }
+
+    void eachVisitGetsARow() {
+        const auto addVisit = [&](const std::string& date, double ef) {
+            Stack stack = heart(ef);
+            stack.subject = {.patientId = "QX", .studyUid = "2.25." + date, .studyDate = date};
+            std::filesystem::create_directories(path("visits/") + date);
+            dicom::writeCine(stack, path("visits/") + date);
+        };
+        addVisit("20240301", 40);
+        QCOMPARE(listed("twice", "id,path\ns,visits").status, 0);
+        const QString later = cell("twice", 0, "lv_ef_percent");
+        review("twice/analyses/s/study.myofield", [](auto& work) { work.settings.heightCm = 181; });
+
+        addVisit("20230301", 65);
+        QCOMPARE(listed("twice", "id,path\ns,visits").json()["analysed"].toInt(), 2);
+        QCOMPARE(cell("twice", 0, "id"), "s visit 1");
+        QVERIFY(cell("twice", 0, "lv_ef_percent").toDouble() > later.toDouble() + 10);
+        QCOMPARE(cell("twice", 1, "lv_ef_percent"), later);
+        QCOMPARE(cell("twice", 1, "height_cm"), "181.0");
+        QCOMPARE(listed("twice", "id,path\ns,visits").json()["resumed"].toInt(), 2);
+        listed("twice", "id,path,ed\ns,visits,1");
+        QVERIFY(cell("twice", 0, "reason").contains("it holds 2 exams"));
+    }
+
     void keptFilesNameNoPatientAndTakeCorrections() {
         Stack stack = heart(55);
         stack.subject = {.patientName = "Zebedee^Quill", .patientId = "QX-4471"};
@@ -195,7 +279,7 @@ private Q_SLOTS:
         QCOMPARE(cell("kept", 0, "manifest_status"), "'@ill");
         QCOMPARE(cell("kept", 0, "weight_kg"), "70.5");
         QVERIFY(cell("kept", 0, "gcs_percent").toDouble() < -5);
-        QVERIFY(cell("kept", 0, "warnings").contains("Skipped a damaged file"));
+        QVERIFY(cell("kept", 0, "warnings").contains("damaged file"));
         QCOMPARE(filesIn("kept").filter("analyses/").size(), 4);
         for (const QString& name : filesIn("kept")) {
             QString text = name + QString::fromStdString(io::readFile(path("kept/" + name)));

@@ -115,6 +115,24 @@ private Q_SLOTS:
         QCOMPARE(user.session().suggestedName(), "study");
     }
 
+    void noExportReplacesTheImagesOrAProject() {
+        WindowDriver user;
+        const QString images = user.scratchPath("cine.nii");
+        io::writeNifti(images.toStdString(), phantom.stack->pixels, phantom.stack->geometry);
+        user.open(images);
+        user.answers << user.scratchPath("work.myofield");
+        ui::saveProject(user.session());
+        user.waitForJobs();
+        for (const auto& [name, cause] :
+             {std::pair("cine.nii", "it is the input"), {"work.myofield", "it is a project"}}) {
+            const std::string path = user.scratchPath(name).toStdString();
+            const std::string before = io::readFile(path);
+            user.exportAs("Screenshot (PNG)", name);
+            QVERIFY(user.failures.join("").contains(cause));
+            QVERIFY(io::readFile(path) == before);
+        }
+    }
+
     void aFullDiskKeepsTheProjectAndTheAutosave() {
         const QTemporaryDir state;
         WindowDriver user(state.path());

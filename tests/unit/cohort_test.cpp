@@ -332,7 +332,9 @@ private Q_SLOTS:
         QCOMPARE(runBatch(cohort, batch, at("out")).resumed, 2);
         QVERIFY(has("out/table.csv") && !has("out/table.partial.csv"));
 
-        batch.options.withStrain = false;
+        batch.options.modelDigest = "0badf00d";
+        VERIFY_ERROR(runBatch(cohort, batch, at("out")), "with model none, not model 0badf00d");
+        batch.options = {.withStrain = false};
         VERIFY_ERROR(runBatch(cohort, batch, at("out")), "analysed with strain on, not strain off");
         QVERIFY(has("out/table.csv"));
         batch.replace = true;
@@ -426,12 +428,13 @@ private Q_SLOTS:
         const auto row = [&] {
             return concat(cells["usable"], '|', cells["model"], '|', cells["ed_phase"], '|',
                           cells["lv_ef_percent"], '|', cells["lv_ef_high_percent"], '|',
-                          cells["aha2_ed_thickness_mm"], '|', cells["aha3_radial_percent"]);
+                          cells["aha2_ed_thickness_mm"], '|', cells["aha3_radial_percent"], '|',
+                          cells["doubt"]);
         };
-        QCOMPARE(row(), "true|m|2|50.00|56.00|8.00|40.00");
+        QCOMPARE(row(), "true|m|2|50.00|56.00|8.00|40.00|11.00");
         report["usable"] = false;
         cells = reportCells(report);
-        QCOMPARE(row(), "false|m|2||||");
+        QCOMPARE(row(), "false|m|2|||||100.00");
     }
 
     void onlyShardsOfOneCountShareAFolder() {

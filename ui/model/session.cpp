@@ -3,6 +3,7 @@
 #include <QFileInfo>
 
 #include "core/base/error.hpp"
+#include "core/formats/files/guard.hpp"
 #include "ui/model/wording.hpp"
 #include "ui/model/workspace.hpp"
 
@@ -45,12 +46,19 @@ QString Session::suggestedName() const {
                                           : QFileInfo(document.projectPath).completeBaseName();
 }
 
+QString Session::exportPath(const QString& title, const QString& suggested, const QString& suffix) {
+    const QString path = prompts.savePath(title, suggested, suffix);
+    const std::string file = path.toStdString();
+    io::OutputGuard guard({.writer = "window", .inputs = {document.exam().input}, .named = {file}});
+    return attempt([&] { guard.judge(file); }) ? path : QString();
+}
+
 void Session::save(const Export& what) {
     attempt([&] {
         Export::Writer write = what.prepare();
         const QString kind = what.title.section(" (", 0, 0).toLower().replace(' ', '-');
         const QString path =
-            prompts.savePath(what.title, suggestedName() + '-' + kind + what.suffix, what.suffix);
+            exportPath(what.title, suggestedName() + '-' + kind + what.suffix, what.suffix);
         if (path.isEmpty()) return;
         files.enqueue({"Writing", [this, write = std::move(write), path](const JobContext&) {
                            QStringList lines{"Wrote " + path};

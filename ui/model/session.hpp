@@ -48,6 +48,9 @@ public:
     void sayWarnings(const Summary& summary);
     /// Shows what `work` throws, and returns whether it threw nothing.
     bool attempt(const std::function<void()>& work);
+    /// Asks where to write anything but a project. The dialog has the user's word for replacing a
+    /// file, but the open images and any project are refused. Empty if nothing is to be written.
+    QString exportPath(const QString& title, const QString& suggested, const QString& suffix);
     /// Asks where, then writes in the background.
     void save(const Export& what);
     /// A stem for the names of files, from the project's.

@@ -7,6 +7,7 @@
 #include "core/base/printable.hpp"
 #include "core/compute/installation.hpp"
 #include "core/formats/files/output.hpp"
+#include "core/methods/network/model.hpp"
 #include "core/work/cohort/slurm_script.hpp"
 #include "core/work/cohort/table_files.hpp"
 
@@ -56,6 +57,9 @@ cohort::Batch batchFrom(const Arguments& arguments) {
         .shard = cohort::parseShard(arguments.text("shard").value_or("1/1")),
         .replace = arguments.has("replace"),
         .say = [](const std::string& line) { tell(printable(line)); }};
+    if (const auto model = network::chooseModel(batch.options.model)) {
+        batch.options.modelDigest = model->digest();
+    }
     batch.hire = [&arguments, options = batch.options](const cohort::ResultsFolder& folder) {
         return cohort::makeAnalyst(options, folder, arguments.backend());
     };

@@ -1,5 +1,3 @@
-#include <filesystem>
-
 #include "app/cli/input.hpp"
 #include "app/cli/label_names.hpp"
 #include "app/cli/report_flags.hpp"
@@ -40,16 +38,6 @@ exports::ImportOptions importOptions(const Arguments& arguments) {
     return options;
 }
 
-void refuseReplacingOperands(const Arguments& arguments, const std::string& folder) {
-    for (const char* name : pipeline::resultFiles) {
-        for (const std::string& input : arguments.operands()) {
-            std::error_code ignored;
-            if (!std::filesystem::equivalent(folder + name, input, ignored)) continue;
-            fail("cannot write ", folder, name, ": it is an input, which is never changed");
-        }
-    }
-}
-
 /// There is no undo here, as there is in the window.
 void refuseReplacingCorrections(const work::Work& work, const std::vector<int>& phases) {
     for (const work::StructureFrame at : requestOf(work, false).corrected) {
@@ -66,7 +54,6 @@ Reply runImport(const Arguments& arguments) {
     applySettingFlags(arguments, trial);  // refused, if at all, before anything is read
     io::checkFolderWritable(folder, pipeline::resultFiles);
     if (!folder.ends_with('/')) folder += '/';
-    refuseReplacingOperands(arguments, folder);
 
     const std::string& source = arguments.operands().at(1);
     const ForeignLabels file = exports::readForeignLabels(source);

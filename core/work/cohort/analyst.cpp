@@ -1,11 +1,14 @@
 #include "core/work/cohort/analyst.hpp"
 
-#include <unistd.h>
+#include <algorithm>
+#include <filesystem>
 
 #include "core/base/error.hpp"
 #include "core/base/printable.hpp"
+#include "core/formats/files/guard.hpp"
 #include "core/formats/load.hpp"
-#include "core/work/cohort/names.hpp"
+#include "core/work/cohort/choices.hpp"
+#include "core/work/cohort/exams.hpp"
 #include "core/work/cohort/sheet.hpp"
 #include "core/work/cohort/table.hpp"
 #include "core/work/project/project.hpp"
@@ -13,56 +16,66 @@
 namespace myofield::cohort {
 namespace {
 
-/// A reader's choices in the project stand, unless the manifest or a flag makes its own.
-void applyChoices(const Entry& entry, const Options& options, work::Work& work) {
-    const auto take = [](auto& stored, const auto& given) {
-        if (given) stored = given;
-    };
-    take(work.lv, entry.lv);
-    take(work.rv, entry.rv);
-    study::Settings& settings = work.settings;
-    take(settings.edPhase, entry.settings.edPhase);
-    take(settings.esPhase, entry.settings.esPhase);
-    take(settings.baseSlice, entry.settings.baseSlice);
-    take(settings.apexSlice, entry.settings.apexSlice);
-    take(settings.heightCm, entry.settings.heightCm);
-    take(settings.weightKg, entry.settings.weightKg);
-    take(settings.heartRateBpm, entry.settings.heartRateBpm);
-    if (options.papillary != study::Papillary::Cavity) settings.papillary = options.papillary;
-    if (!work.madeBy.empty()) return;  // it is measured as it was saved
-    work.parameters["analysis"] = options.analysis.toJson();
-    work.model = options.model;
-}
-
 /// A copy that goes by the study's id.
 std::shared_ptr<const Stack> pseudonymous(const Stack& original, const Entry& entry) {
     auto stack = std::make_shared<Stack>(original);
     stack->subject = {.patientId = entry.id,
                       .heightCm = original.subject.heightCm,
-                      .weightKg = original.subject.weightKg};
-    stack->description.clear();  // free text
+                      .weightKg = original.subject.weightKg,
+                      .sex = original.subject.sex};  // it chooses the reference ranges
+    stack->description.clear();                      // free text
+    stack->date.clear();
     return stack;
+}
+
+work::Exam startingWork(const Entry& entry, const ResultsFolder& folder, const Study& study,
+                        const std::string& input) {
+    if (holdsPersonsWork(folder.pathOf(ResultsFolder::projectName(entry)))) {
+        return pipeline::startingExam(folder.keptFolder(entry), study, input);
+    }
+    work::Exam exam;
+    attachImages(exam, study, input);
+    return exam;
+}
+
+/// The manifest's stack, or else the default one, unless a person has labelled another in its
+/// place.
+int stackToMeasure(const Entry& entry, const work::Exam& exam) {
+    if (entry.stack) return *entry.stack;
+    const auto labelled = std::ranges::find_if(exam.stacks, [](const work::Work& work) {
+        return work.stack && work.stack->view != CardiacView::LongAxis && !work.labels.empty();
+    });
+    return labelled == exam.stacks.end() ? 0 : static_cast<int>(labelled - exam.stacks.begin());
+}
+
+std::map<std::string, std::string> cellsOf(const report::Report& report, const Backend& backend) {
+    std::map<std::string, std::string> cells = reportCells(toJson(report));
+    cells.insert({{"status", "ok"},
+                  {"reason", join(report.unusable, " | ")},
+                  {"backend", backend.name()},
+                  {"slices", concat(report.labels.slices())},
+                  {"phases", concat(report.labels.phases())}});
+    return cells;
 }
 
 StudyResult resultOf(const Entry& entry, const Options& options, const ResultsFolder& folder,
                      work::Exam& exam, const Backend& backend) {
-    work::Work& work = chosenStack(exam, entry.stack.value_or(0));
-    pipeline::label(work, false, backend);
-    report::Report report = report::compile(work, options.withStrain, backend);
-    if (work.settings.papillary != options.papillary) {
-        report.warnings.emplace_back(
-            "its reader counts the papillary muscles as myocardium, unlike the other studies");
+    work::Work& work = chosenStack(exam, stackToMeasure(entry, exam));
+    work.stack = pseudonymous(*work.stack, entry);
+    importLabels(entry, work, backend.threads());
+    const AppliedChoices applied = applyChoices(entry, options, work);
+    if (entry.labels.empty()) pipeline::label(work, applied.clicksChanged, backend);
+    if (options.model != "auto" && options.model != "none" &&
+        io::fileChecksum(options.model) != options.modelDigest) {
+        fail("the model's file changed during the run");
     }
-    StudyResult result{{.cells = reportCells(toJson(report))}};
-    result.record.cells.insert({{"status", "ok"},
-                                {"backend", backend.name()},
-                                {"reviewed", report.reviewed ? "true" : "false"},
-                                {"slices", concat(report.labels.slices())},
-                                {"phases", concat(report.labels.phases())}});
+    report::Report report = report::compile(work, options.withStrain, backend);
+    std::ranges::copy(applied.warnings, std::back_inserter(report.warnings));
+    StudyResult result{{.cells = cellsOf(report, backend)}};
 
     // Files that an earlier run kept must not fall behind the table.
     const std::string kept = folder.keptFolder(entry);
-    if (options.keep || ::access(kept.c_str(), F_OK) == 0) {
+    if (std::error_code absent; options.keep || std::filesystem::exists(kept, absent)) {
         result.files = pipeline::encodeResults(kept, report, exam, backend.threads());
     }
     const std::string name = ResultsFolder::sheetName(entry);
@@ -77,14 +90,14 @@ StudyResult resultOf(const Entry& entry, const Options& options, const ResultsFo
 
 Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& backend) {
     const auto load = [options, &folder, backend](const Entry& entry) -> Analyst::Solve {
-        const Study study = load::loadStudy(entry.input, {}, backend.threads());
-        const std::shared_ptr<const Stack> stack =
-            load::pickStack(study, entry.stack.value_or(0), entry.input);
-        const auto exam = std::make_shared<work::Exam>(
-            pipeline::startingExam(folder.keptFolder(entry), study, entry.input));
-        work::Work& work = chosenStack(*exam, entry.stack.value_or(0));
-        work.stack = pseudonymous(*stack, entry);
-        applyChoices(entry, options, work);
+        const std::string input = std::filesystem::absolute(entry.input);
+        const Study study = load::loadStudy(input, {}, backend.threads());
+        const std::vector<Exam> exams =
+            examsToSplit(entry, study, folder.pathOf(ResultsFolder::projectName(entry)));
+        if (!exams.empty()) {
+            return [exams] { return StudyResult{{.cells = {{"status", "ok"}}, .exams = exams}}; };
+        }
+        const auto exam = std::make_shared<work::Exam>(startingWork(entry, folder, study, input));
         return [=, &entry, &folder] { return resultOf(entry, options, folder, *exam, backend); };
     };
     return {load, backend.name(), backend.fallbackReason()};
@@ -92,24 +105,32 @@ Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const B
 
 bool holdsPersonsWork(const std::string& project) {
     try {
-        return project::holdsReadersWork(project);
+        return project::holdsReadersWork(project) &&
+               holdsMoreThanManifest(project::readProject(project));
     } catch (const Error&) {
         return true;  // a damaged or newer one may
     }
 }
 
-std::string withoutInputPaths(std::string message, const Entry& entry) {
-    const std::string path = printable(entry.input) + ": ";
-    if (const std::size_t at = message.find(path); at != std::string::npos) {
-        message.replace(at, path.size(), at == 0 ? "" : "the study: ");
+std::string withoutInputPaths(std::string message, const Entry& entry,
+                              const ResultsFolder& folder) {
+    std::vector<std::pair<std::string, std::string>> paths{
+        {std::filesystem::absolute(entry.input), "the study"}};
+    if (!entry.labels.empty()) {
+        paths.emplace_back(std::filesystem::absolute(entry.labels), "its label file");
     }
-    // How the DICOM reader brings in a file's name.
-    constexpr std::string_view lead = "could be read (";
-    const std::size_t start = message.find(lead);
-    if (const std::size_t end = message.find(": ", start); end != std::string::npos) {
-        message.replace(start + lead.size(), end - start - lead.size(), "a file");
+    // The results may lie beside the studies, and one path may begin with another.
+    paths.emplace_back(folder.pathOf("analyses/"), "analyses/");
+    std::ranges::sort(paths, std::greater(), [](const auto& path) { return path.first.size(); });
+    for (const auto& [path, words] : paths) {
+        const std::string shown = printable(path);
+        for (std::size_t at = 0; (at = message.find(shown, at)) != std::string::npos;) {
+            message.replace(at, shown.size(), words);
+            at += words.size();
+        }
     }
-    return message;
+    constexpr std::string_view needless = "the study: ";
+    return message.starts_with(needless) ? message.substr(needless.size()) : message;
 }
 
 }  // namespace myofield::cohort

@@ -21,10 +21,10 @@ struct Analyst {
 /// Its results name no patient. `folder` has to outlive it.
 Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& backend);
 
-/// Whether a project lies there that is more than an analysis.
+/// Whether a project lies there that a batch could not make again.
 bool holdsPersonsWork(const std::string& project);
 
-/// Without the names of the study's files and folders, which are often the patient's.
-std::string withoutInputPaths(std::string message, const Entry& entry);
+/// A failure's message without the study's paths, which often name the patient.
+std::string withoutInputPaths(std::string message, const Entry& entry, const ResultsFolder& folder);
 
 }  // namespace myofield::cohort

@@ -102,7 +102,7 @@ struct BatchRun {
         record.choices = choicesText(row.entry);
         record.stamp = row.stamp;
         if (record.failed()) {
-            record.cells["reason"] = withoutInputPaths(record.cell("reason"), row.entry);
+            record.cells["reason"] = withoutInputPaths(record.cell("reason"), row.entry, folder);
             failedNow.insert(row.entry.name);
         }
         try {

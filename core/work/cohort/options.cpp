@@ -1,8 +1,6 @@
 #include "core/work/cohort/options.hpp"
 
 #include "core/base/text.hpp"
-#include "core/formats/files/guard.hpp"
-#include "core/formats/files/input.hpp"
 
 namespace myofield::cohort {
 
@@ -13,12 +11,7 @@ std::string optionsText(const Options& options) {
     for (const Parameter& parameter : options.analysis.all()) {
         text += concat(", ", parameter.name, ' ', parameter.valueText(parameter.value));
     }
-    if (options.model != "auto") {
-        text +=
-            ", model " + (options.model == "none" ? options.model
-                                                  : io::checksumText(io::readFile(options.model)));
-    }
-    return text;
+    return concat(text, ", model ", options.modelDigest);
 }
 
 std::string differingOptions(const std::string& text, const std::string& other) {

@@ -13,7 +13,8 @@ struct Options {
     study::Papillary papillary = study::Papillary::Cavity;
     std::string model = "auto";  ///< or "none", or a file's path
     bool withStrain = true;
-    bool keep = false;  ///< each study's labels, report and project
+    bool keep = false;                 ///< each study's labels, report and project
+    std::string modelDigest = "none";  ///< of the file that `model` stands for
 };
 
 /// All that a table's numbers depend on, as "version 1.0, strain on, ...".

@@ -132,6 +132,7 @@ std::map<std::string, std::string> reportCells(const Json& report) {
     const bool usable = report.value("usable", true);
     std::map<std::string, std::string> cells{
         {"usable", usable ? "true" : "false"},
+        {"reviewed", report.value("reviewed", false) ? "true" : "false"},
         {"model", report.value("model", "")},
         {"warnings", join(report.at("warnings").get<std::vector<std::string>>(), " | ")}};
     addFlagCells(report.at("flags"), cells);
@@ -144,6 +145,11 @@ std::map<std::string, std::string> reportCells(const Json& report) {
         }
     }
     if (usable) addSegmentStrains(report, cells);
+    // Nothing is known of an unusable study's EF, so its interval is the whole scale.
+    const Json::json_pointer interval("/lv/ef_interval");
+    const std::optional<double> low = usable ? numberAt(report, interval / 0) : 0;
+    const std::optional<double> high = usable ? numberAt(report, interval / 1) : 100;
+    if (low && high) cells["doubt"] = fixed(*high - *low, 2);
     return cells;
 }
 

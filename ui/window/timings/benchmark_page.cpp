@@ -157,7 +157,7 @@ private:
     }
 
     void saveCsv() {
-        const QString path = session_.prompts.savePath("Timings (CSV)", "timings.csv", ".csv");
+        const QString path = session_.exportPath("Timings (CSV)", "timings.csv", ".csv");
         if (path.isEmpty()) return;
         session_.files.enqueue(
             {"Writing", [&session = session_, path, results = results_](const JobContext&) {
