@@ -127,7 +127,7 @@ private Q_SLOTS:
              {std::pair("cine.nii", "it is the input"), {"work.myofield", "it is a project"}}) {
             const std::string path = user.scratchPath(name).toStdString();
             const std::string before = io::readFile(path);
-            user.exportAs("Screenshot (PNG)", name);
+            user.exportAs("View (PNG)", name);
             QVERIFY(user.failures.join("").contains(cause));
             QVERIFY(io::readFile(path) == before);
         }
