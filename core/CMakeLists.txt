@@ -11,13 +11,13 @@ target_link_libraries(myofield_base PRIVATE utf8cpp)
 myofield_library(compute FOLDER compute LINK myofield_base myofield_build_id ${CMAKE_DL_LIBS})
 
 # Without fused multiply-adds, every processor and the GPU find the same borders to the last bit.
-myofield_library(wall FOLDER methods/wall LINK myofield_compute)
+myofield_library(methods_wall FOLDER methods/wall LINK myofield_compute)
 add_library(myofield_unfused INTERFACE)
 target_compile_options(myofield_unfused INTERFACE -ffp-contract=off)
-target_link_libraries(myofield_wall PRIVATE myofield_unfused)
+target_link_libraries(myofield_methods_wall PRIVATE myofield_unfused)
 
 myofield_library(methods FOLDER methods EXCLUDE /methods/wall/
-  LINK myofield_wall PkgConfig::FFTW ZLIB::ZLIB ${DNNL_LIBRARY})
+  LINK myofield_methods_wall PkgConfig::FFTW ZLIB::ZLIB ${DNNL_LIBRARY})
 set_source_files_properties(methods/network/model_choice.cpp
   PROPERTIES COMPILE_DEFINITIONS MYOFIELD_WITH_MODEL=${MYOFIELD_WITH_MODEL})
 myofield_library(formats FOLDER formats
