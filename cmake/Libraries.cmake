@@ -17,6 +17,9 @@ pkg_check_modules(LIBSSL REQUIRED IMPORTED_TARGET openssl>=3)
 find_library(CSV_LIBRARY csv REQUIRED)
 # oneDNN's own CMake package insists on OpenCL's headers, which we do not use.
 find_library(DNNL_LIBRARY dnnl REQUIRED)
+# Debian's CMake package for nifti_clib names files that it does not ship.
+find_library(NIFTI_LIBRARY nifti2 REQUIRED)
+find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 
 # DCMTK's own CMake package insists on all of its command-line programs being installed.
 foreach(name dcmtls dcmnet dcmjpls dcmjpeg dcmimage dcmimgle dcmdata oflog ofstd)

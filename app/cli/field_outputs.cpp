@@ -25,7 +25,7 @@ int phaseFlag(const Arguments& arguments, const std::string& flag, const Stack& 
 }
 
 LabelVolume readLabelsOfPhase(const std::string& path, const Stack& stack, int phase) {
-    LabelVolume labels = io::readNiftiLabels(path);
+    LabelVolume labels = io::readNiftiLabels(path, stack.geometry.sliceAxis());
     const Extent& extent = stack.pixels.extent();
     if (labels.extent() == extent.onePhase()) return labels;
     if (labels.extent() != extent) {

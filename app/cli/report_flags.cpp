@@ -94,6 +94,7 @@ work::Exam loadExam(const Arguments& arguments, const std::string& folder) {
     const int index = stackIndex(arguments);
     const std::string& input = arguments.operands().at(0);
     const Study study = load::loadStudy(input, {}, arguments.threads());
+    if (!arguments.has("stack")) load::requireOneExam(study, input);
     load::pickStack(study, index, input);
     return pipeline::startingExam(folder, study, input);
 }

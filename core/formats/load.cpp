@@ -3,11 +3,13 @@
 #include <sys/stat.h>
 
 #include "core/base/error.hpp"
+#include "core/base/printable.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/formats/dicom/reader.hpp"
 #include "core/formats/files/input.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/formats/pictures/picture.hpp"
+#include "core/formats/usability.hpp"
 
 namespace myofield::load {
 namespace {
@@ -20,6 +22,7 @@ bool hasDicomMark(const std::string& path) {
 }
 
 Study studyOf(Stack stack, const LoadProgress& progress) {
+    judgeUsability(stack);
     if (progress && !progress(1)) fail("loading was cancelled");
     return {{std::make_shared<Stack>(std::move(stack))}, {}};
 }
@@ -44,6 +47,26 @@ std::shared_ptr<const Stack> pickStack(const Study& study, int index, const std:
         fail(path, ": there is no stack ", index, "; the last is ", study.stacks.size() - 1);
     }
     return study.stacks[index];
+}
+
+void requireOneExam(const Study& study, const std::string& path) {
+    constexpr std::size_t mostNamed = 6;
+    const std::vector<int> defaults = defaultStacks(study);
+    if (defaults.size() < 2) return;
+    std::vector<std::string> exams;
+    for (std::size_t i = 0; i < std::min(defaults.size(), mostNamed); ++i) {
+        const Stack& stack = *study.stacks[defaults[i]];
+        const Subject& subject = stack.subject;
+        const std::string patient =
+            subject.patientId.empty() ? subject.patientName : subject.patientId;
+        exams.push_back(concat("--stack ", defaults[i], " for ",
+                               patient.empty() ? "an unnamed patient" : "patient " + patient,
+                               stack.date.empty() ? ", undated" : " on " + stack.date, " (",
+                               stack.description, ")"));
+    }
+    if (defaults.size() > mostNamed) exams.emplace_back("one of the others that info lists");
+    fail(path, ": it holds ", defaults.size(), " exams, so choose ",
+         printable(join(exams, ", or ")));
 }
 
 }  // namespace myofield::load

@@ -13,4 +13,7 @@ Study loadStudy(const std::string& path, const LoadProgress& progress = {}, int 
 /// That stack of the study which was loaded from `path`.
 std::shared_ptr<const Stack> pickStack(const Study& study, int index, const std::string& path);
 
+/// Throws if the study holds several patients or visits. The Error names each one's --stack.
+void requireOneExam(const Study& study, const std::string& path);
+
 }  // namespace myofield::load

@@ -108,7 +108,7 @@ private Q_SLOTS:
         const Vector3 wanted = geometry.toPatient(phantom_.heart.carry(start, 1, 0, systole_), 1) -
                                geometry.toPatient(start, 1);
         VERIFY_BETWEEN(length(wanted), 5, 12);
-        VERIFY_BETWEEN(length(Vector3{at(0), at(1), at(2)} - wanted), 0, 1.5);
+        VERIFY_BETWEEN(length(Vector3{-at(0), -at(1), at(2)} - wanted), 0, 1.5);  // from RAS
     }
 
     void identicalOrUniformImagesGiveZeros() {

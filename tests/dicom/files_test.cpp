@@ -71,7 +71,7 @@ private Q_SLOTS:
         VERIFY_ERROR(folder.load(), "it is empty");
         VERIFY_ERROR(load::loadStudy(folder.path("absent")), "absent");
         folder.write("notes.txt", "hello");
-        VERIFY_ERROR(folder.load(), "no DICOM image could be read (notes.txt: it is not a DICOM");
+        VERIFY_ERROR(folder.load(), "no DICOM image could be read (the first file: it is not a");
         VERIFY_ERROR(load::loadStudy(folder.path("notes.txt")), "notes.txt: it is not a DICOM");
     }
 

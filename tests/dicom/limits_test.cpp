@@ -233,7 +233,8 @@ private Q_SLOTS:
         const Study study = folder.load();
         QCOMPARE(study.skipped.size(), 50U);
         QCOMPARE(study.stacks[0]->warnings.size(), 21U);
-        QCOMPARE(study.stacks[0]->warnings.back(), "Skipped 50 damaged files in all.");
+        QCOMPARE(study.stacks[0]->warnings.back(),
+                 "Skipped 50 damaged files, which the list of skipped files names.");
     }
 
     void aZipWritesNothing() {

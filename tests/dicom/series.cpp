@@ -173,6 +173,10 @@ Folder::Folder(const Series& series) {
     DcmRLEEncoderRegistration::registerCodecs();
     DJEncoderRegistration::registerCodecs();
     DJLSEncoderRegistration::registerCodecs();
+    add(series);
+}
+
+void Folder::add(const Series& series) const {
     for (const DicomFile& file : series) {
         write(file.name, "");
         save(file, path(file.name));

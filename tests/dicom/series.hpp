@@ -46,6 +46,7 @@ class Folder {
 public:
     explicit Folder(const Series& series = {});
 
+    void add(const Series& series) const;
     std::string path(const std::string& name = "") const;
     std::string read(const std::string& name) const;
     void write(const std::string& name, const std::string& bytes) const;

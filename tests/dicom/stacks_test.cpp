@@ -8,11 +8,13 @@ using namespace myofield::test;
 
 namespace {
 
-/// Whether the study is makeCine()'s one stack, with a warning that holds `warning`, or with none.
+/// Whether the study is makeCine()'s stack, with a warning that holds `warning`, or with none.
+/// A repeat adds one stack, for the other take.
 bool isTheCine(const Study& study, const QString& warning = {}) {
     const Stack& stack = *study.stacks.front();
     const QString said = warningsOf(stack);
-    const bool same = study.stacks.size() == 1 && stack.pixels == cinePixels() &&
+    const bool same = study.stacks.size() == (said.contains("twice") ? 2 : 1) &&
+                      stack.pixels == cinePixels() &&
                       length(stack.geometry.origins.back() - originAt(30)) < 0.6 &&
                       (warning.isEmpty() ? said.isEmpty() : said.contains(warning));
     if (!same) {
@@ -151,7 +153,9 @@ private Q_SLOTS:
         const Study study = folder.load();
         QCOMPARE(study.stacks.size(), 6U);
         QVERIFY(isTheCine({{study.stacks[0]}}));
-        QCOMPARE(study.stacks[4]->view, CardiacView::LongAxis);
+        QVERIFY(std::ranges::any_of(study.stacks, [](const auto& stack) {
+            return stack->view == CardiacView::LongAxis && stack->pixels.phases() == 30;
+        }));
         QCOMPARE(study.skipped.size(), 2U);
         QCOMPARE(study.skipped[0].reason, "it is a structured report, not an image");
         QCOMPARE(study.skipped[1].reason, "it is not a DICOM file");
@@ -291,8 +295,8 @@ private Q_SLOTS:
             QCOMPARE(study.stacks.at(0)->pixels.extent(), cinePixels().extent());
             QCOMPARE(phasesShown(*study.stacks[0], 2)[4], 4);
             QCOMPARE(study.skipped.at(0).file, name);
-            QVERIFY(warningsOf(*study.stacks[0]).contains("Skipped a damaged file"));
-            QVERIFY(!warningsOf(*study.stacks[0]).contains("series1-2-3"));
+            QVERIFY(warningsOf(*study.stacks[0]).contains("Skipped 1 damaged file"));
+            QVERIFY(!warningsOf(*study.stacks[0]).contains("series1"));
         }
     }
 

@@ -24,7 +24,10 @@ def worst_difference(cli: Path, stack: Path, phase: int, flags: list[str], folde
 
     moving = sitk.ReadImage(cine)[:, :, :, phase]
     predicted = sitk.ReadImage(ours)
-    transform = sitk.DisplacementFieldTransform(sitk.ReadImage(field, sitk.sitkVectorFloat64))
+    vectors = sitk.ReadImage(field, sitk.sitkVectorFloat64)
+    if sitk.ReadImage(field).GetMetaData("intent_code") != "1006":
+        raise SystemExit("3D Slicer warns of a field whose intent is not 1006")
+    transform = sitk.DisplacementFieldTransform(vectors)
 
     def resampled(image: sitk.Image) -> sitk.Image:
         return sitk.Resample(image, predicted, transform, sitk.sitkLinear, float("nan"))

@@ -152,12 +152,12 @@ private Q_SLOTS:
                                Volume<float>(extent, 1), geometry);
         using Dim = std::array<std::int16_t, 6>;
         QVERIFY(loadBytes<Dim>(&bytes[40]) == Dim({5, 3, 2, 2, 1, 3}));
-        QCOMPARE(loadBytes<std::int16_t>(&bytes[68]), 1007);
+        QCOMPARE(loadBytes<std::int16_t>(&bytes[68]), 1006);
         const auto component = [&](std::size_t axis) {
             return loadBytes<float>(&bytes[352 + 4 * axis * extent.size()]);
         };
         const PatientPoint moved =
-            geometry.origins[0] + Vector3{component(0), component(1), component(2)};
+            geometry.origins[0] + Vector3{-component(0), -component(1), component(2)};  // from RAS
         VERIFY_NEAR(length(moved - geometry.toPatient({2, -1}, 1)), 0, 1e-5);
     }
 

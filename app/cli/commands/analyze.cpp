@@ -11,9 +11,9 @@
 namespace myofield::cli {
 namespace {
 
-void takeClick(const Arguments& arguments, const char* flag,
+void takeClick(const Arguments& arguments, const char* flag, const Stack& stack,
                std::optional<analysis::Click>& click) {
-    const std::vector<SlicePoint> points = arguments.points(flag);
+    const std::vector<SlicePoint> points = pointsOn(stack, arguments, flag);
     if (points.size() > 1) throw UsageError(concat("--", flag, " takes one point"));
     if (!points.empty()) click = {points[0].point, points[0].slice};
 }
@@ -28,21 +28,21 @@ bool applyReadingFlags(const Arguments& arguments, work::Work& work) {
     work.parameters["analysis"] =
         arguments.parameters(work.parametersOf("analysis", analysis::parameters().defaults()))
             .toJson();
-    takeClick(arguments, "lv", work.lv);
-    takeClick(arguments, "rv", work.rv);
+    takeClick(arguments, "lv", *work.stack, work.lv);
+    takeClick(arguments, "rv", *work.stack, work.rv);
     work.model = modelChoice(arguments).value_or(work.model);
     applySettingFlags(arguments, work.settings);
     return arguments.has("again") || asked() != before;
 }
 
-Json clickNumbers(const std::optional<analysis::Click>& click) {
-    return click ? Json::array({click->point.x, click->point.y, click->slice}) : Json();
+Json clickNumbers(const Stack& stack, const std::optional<analysis::Click>& click) {
+    return click ? pointNumbers(stack, click->point, click->slice) : Json();
 }
 
 Reply runAnalyze(const Arguments& arguments) {
     std::string folder = arguments.required("output");
 
-    work::Work trial;
+    work::Work trial{.stack = std::make_shared<Stack>()};
     applyReadingFlags(arguments, trial);  // a malformed flag is refused before anything is read
     io::checkFolderWritable(folder, pipeline::resultFiles);
     if (!folder.ends_with('/')) folder += '/';
@@ -70,7 +70,7 @@ Reply runAnalyze(const Arguments& arguments) {
 
     Reply reply{.fields = toJson(report), .text = analysisText(report, folder)};
     reply.fields["seeds"] =
-        Json::object({{"lv", clickNumbers(labelled.lv)}, {"rv", clickNumbers(labelled.rv)}});
+        Json::object({{"lv", clickNumbers(*work.stack, labelled.lv)}, {"rv", clickNumbers(*work.stack, labelled.rv)}});
     reply.fields["backend"] = backend.name();
     reply.fields["device"] = backend.description();
     reply.fields["seconds"] = labelled.seconds + report.measureSeconds + report.strainSeconds;

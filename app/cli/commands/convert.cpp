@@ -1,5 +1,6 @@
 #include "app/cli/input.hpp"
 #include "core/base/text.hpp"
+#include "core/formats/load.hpp"
 #include "core/formats/nifti/nifti.hpp"
 
 namespace myofield::cli {
@@ -8,7 +9,11 @@ namespace {
 Reply runConvert(const Arguments& arguments) {
     const std::string output = arguments.required("output");
     io::checkNiftiOutput(output);
-    const std::shared_ptr<const Stack> stack = loadStack(arguments);
+    // Nothing is measured here, so of several exams the default stack will do, with its warning.
+    const int index = stackIndex(arguments);
+    const std::string& input = arguments.operands().front();
+    const auto stack =
+        load::pickStack(load::loadStudy(input, {}, arguments.threads()), index, input);
     io::writeNifti(output, stack->pixels, stack->geometry, io::phaseStepMs(*stack));
     const Extent& extent = stack->pixels.extent();
     return {Json::object({{"output", output},

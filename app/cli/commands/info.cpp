@@ -20,9 +20,14 @@ Json stackFields(const Stack& stack, int index) {
                          {"phases", stack.pixels.phases()},
                          {"spacing_mm", Json::array({spacing.x, spacing.y, spacing.z})},
                          {"description", stack.description},
+                         {"exam", stack.exam},
+                         {"date", stack.date.empty() ? Json() : Json(stack.date)},
+                         {"slice_axis", stack.geometry.sliceAxis()},
                          {"view", viewName(stack.view)},
                          {"phase_times_ms", stack.phaseTimesMs},
                          {"heart_rate_bpm", orNull(stack.heartRateBpm)},
+                         {"usable", stack.unusable.empty()},
+                         {"unusable", stack.unusable},
                          {"warnings", stack.warnings}});
 }
 
@@ -36,6 +41,12 @@ std::string stackLines(const Stack& stack, int index) {
                               " x ", fixed(spacing.y, 2), " x ", fixed(spacing.z, 2), " mm");
     if (stack.view != CardiacView::Unknown) text += concat(", ", viewName(stack.view));
     if (stack.heartRateBpm) text += concat(", ", fixed(*stack.heartRateBpm, 0), " bpm");
+    if (!stack.date.empty()) text += concat(", ", stack.date);
+    if (const int axis = stack.geometry.sliceAxis(); axis != 2) {
+        text +=
+            concat("\n  The slices lie on the file's ", axis == 0 ? "first" : "second", " axis.");
+    }
+    for (const std::string& cause : stack.unusable) text += "\n  Cannot be measured: " + cause;
     for (const std::string& warning : stack.warnings) text += "\n  Warning: " + printable(warning);
     return text + '\n';
 }

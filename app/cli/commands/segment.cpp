@@ -21,17 +21,18 @@ Volume<T> forPhase(Volume<T> volume, const Extent& cine, int phase) {
 SegmentationRequest segmentationRequest(const Arguments& arguments) {
     SegmentationRequest request;
     request.phase = arguments.integer("phase").value_or(0);
-    for (const SlicePoint& seed : arguments.points("seed")) {
+    request.stack = loadStack(arguments);
+    for (const SlicePoint& seed : pointsOn(*request.stack, arguments, "seed")) {
         request.marks.push_back({Mark::Kind::Seed, seed.slice, request.phase, {seed.point}});
     }
     request.shapeLibrary = arguments.text("shapes").value_or("");
-    request.stack = loadStack(arguments);
+    const int sliceAxis = request.stack->geometry.sliceAxis();
     const Extent cine = request.stack->pixels.extent();
     if (const auto path = arguments.text("init")) {
-        request.start = forPhase(io::readNiftiLabels(*path), cine, request.phase);
+        request.start = forPhase(io::readNiftiLabels(*path, sliceAxis), cine, request.phase);
     }
     if (const auto path = arguments.text("prior")) {
-        request.probability = forPhase(io::readNifti(*path).pixels, cine, request.phase);
+        request.probability = forPhase(io::readNifti(*path, sliceAxis).pixels, cine, request.phase);
     }
     return request;
 }

@@ -1,35 +1,21 @@
 #pragma once
 
-#include "core/formats/dicom/frame.hpp"
+#include <map>
+
+#include "core/formats/dicom/cycle.hpp"
 
 namespace myofield::dicom {
 
-/// Sorts frames by what may share a stack: patient, study, kind, orientation, matrix and spacing,
-/// and being part of a cine or not. A frame that was copied in twice appears once.
-std::vector<FrameList> groupFrames(const std::vector<Frame>& frames);
-
-/// Frames in one plane.
-struct Plane {
-    double depthMm = 0;  ///< along the normal
-    FrameList frames;
+/// The parallel slices of one sequence, in one state, at one visit.
+struct Group {
+    const Frame* lead = nullptr;  ///< a frame of its main part, whose header speaks for it
+    int phases = 1;               ///< of that part; 1 for stills
+    /// Every take of each slice, by the depth of its centre along the lead's normal.
+    std::map<double, std::vector<Cycle>> slices;
+    bool replanned = false;  ///< the whole of it was acquired again, on other planes
 };
 
-/// A group's planes, ascending along its normal.
-std::vector<Plane> planesOf(const FrameList& group);
-
-/// Splits frames by a key, in the key's order.
-template <class KeyOf>
-std::vector<FrameList> splitBy(FrameList frames, KeyOf keyOf) {
-    std::stable_sort(frames.begin(), frames.end(),
-                     [&](const Frame* a, const Frame* b) { return keyOf(*a) < keyOf(*b); });
-    std::vector<FrameList> parts;
-    for (const Frame* frame : frames) {
-        if (parts.empty() || keyOf(*parts.back().back()) != keyOf(*frame)) parts.emplace_back();
-        parts.back().push_back(frame);
-    }
-    return parts;
-}
-
-std::vector<FrameList> splitBySeries(const FrameList& frames);
+/// Sorts frames into groups. Each frame is in exactly one take, unless it is a copy of another.
+std::vector<Group> groupFrames(const std::vector<Frame>& frames);
 
 }  // namespace myofield::dicom

@@ -6,6 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "core/formats/dicom/functional_groups.hpp"
+#include "core/formats/dicom/subject.hpp"
 
 namespace myofield::dicom {
 namespace {
@@ -15,14 +16,6 @@ std::optional<double> firstOf(std::initializer_list<std::optional<double>> candi
         if (candidate) return candidate;
     }
     return std::nullopt;
-}
-
-/// A date and time as the number YYYYMMDDhhmmss.f, which sorts even where the date is invalid.
-double momentOf(std::string date, std::string time) {
-    std::erase(date, '.');
-    std::erase(time, ':');
-    if (time.find('.') == std::string::npos) time.resize(6, '0');
-    return parseNumber(date).value_or(0) * 1e6 + parseNumber(time).value_or(0);
 }
 
 double acquisitionMoment(const Groups& groups) {
@@ -66,39 +59,45 @@ void readTiming(const Groups& groups, Frame& frame) {
 }
 
 std::string componentOf(const Groups& groups) {
-    std::string part = groups.text(DCM_MRImageFrameTypeSequence, DCM_ComplexImageComponent);
-    for (const std::string& word : split(textOf(groups.dataset, DCM_ImageType), '\\')) {
-        if (word == "P" || word == "R" || word == "I" || word == "PHASE MAP") part = word;
+    DcmItem& dataset = groups.dataset;
+    // GE puts the components into one series, and numbers them in a private attribute.
+    std::optional<double> number = privateNumberOf(dataset, 0x0043, 0x2f, "GEMS_PARM_01");
+    if (!number && textOf(dataset, DCM_Manufacturer).starts_with("GE")) {
+        number = numberOf(dataset, DcmTagKey(0x0043, 0x102f));  // its creator was removed
     }
-    const double echo = numberOf(groups.dataset, DCM_EchoNumbers).value_or(1);
-    return concat(part == "MAGNITUDE" ? "" : part, ' ', std::max(echo, 1.0));
+    std::string part = groups.text(DCM_MRImageFrameTypeSequence, DCM_ComplexImageComponent);
+    if (part.empty()) part = textOf(dataset, DCM_ImageType);
+    const Words words(part);
+    if (number == 1 || words.mention({" p ", " phase "})) return "phase";
+    if (number == 2 || words.mention({" r ", " real "})) return "real";
+    if (number == 3 || words.mention({" i ", " imaginary "})) return "imaginary";
+    return {};
 }
 
-std::string kindOf(DcmItem& dataset) {
-    // Siemens ends a sequence's name with counts that may change from slice to slice.
-    const std::string sequence = textOf(dataset, DCM_SequenceName);
-    const bool derived = textOf(dataset, DCM_ImageType).starts_with("DERIVED");
-    return join({textOf(dataset, DCM_Modality), textOf(dataset, DCM_ScanningSequence),
-                 sequence.substr(0, sequence.find_first_of("0123456789")),
-                 textOf(dataset, DCM_PhotometricInterpretation), derived ? "derived" : ""},
-                "|");
+/// The field of view gives the pixel size of a square image that has lost it.
+void recoverPixelSize(DcmItem& dataset, Frame& frame) {
+    const auto diameter = positiveNumberOf(dataset, DCM_ReconstructionDiameter);
+    const Extent& extent = frame.extent();
+    if (!diameter || extent.columns != extent.rows || frame.file->protocol.copy) return;
+    frame.spacing.x = frame.spacing.y = *diameter / extent.columns;
+    frame.calibrated = true;
+    frame.repair = "The images carry no pixel size; it was taken from their field of view.";
 }
 
-ImageFile describeFile(DcmDataset& dataset, const std::string& path) {
+/// `groups` are those of the first frame.
+ImageFile describeFile(const Groups& groups, const std::string& path) {
+    DcmItem& dataset = groups.dataset;
     ImageFile file;
-    file.source = {path, textOf(dataset, DCM_SOPClassUID), textOf(dataset, DCM_SOPInstanceUID),
-                   textOf(dataset, DCM_SeriesInstanceUID)};
-    std::optional<double> height = positiveNumberOf(dataset, DCM_PatientSize);
-    if (height && *height < 3) *height *= 100;  // metres, though some scanners write centimetres
-    file.subject = {unicodeOf(dataset, DCM_PatientName),
-                    unicodeOf(dataset, DCM_PatientID),
-                    textOf(dataset, DCM_StudyInstanceUID),
-                    unicodeOf(dataset, DCM_StudyDate),
-                    height,
-                    positiveNumberOf(dataset, DCM_PatientWeight)};
+    file.subject = subjectOf(dataset);
+    file.source = {.file = path,
+                   .sopClassUid = textOf(dataset, DCM_SOPClassUID),
+                   .sopInstanceUid = textOf(dataset, DCM_SOPInstanceUID),
+                   .seriesUid = textOf(dataset, DCM_SeriesInstanceUID),
+                   .studyUid = file.subject.studyUid};
     file.description = unicodeOf(dataset, DCM_SeriesDescription);
     if (file.description.empty()) file.description = unicodeOf(dataset, DCM_ProtocolName);
-    file.kind = kindOf(dataset);
+    file.date = examDateOf(dataset);
+    file.protocol = protocolOf(groups, file.description);
     file.seriesNumber = numberOf(dataset, DCM_SeriesNumber).value_or(0);
     file.instanceNumber = numberOf(dataset, DCM_InstanceNumber).value_or(0);
     file.inverted = textOf(dataset, DCM_PhotometricInterpretation) == "MONOCHROME1";
@@ -118,18 +117,17 @@ void readPlacement(const Groups& groups, Frame& frame) {
     const auto dx = spacing(1);
     frame.calibrated = dx && dy;
     if (dx && dy) frame.spacing = {*dx, *dy};
-    frame.spacing.z = firstOf({groups.positive(measures, DCM_SpacingBetweenSlices),
-                               groups.positive(measures, DCM_SliceThickness)})
-                          .value_or(1);
+    const auto thickness = groups.positive(measures, DCM_SliceThickness);
+    frame.thicknessMm = thickness.value_or(0);
+    frame.spacing.z =
+        firstOf({groups.positive(measures, DCM_SpacingBetweenSlices), thickness}).value_or(1);
+    frame.sliceLocation = numberOf(groups.dataset, DCM_SliceLocation);
 
     const auto origin = groups.vector(DCM_PlanePositionSequence, DCM_ImagePositionPatient, 0);
     const auto x = groups.vector(DCM_PlaneOrientationSequence, DCM_ImageOrientationPatient, 0);
     const auto y = groups.vector(DCM_PlaneOrientationSequence, DCM_ImageOrientationPatient, 3);
     if (origin) frame.origin = PatientPoint{} + *origin;
-    if (!origin || !x || !y || length(cross(*x, *y)) < 0.5) {
-        frame.sliceLocation = numberOf(groups.dataset, DCM_SliceLocation);
-        return;
-    }
+    if (!origin || !x || !y || length(cross(*x, *y)) < 0.5) return;
     frame.located = true;
     // Headers round their cosines, and other programs refuse axes that are not quite square.
     frame.xDirection = normalised(*x);
@@ -152,21 +150,24 @@ std::optional<std::string> otherContent(DcmDataset& dataset) {
 }
 
 std::vector<Frame> framesOf(DcmDataset& dataset, const std::string& path, StoredPixels pixels) {
-    const auto file = std::make_shared<ImageFile>(describeFile(dataset, path));
-    file->pixels = std::move(pixels);
     DcmSequenceOfItems* perFrame = nullptr;
     dataset.findAndGetSequence(DCM_PerFrameFunctionalGroupsSequence, perFrame);
-    Groups groups{dataset, nullptr, itemOf(&dataset, DCM_SharedFunctionalGroupsSequence)};
+    Groups groups{dataset, itemOf(&dataset, DCM_PerFrameFunctionalGroupsSequence),
+                  itemOf(&dataset, DCM_SharedFunctionalGroupsSequence)};
+    const auto file = std::make_shared<ImageFile>(describeFile(groups, path));
+    file->pixels = std::move(pixels);
 
     std::vector<Frame> frames(file->pixels.layout.extent.slices);
     for (int index = 0; Frame & frame : frames) {
-        if (perFrame != nullptr && (index == 0 || groups.own != nullptr)) {
+        if (perFrame != nullptr && index > 0 && groups.own != nullptr) {
             groups.own = static_cast<DcmItem*>(perFrame->nextInContainer(groups.own));
         }
         frame.file = file;
         frame.index = index++;
         frame.component = componentOf(groups);
+        frame.echo = std::max(numberOf(dataset, DCM_EchoNumbers).value_or(1), 1.0);
         readPlacement(groups, frame);
+        if (!frame.calibrated) recoverPixelSize(dataset, frame);
         readTiming(groups, frame);
         const DcmTagKey rescale = DCM_PixelValueTransformationSequence;
         const double slope = groups.number(rescale, DCM_RescaleSlope).value_or(0);

@@ -10,31 +10,24 @@ namespace {
 
 /// The commonest count, the larger on a tie. A slice that has lost frames votes for the count that
 /// it declares, provided that some slice bears it out.
-int commonCount(const std::vector<ChosenCycle>& slices) {
+int commonCount(const std::vector<const Cycle*>& slices) {
     std::map<int, int> votes;
-    for (const ChosenCycle& slice : slices) votes[slice.cycle.size()] = 0;
-    for (const ChosenCycle& slice : slices) {
-        const int declared = slice.cycle.frames.front()->declaredPhases;
-        ++votes[votes.contains(declared) ? std::max(declared, slice.cycle.size())
-                                         : slice.cycle.size()];
+    for (const Cycle* slice : slices) votes[slice->size()] = 0;
+    for (const Cycle* slice : slices) {
+        const int declared = slice->frames.front()->declaredPhases;
+        ++votes[votes.contains(declared) ? std::max(declared, slice->size()) : slice->size()];
     }
     return std::max_element(votes.rbegin(), votes.rend(),
                             [](const auto& a, const auto& b) { return a.second < b.second; })
         ->first;
 }
 
-double usualStep(const std::vector<double>& marks) {
-    std::vector<double> steps;
-    for (std::size_t i = 1; i < marks.size(); ++i) steps.push_back(marks[i] - marks[i - 1]);
-    return quantile(steps, 0.25);
-}
-
 /// Each phase's median mark, over the complete slices that are marked like the first of them.
-Cycle typicalCycle(const std::vector<ChosenCycle>& slices, int count) {
+Cycle typicalCycle(const std::vector<const Cycle*>& slices, int count) {
     std::vector<const Cycle*> complete;
-    for (const ChosenCycle& slice : slices) {
-        const bool alike = complete.empty() || slice.cycle.kind == complete.front()->kind;
-        if (slice.cycle.size() == count && alike) complete.push_back(&slice.cycle);
+    for (const Cycle* slice : slices) {
+        const bool alike = complete.empty() || slice->kind == complete.front()->kind;
+        if (slice->size() == count && alike) complete.push_back(slice);
     }
     Cycle typical = *complete.front();
     std::vector<double> marks(complete.size());
@@ -50,15 +43,15 @@ bool hasLostFrames(const Cycle& cycle, const Cycle& typical) {
     if (cycle.size() > typical.size() || cycle.kind != typical.kind) return false;
     const int declared = cycle.frames.front()->declaredPhases;
     if (declared > 1) return declared == typical.size();
-    const double stretch = usualStep(cycle.marks) / usualStep(typical.marks);
+    const double stretch = cycle.usualStep() / typical.usualStep();
     return std::abs(stretch - 1) < std::abs(stretch * cycle.size() / typical.size() - 1);
 }
 
 /// The phase of each frame of a cycle that has lost some, judged by the gaps between its marks.
 std::vector<double> placesAroundGaps(const Cycle& cycle, const Cycle& typical) {
     // The heart rate, and so the step, changes from slice to slice; but not by half.
-    double step = usualStep(typical.marks);
-    if (const double own = usualStep(cycle.marks); own > 0) {
+    double step = typical.usualStep();
+    if (const double own = cycle.usualStep(); own > 0) {
         step = own / std::max(1.0, std::round(own / step));
     }
     std::vector<double> places(cycle.marks.size());
@@ -115,16 +108,16 @@ FrameList fitCycle(const Cycle& cycle, const Cycle& typical, int slice,
 
 }  // namespace
 
-PhaseTable alignPhases(const std::vector<ChosenCycle>& slices, Allowance& allowance) {
+PhaseTable alignPhases(const std::vector<const Cycle*>& slices, const Extent& image,
+                       Allowance& allowance) {
     const int count = commonCount(slices);
     // Short slices are filled up, so a stack may be far larger than its files.
-    const Extent& image = slices.front().cycle.frames.front()->file->pixels.layout.extent;
     allowance.add(checkedExtent(image.columns, image.rows, std::ssize(slices), count));
     allowance.check();
     const Cycle typical = typicalCycle(slices, count);
     PhaseTable table;
     if (count > 1 && typical.kind == TriggerTimeMs) table.timesMs = typical.marks;
-    if (count > 1 && !typical.kind) {
+    if (count > 1 && !typical.kind && !typical.dynamic) {
         table.warnings.emplace_back("The images carry no timing; phases follow instance numbers.");
     }
     if (const int declared = typical.frames.front()->declaredPhases;
@@ -133,24 +126,9 @@ PhaseTable alignPhases(const std::vector<ChosenCycle>& slices, Allowance& allowa
                                         count, " are present."));
     }
     for (int slice = 0; slice < std::ssize(slices); ++slice) {
-        const auto& [cycle, repeated, latest] = slices[slice];
-        // In a stack of stills, or with no timing, whole extra cycles can only be repeats.
-        const bool surplus =
-            (count == 1 || !cycle.kind) && cycle.size() > count && cycle.size() % count == 0;
-        if (repeated || surplus) {
-            table.warnings.push_back(
-                concat("Slice ", slice, " was acquired twice or more; ",
-                       latest ? "the later acquisition is used."
-                              : "the later acquisition is incomplete, so an earlier one is used."));
-        }
-        FrameList frames = cycle.frames;
-        if (surplus) {
-            if (count == 1) sortByAcquisition(frames);
-            frames.erase(frames.begin(), frames.end() - count);
-        } else if (cycle.size() != count) {
-            frames = fitCycle(cycle, typical, slice, table.warnings);
-        }
-        table.frames.push_back(frames);
+        const Cycle& cycle = *slices[slice];
+        table.frames.push_back(
+            cycle.size() == count ? cycle.frames : fitCycle(cycle, typical, slice, table.warnings));
     }
     return table;
 }

@@ -13,7 +13,8 @@ struct PhaseTable {
 };
 
 /// Gives every slice the number of phases that most have. A phase that a slice lacks shows its
-/// nearest frame.
-PhaseTable alignPhases(const std::vector<ChosenCycle>& slices, Allowance& allowance);
+/// nearest frame. `image` is the size of the stack's frames.
+PhaseTable alignPhases(const std::vector<const Cycle*>& slices, const Extent& image,
+                       Allowance& allowance);
 
 }  // namespace myofield::dicom

@@ -9,14 +9,15 @@
 #include <set>
 
 #include "core/base/error.hpp"
-#include "core/base/printable.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/formats/dicom/container.hpp"
+#include "core/formats/dicom/exams.hpp"
 #include "core/formats/dicom/grouping.hpp"
 #include "core/formats/dicom/header.hpp"
 #include "core/formats/dicom/limits.hpp"
-#include "core/formats/dicom/stack_builder.hpp"
+#include "core/formats/dicom/scans.hpp"
 #include "core/formats/dicom/tags.hpp"
+#include "core/formats/dicom/takes.hpp"
 #include "core/formats/dicom/toolkit.hpp"
 #include "core/formats/dicom/views.hpp"
 
@@ -126,46 +127,39 @@ std::vector<Outcome> readEntries(const Container& container, const LoadProgress&
     if (skipped.empty()) fail("it is empty: there are no DICOM images to open");
     const SkippedFile& first = skipped.front();
     if (container.root() + first.file == path) fail(first.reason);
-    fail("no DICOM image could be read (", first.file, ": ", first.reason,
+    fail("no DICOM image could be read (the first file: ", first.reason,
          skipped.size() > 1 ? concat("; ", skipped.size() - 1, " more skipped") : "", ")");
 }
 
 /// Warns the stacks of each damaged file's series; all of them if there is no telling which it was.
-void warnOfDamage(std::vector<Stack>& stacks, const std::vector<Outcome>& outcomes) {
-    constexpr int mostNamed = 20;
-    std::map<std::string, std::set<std::size_t>> stacksOfSeries;
-    std::set<std::size_t> all;
-    for (std::size_t i = 0; i < stacks.size(); ++i) {
-        all.insert(i);
-        for (const FrameSource& source : stacks[i].sources)
-            stacksOfSeries[source.seriesUid].insert(i);
+/// Files are often named after the patient, and warnings reach reports, so they are only counted.
+void warnOfDamage(std::vector<Candidate>& stacks, const std::vector<Outcome>& outcomes) {
+    std::map<std::string, int> damaged;
+    int untraced = 0;
+    for (const Outcome& outcome : outcomes) {
+        if (!outcome.damaged) continue;
+        ++damaged[outcome.seriesUid];
+        ++untraced;
     }
+    if (damaged.empty()) return;
     std::vector<int> counts(stacks.size());
-    for (std::size_t file = 0; file < outcomes.size(); ++file) {
-        if (!outcomes[file].damaged) continue;
-        const auto traced = stacksOfSeries.find(outcomes[file].seriesUid);
-        for (const std::size_t i : traced != stacksOfSeries.end() ? traced->second : all) {
-            if (++counts[i] > mostNamed) continue;
-            // Files are often named after the patient, and warnings reach reports.
-            stacks[i].warnings.push_back(
-                concat("Skipped a damaged file: ", outcomes[file].problem, "."));
+    std::set<std::string> traced;
+    for (std::size_t i = 0; i < stacks.size(); ++i) {
+        std::set<std::string> series;
+        for (const FrameSource& source : stacks[i].stack.sources) series.insert(source.seriesUid);
+        for (const std::string& uid : series) {
+            const auto found = damaged.find(uid);
+            if (found == damaged.end()) continue;
+            counts[i] += found->second;
+            if (traced.insert(uid).second) untraced -= found->second;
         }
     }
-    for (const std::size_t i : all) {
-        if (counts[i] <= mostNamed) continue;
-        stacks[i].warnings.push_back(concat("Skipped ", counts[i], " damaged files in all."));
-    }
-}
-
-void warnOfOtherPatients(std::vector<Stack>& stacks) {
-    std::set<std::pair<std::string, std::string>> patients;
-    for (const Stack& stack : stacks) {
-        patients.emplace(stack.subject.patientId, stack.subject.patientName);
-    }
-    if (patients.size() == 1) return;
-    for (Stack& stack : stacks) {
-        stack.warnings.push_back(concat("The input holds ", patients.size(),
-                                        " patients: check that this stack is the right one's."));
+    for (std::size_t i = 0; i < stacks.size(); ++i) {
+        const int count = counts[i] + untraced;
+        if (count == 0) continue;
+        stacks[i].stack.warnings.push_back(concat("Skipped ", count,
+                                                  count == 1 ? " damaged file" : " damaged files",
+                                                  ", which the list of skipped files names."));
     }
 }
 
@@ -187,19 +181,22 @@ Study readStudy(const std::string& path, const LoadProgress& progress, int threa
     }
     if (frames.empty()) failWithoutImages(path, *container, study.skipped);
 
-    const std::vector<FrameList> groups = groupFrames(frames);
-    std::vector<Stack> stacks;
+    repairPlacements(frames);
+    const std::vector<Group> groups = groupFrames(frames);
+    std::vector<Candidate> stacks;
     Allowance built;
-    stacks.reserve(groups.size());
-    for (const FrameList& group : groups) {
-        stacks.push_back(buildStack(group, built, threads));
-        const double left = 1 - static_cast<double>(stacks.size()) / std::ssize(groups);
+    for (double done = 0; const Group& group : groups) {
+        std::ranges::move(stacksOf(group, built, threads), std::back_inserter(stacks));
+        checkStackCount(stacks.size());
+        const double left = 1 - ++done / static_cast<double>(groups.size());
         report(progress, 1 - (1 - shareOfReading) * left);
     }
     warnOfDamage(stacks, outcomes);
-    warnOfOtherPatients(stacks);
     classifyAndOrder(stacks);
-    for (Stack& stack : stacks) study.stacks.push_back(std::make_shared<Stack>(std::move(stack)));
+    numberExams(stacks);
+    for (Candidate& found : stacks) {
+        study.stacks.push_back(std::make_shared<Stack>(std::move(found.stack)));
+    }
     return study;
 }
 

@@ -15,6 +15,16 @@
 namespace myofield::dicom {
 namespace {
 
+/// Stops where the tag would stand. DCMTK's own search reads on to the end, and allocates.
+DcmElement* elementOf(DcmItem& item, const DcmTagKey& tag) {
+    for (DcmObject* object = item.nextInContainer(nullptr); object != nullptr;
+         object = item.nextInContainer(object)) {
+        if (object->getTag() < tag) continue;
+        return object->getTag() == tag ? static_cast<DcmElement*>(object) : nullptr;
+    }
+    return nullptr;
+}
+
 bool isPlainLetter(char letter) {
     return letter >= ' ' && letter <= '~';
 }
@@ -47,8 +57,8 @@ std::optional<std::string> toUtf8(const std::string& text, DcmItem& dataset) {
 }  // namespace
 
 std::string textOf(DcmItem& item, const DcmTagKey& tag) {
-    DcmElement* element = nullptr;
-    if (item.findAndGetElement(tag, element).bad()) return {};
+    DcmElement* element = elementOf(item, tag);
+    if (element == nullptr) return {};
     OFString text;
     if (element->getLengthField() <= maxTextBytes) {
         element->getOFStringArray(text);
@@ -70,7 +80,8 @@ std::string unicodeOf(DcmItem& dataset, const DcmTagKey& tag) {
 
 std::optional<double> numberOf(DcmItem& item, const DcmTagKey& tag, unsigned index) {
     OFString text;
-    if (item.findAndGetOFString(tag, text, index).bad()) return std::nullopt;
+    DcmElement* element = elementOf(item, tag);
+    if (element == nullptr || element->getOFString(text, index).bad()) return std::nullopt;
     const std::optional<double> value = parseNumber(text.c_str());
     constexpr double beyondAnyMeaning = 1e15;  // keeps every product of two within a float
     return value && std::abs(*value) < beyondAnyMeaning ? value : std::nullopt;

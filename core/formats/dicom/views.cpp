@@ -3,29 +3,27 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/base/text.hpp"
-
 namespace myofield::dicom {
 namespace {
 
-bool mentions(const std::string& description, std::initializer_list<std::string_view> terms) {
-    std::string text = lowerCase(description);
-    std::replace_if(
-        text.begin(), text.end(),
-        [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, ' ');
-    text = concat(' ', text, ' ');
-    return std::any_of(terms.begin(), terms.end(),
-                       [&](std::string_view term) { return text.find(term) != std::string::npos; });
+CardiacView namedView(const Stack& stack) {
+    const Words words(stack.description);
+    const bool namedShort = words.mention({" sa ", " sax", "sax ", " short ax"});
+    const bool namedLong = words.mention({"2ch", "3ch", "4ch", " 2 ch", " 3 ch", " 4 ch", " lax",
+                                          " hla", " vla", " lvot", " rvot", " long ax"});
+    if (namedShort != namedLong) return namedShort ? CardiacView::ShortAxis : CardiacView::LongAxis;
+    return CardiacView::Unknown;
 }
 
-CardiacView viewOf(const Stack& stack) {
-    const bool namedShort = mentions(stack.description, {" sa ", " sax", "sax ", " short ax"});
-    const bool namedLong =
-        mentions(stack.description, {"2ch", "3ch", "4ch", " 2 ch", " 3 ch", " 4 ch", " lax", " hla",
-                                     " vla", " lvot", " rvot", " long ax"});
-    if (namedShort != namedLong) return namedShort ? CardiacView::ShortAxis : CardiacView::LongAxis;
+/// `shortAxes` are the normals of the stacks that are named as short-axis.
+CardiacView viewByPlane(const Stack& stack, const std::vector<Vector3>& shortAxes) {
     if (!stack.geometry.oriented || stack.pixels.slices() * stack.pixels.phases() == 1)
         return CardiacView::Unknown;
+
+    const auto parallel = [&](Vector3 axis) {
+        return std::abs(dot(axis, stack.geometry.normal())) > 0.996;  // within 5 degrees
+    };
+    if (std::ranges::any_of(shortAxes, parallel)) return CardiacView::ShortAxis;
 
     // The apex points to the patient's left, front and feet. Axial, coronal and sagittal planes
     // all stay below the first threshold.
@@ -36,20 +34,43 @@ CardiacView viewOf(const Stack& stack) {
     return thinCine && alignment < 0.42 ? CardiacView::LongAxis : CardiacView::Unknown;
 }
 
-auto precedence(const Stack& stack) {
-    const bool cine = stack.pixels.phases() > 1;
-    const bool deepCine = cine && stack.pixels.slices() >= 3 && stack.view != CardiacView::LongAxis;
-    const bool shortAxisCine = cine && stack.view == CardiacView::ShortAxis;
-    const int frames = deepCine ? stack.pixels.slices() * stack.pixels.phases() : 0;
-    return std::tuple(deepCine, shortAxisCine, frames, stack.pixels.size());
+/// Greater for the stack that a reader would rather measure.
+auto precedence(const Candidate& found) {
+    constexpr int fewestToCoverVentricle = 5;
+    constexpr int fewestToCoverBeat = 10;
+    const Stack& stack = found.stack;
+    const Protocol& protocol = found.lead->file->protocol;
+    const bool deep = found.isCineStack();
+    const bool shortAxis = found.cine && stack.view == CardiacView::ShortAxis;
+    const auto merits =
+        std::tuple(deep, shortAxis, stack.pixels.slices() >= fewestToCoverVentricle, !protocol.copy,
+                   !found.spare, stack.unusable.empty(), stack.pixels.phases() >= fewestToCoverBeat,
+                   !protocol.stress, protocol.brightBlood, !found.realTime, stack.pixels.slices());
+    // Between equal cines the earlier wins, since rest comes before stress and contrast.
+    const bool ranked = deep || shortAxis;
+    return std::tuple(ranked ? merits : decltype(merits)(), !found.spare,
+                      ranked ? 0 : stack.pixels.size(), ranked ? 0 : -stack.pixels.columns(),
+                      -found.lead->acquiredAt, -found.lead->file->seriesNumber);
 }
 
 }  // namespace
 
-void classifyAndOrder(std::vector<Stack>& stacks) {
-    for (Stack& stack : stacks) stack.view = viewOf(stack);
-    std::stable_sort(stacks.begin(), stacks.end(),
-                     [](const Stack& a, const Stack& b) { return precedence(a) > precedence(b); });
+void classifyAndOrder(std::vector<Candidate>& stacks) {
+    std::vector<Vector3> shortAxes;
+    for (Candidate& found : stacks) {
+        Stack& stack = found.stack;
+        stack.view = namedView(stack);
+        if (stack.view == CardiacView::ShortAxis && stack.geometry.oriented) {
+            shortAxes.push_back(stack.geometry.normal());
+        }
+    }
+    for (Candidate& found : stacks) {
+        Stack& stack = found.stack;
+        if (stack.view == CardiacView::Unknown) stack.view = viewByPlane(stack, shortAxes);
+    }
+    std::stable_sort(stacks.begin(), stacks.end(), [](const Candidate& a, const Candidate& b) {
+        return precedence(a) > precedence(b);
+    });
 }
 
 }  // namespace myofield::dicom

@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "core/base/stack.hpp"
+#include "core/formats/dicom/takes.hpp"
 
 namespace myofield::dicom {
 
-/// Sets each stack's view, and puts the short-axis cine first, else the largest stack.
-void classifyAndOrder(std::vector<Stack>& stacks);
+/// Sets each stack's view, and puts the original short-axis cine first, else the largest stack.
+void classifyAndOrder(std::vector<Candidate>& stacks);
 
 }  // namespace myofield::dicom

@@ -1,17 +1,16 @@
 #include "core/formats/nifti/nifti_geometry.hpp"
 
+#include <nifti2_io.h>
+
 #include <algorithm>
 
 #include "core/base/error.hpp"
 #include "core/base/statistics.hpp"
+#include "core/formats/nifti/nifti_axes.hpp"
 
 namespace myofield::io {
 namespace {
 
-enum Units { Metres = 1, Millimetres = 2, Microns = 3, Seconds = 8, Milliseconds = 16 };
-constexpr int lengthBits = 0x07;
-constexpr int timeBits = 0x38;
-constexpr int scannerCoordinates = 1;
 constexpr std::string_view positionsTitle = "myofield slice positions, LPS mm:";
 constexpr double positionToleranceMm = 0.05;
 
@@ -35,15 +34,17 @@ Affine affineOfSform(const NiftiGeometry& header) {
     return affine;
 }
 
+/// With steps of unit length.
 Affine affineOfQform(const NiftiGeometry& header) {
-    const Vector3 axis{header.quaternion[0], header.quaternion[1], header.quaternion[2]};
-    const double squared = 1 - dot(axis, axis);
-    const double real = squared > 1e-7 ? std::sqrt(squared) : 0;
-    const auto turned = [&](Vector3 v) {
-        return otherConvention(v + 2 * cross(axis, cross(axis, v) + real * v));
-    };
-    return {turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, header.pixdim[0] < 0 ? -1.0 : 1.0}),
-            otherConvention({header.qoffset[0], header.qoffset[1], header.qoffset[2]})};
+    const auto [b, c, d] = header.quaternion;
+    const auto [x, y, z] = header.qoffset;
+    const nifti_dmat44 matrix =
+        nifti_quatern_to_dmat44(b, c, d, x, y, z, 1, 1, 1, header.pixdim[0]);
+    Affine affine;
+    for (int i = 0; i < 4; ++i) {
+        affine[i] = otherConvention({matrix.m[0][i], matrix.m[1][i], matrix.m[2][i]});
+    }
+    return affine;
 }
 
 bool spansSpace(const Affine& affine) {
@@ -51,30 +52,23 @@ bool spansSpace(const Affine& affine) {
     return std::abs(dot(normal, normalised(affine[2]))) > 0.01 && std::isfinite(length(affine[3]));
 }
 
-/// The vector part of the rotation whose columns are x, y and z. The largest of the four
-/// components is found first, since dividing by it is safe.
-Vector3 quaternionOf(Vector3 x, Vector3 y, Vector3 z) {
-    const std::array<std::array<double, 4>, 4> products{{
-        {1 + x.x + y.y + z.z, y.z - z.y, z.x - x.z, x.y - y.x},
-        {y.z - z.y, 1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z},
-        {z.x - x.z, x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y},
-        {x.y - y.x, z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z},
-    }};
-    int best = 0;
-    for (int i = 1; i < 4; ++i) {
-        if (products[i][i] > products[best][best]) best = i;
-    }
-    const auto& row = products[best];
-    return ((row[0] < 0 ? -0.5 : 0.5) / std::sqrt(row[best])) * Vector3{row[1], row[2], row[3]};
-}
-
 /// A qform takes its scale from pixdim, and its third axis runs along the normal.
 void setQform(NiftiGeometry& header, const Affine& affine) {
     const Vector3 normal = normalised(cross(affine[0], affine[1]));
-    const Vector3 x = otherConvention(normalised(affine[0]));
-    const Vector3 z = otherConvention(normal);
+    const Vector3 x = normalised(affine[0]);
+    const std::array axes{x, cross(normal, x), normal};
+    nifti_dmat44 rotation{};
+    for (int i = 0; i < 3; ++i) {
+        const Vector3 axis = otherConvention(axes[i]);
+        rotation.m[0][i] = axis.x;
+        rotation.m[1][i] = axis.y;
+        rotation.m[2][i] = axis.z;
+    }
+    Vector3 quaternion;
+    nifti_dmat44_to_quatern(rotation, &quaternion.x, &quaternion.y, &quaternion.z, nullptr, nullptr,
+                            nullptr, nullptr, nullptr, nullptr, nullptr);
     header.pixdim[0] = dot(affine[2], normal) < 0 ? -1 : 1;
-    header.quaternion = asFloats(quaternionOf(x, cross(z, x), z));
+    header.quaternion = asFloats(quaternion);
     header.qoffset = asFloats(otherConvention(affine[3]));
 }
 
@@ -85,29 +79,93 @@ void setSform(NiftiGeometry& header, const Affine& affine) {
     }
 }
 
-Spacing spacingOf(const NiftiGeometry& header, double toMm, int slices,
-                  std::vector<std::string>& warnings) {
+bool isUnit(double size) {
+    return std::abs(size - 1) < 1e-3;
+}
+
+/// The voxel's sides in the header's units: pixdim, or the sform's where pixdim has lost them.
+/// A side that neither gives is 0.
+std::array<double, 3> voxelSides(const NiftiGeometry& header, std::vector<std::string>& warnings) {
+    std::array<double, 3> sides{};
+    for (int axis = 0; axis < 3; ++axis) sides[axis] = std::abs(header.pixdim[axis + 1]);
+    const Affine affine = affineOfSform(header);
+    if (header.sformCode <= 0 || !spansSpace(affine)) return sides;
+    bool recovered = false;
+    bool contradicted = false;
+    for (int axis = 0; axis < 3; ++axis) {
+        // Along a sheared axis, writers put either the step's length or the gap between planes.
+        const double step = length(affine[axis]);
+        const Vector3 across = normalised(cross(affine[(axis + 1) % 3], affine[(axis + 2) % 3]));
+        const double gap = std::abs(dot(affine[axis], across));
+        const bool agrees = sides[axis] > 0.98 * gap && sides[axis] < 1.02 * step;
+        if (agrees || isUnit(step) || step > 1e3) continue;
+        if (sides[axis] == 0 || isUnit(sides[axis])) {
+            sides[axis] = step > 2 * length(affine[(axis + 1) % 3]) ? gap : step;
+            recovered = true;
+        } else {
+            contradicted = true;
+        }
+    }
+    if (recovered)
+        warnings.emplace_back("The voxel size is lost from pixdim; the sform's is used.");
+    if (contradicted) {
+        warnings.emplace_back("The sform and pixdim give different voxel sizes; pixdim is used.");
+    }
+    return sides;
+}
+
+/// Writers often leave the unit as it was, so a size that no scanner has corrects it.
+double millimetresPerUnit(const NiftiGeometry& header, const std::array<double, 3>& sides,
+                          std::vector<std::string>& warnings) {
+    const int unit = XYZT_TO_SPACE(header.units);
+    const double finest = std::min(sides[0], sides[1]);
+    if (unit == NIFTI_UNITS_MICRON) return 0.001;
+    if (unit == NIFTI_UNITS_METER) {
+        if (finest < 0.1) return 1000;
+        warnings.emplace_back("The header says metres, but its voxel size is in millimetres.");
+        return 1;
+    }
+    if (!(finest > 0.0004 && finest < 0.004)) return 1;
+    warnings.emplace_back("The voxel size is in metres, though the header does not say so.");
+    return 1000;
+}
+
+/// The axis whose voxels are few, and much longer than the others or no shorter.
+int sliceAxisOf(const Extent& stored, const std::array<double, 3>& sides) {
+    constexpr int smallestImage = 32;
+    const std::array counts{stored.columns, stored.rows, stored.slices};
+    for (const int axis : {0, 1}) {
+        const int fewestOther = std::min(counts[1 - axis], counts[2]);
+        const double longestOther = std::max(sides[1 - axis], sides[2]);
+        const bool thick = sides[axis] > 1.5 * longestOther && counts[axis] < fewestOther;
+        const bool flat = sides[axis] >= 0.99 * longestOther && fewestOther >= smallestImage &&
+                          4 * counts[axis] <= fewestOther;
+        if (thick || flat) return axis;
+    }
+    return 2;
+}
+
+}  // namespace
+
+Geometry fromNiftiGeometry(NiftiGeometry header, const Extent& stored, std::optional<int> sliceAxis,
+                           std::vector<std::string>& warnings) {
+    const std::array<double, 3> sides = voxelSides(header, warnings);
+    const double toMm = millimetresPerUnit(header, sides, warnings);
+    header.sliceAxis = sliceAxis.value_or(sliceAxisOf(stored, sides));
+    const std::array<int, 3> axes = fileAxes(header.sliceAxis);
+    const int slices = extentInMemory(stored, header.sliceAxis).slices;
     const auto along = [&](int axis) {
-        const double mm = std::abs(header.pixdim[axis]) * toMm;
+        const double mm = sides[axis] * toMm;
         if (mm == 0) {
-            if (axis < 3 || slices > 1) {
-                warnings.push_back(concat("pixdim[", axis, "] is zero: 1 mm is assumed"));
+            if (axis != header.sliceAxis || slices > 1) {
+                warnings.push_back(concat("pixdim[", axis + 1, "] is zero: 1 mm is assumed"));
             }
             return 1.0;
         }
         if (!(mm >= 1e-6 && mm <= 1e5)) fail("a voxel size (pixdim) of ", mm, " mm is not valid");
         return mm;
     };
-    return {along(1), along(2), along(3)};
-}
-
-}  // namespace
-
-Geometry fromNiftiGeometry(const NiftiGeometry& header, int slices,
-                           std::vector<std::string>& warnings) {
-    const int unit = header.units & lengthBits;
-    const double toMm = unit == Metres ? 1000 : (unit == Microns ? 0.001 : 1);
-    Geometry geometry = Geometry::regular(spacingOf(header, toMm, slices, warnings), slices);
+    Geometry geometry = Geometry::regular({along(axes[0]), along(axes[1]), along(axes[2])}, slices);
     geometry.nifti = header;
 
     Affine affine = affineOfSform(header);
@@ -115,6 +173,8 @@ Geometry fromNiftiGeometry(const NiftiGeometry& header, int slices,
         affine = affineOfQform(header);
         if (header.qformCode <= 0 || !spansSpace(affine)) return geometry;
     }
+    affine = {affine[axes[0]], affine[axes[1]], affine[axes[2]], affine[3]};
+    if (!spansSpace(affine)) return geometry;
     geometry.oriented = true;
     geometry.xDirection = normalised(affine[0]);
     geometry.yDirection = normalised(affine[1]);
@@ -139,8 +199,8 @@ NiftiGeometry toNiftiGeometry(const Geometry& geometry, double phaseStepMs) {
     header.pixdim = {1, static_cast<float>(geometry.spacing.x),
                      static_cast<float>(geometry.spacing.y), static_cast<float>(std::abs(gap)),
                      phaseStepMs > 0 ? static_cast<float>(phaseStepMs) : 1.0F};
-    header.units = Millimetres | (phaseStepMs > 0 ? Milliseconds : 0);
-    header.qformCode = header.sformCode = geometry.oriented ? scannerCoordinates : 0;
+    header.units = NIFTI_UNITS_MM | (phaseStepMs > 0 ? NIFTI_UNITS_MSEC : 0);
+    header.qformCode = header.sformCode = geometry.oriented ? NIFTI_XFORM_SCANNER_ANAT : 0;
     const Affine affine{geometry.spacing.x * geometry.xDirection,
                         geometry.spacing.y * geometry.yDirection, step, origin};
     setQform(header, affine);
@@ -164,11 +224,25 @@ NiftiGeometry withBothForms(NiftiGeometry header) {
     return header;
 }
 
-double statedPhaseStepMs(const NiftiGeometry& header) {
-    const int unit = header.units & timeBits;
-    const double step = header.pixdim[4] * (unit == Seconds ? 1000.0 : unit == Milliseconds);
+std::string phaseStepNote(bool known) {
+    return known ? "myofield: pixdim[4] is the phase step" : "myofield: the phase step is unknown";
+}
+
+double statedPhaseStepMs(const NiftiGeometry& header, const std::string& description, int phases) {
+    const int unit = XYZT_TO_TIME(header.units);
+    const double step =
+        header.pixdim[4] * (unit == NIFTI_UNITS_SEC ? 1000.0 : unit == NIFTI_UNITS_MSEC);
     // Writers that do not know the time put a 1 here.
-    return step > 1 && step < 1000 ? step : 0;
+    if (!(step > 1 && step < 1000) || description == phaseStepNote(false)) return 0;
+    if (description == phaseStepNote(true)) return step;
+    // dcm2niix stores the repetition time, and starts its description with "TE=" or "Time=".
+    if (description.starts_with("TE=") || description.find("Time=") != std::string::npos ||
+        description.find("dcm2nii") != std::string::npos) {
+        return 0;
+    }
+    // Elsewhere, only a step that a cine could have is believed. Repetition times are shorter.
+    const double span = step * phases;
+    return (step >= 15 && step <= 150) || (span >= 400 && span <= 2400) ? step : 0;
 }
 
 std::string slicePositionsComment(const Geometry& geometry) {

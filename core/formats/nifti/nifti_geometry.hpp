@@ -5,11 +5,14 @@
 #include <vector>
 
 #include "core/base/geometry.hpp"
+#include "core/base/volume.hpp"
 
 // Between Geometry, which is LPS, and a NIfTI header, which is RAS.
 namespace myofield::io {
 
-Geometry fromNiftiGeometry(const NiftiGeometry& header, int slices,
+/// For an array of that size in the file. Unless `sliceAxis` is given, the voxels' shape says which
+/// axis runs across the slices.
+Geometry fromNiftiGeometry(NiftiGeometry header, const Extent& stored, std::optional<int> sliceAxis,
                            std::vector<std::string>& warnings);
 
 /// A NIfTI input's own header, or else a new one. Its sform runs from the first slice to the last,
@@ -19,8 +22,10 @@ NiftiGeometry toNiftiGeometry(const Geometry& geometry, double phaseStepMs);
 /// Fills in whichever of the qform and the sform is unset from the other.
 NiftiGeometry withBothForms(NiftiGeometry header);
 
-/// The time between phases that the header states, or 0.
-double statedPhaseStepMs(const NiftiGeometry& header);
+/// The time between phases that the header states, or 0 if pixdim[4] may be something else.
+double statedPhaseStepMs(const NiftiGeometry& header, const std::string& description, int phases);
+/// The description of a file that Myofield writes, which says whether its pixdim[4] is that time.
+std::string phaseStepNote(bool known);
 
 /// An affine cannot hold uneven gaps, so a comment in the header lists the slices' positions.
 /// It is empty for even slices.

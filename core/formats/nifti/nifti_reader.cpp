@@ -1,3 +1,5 @@
+#include <nifti2_io.h>
+
 #include <filesystem>
 
 #include "core/base/error.hpp"
@@ -7,6 +9,7 @@
 #include "core/formats/files/input.hpp"
 #include "core/formats/files/limits.hpp"
 #include "core/formats/nifti/nifti.hpp"
+#include "core/formats/nifti/nifti_axes.hpp"
 #include "core/formats/nifti/nifti_geometry.hpp"
 #include "core/formats/nifti/nifti_header.hpp"
 
@@ -29,17 +32,17 @@ auto withDatatype(int datatype, Work work) {
     using Quad = long double;
     // clang-format off
     switch (datatype) {
-        case 2: return work(std::uint8_t());
-        case 4: return work(std::int16_t());
-        case 8: return work(std::int32_t());
-        case 16: return work(float());
-        case 64: return work(double());
-        case 256: return work(std::int8_t());
-        case 512: return work(std::uint16_t());
-        case 768: return work(std::uint32_t());
-        case 1024: return work(std::int64_t());
-        case 1280: return work(std::uint64_t());
-        case 1536: return work(Quad());
+        case NIFTI_TYPE_UINT8: return work(std::uint8_t());
+        case NIFTI_TYPE_INT16: return work(std::int16_t());
+        case NIFTI_TYPE_INT32: return work(std::int32_t());
+        case NIFTI_TYPE_FLOAT32: return work(float());
+        case NIFTI_TYPE_FLOAT64: return work(double());
+        case NIFTI_TYPE_INT8: return work(std::int8_t());
+        case NIFTI_TYPE_UINT16: return work(std::uint16_t());
+        case NIFTI_TYPE_UINT32: return work(std::uint32_t());
+        case NIFTI_TYPE_INT64: return work(std::int64_t());
+        case NIFTI_TYPE_UINT64: return work(std::uint64_t());
+        case NIFTI_TYPE_FLOAT128: return work(Quad());
         default: fail("NIfTI datatype ", datatype, " is not supported: only real numbers are");
     }
     // clang-format on
@@ -56,7 +59,8 @@ void convertVoxels(const std::string& data, const NiftiHeader& header, Volume<fl
     }
 }
 
-Stack readNiftiStack(const std::string& path, std::uint64_t fileSize) {
+Stack readNiftiStack(const std::string& path, std::uint64_t fileSize,
+                     std::optional<int> sliceAxis) {
     GzipReader file(path);
     std::string start = file.read(4);
     const std::size_t headerSize = niftiHeaderSize(start);
@@ -79,7 +83,9 @@ Stack readNiftiStack(const std::string& path, std::uint64_t fileSize) {
     checkExpansion(extent, fileSize);
 
     Stack stack;
-    stack.geometry = fromNiftiGeometry(header.geometry, extent.slices, stack.warnings);
+    stack.geometry = fromNiftiGeometry(header.geometry, extent, sliceAxis, stack.warnings);
+    const Extent held = extentInMemory(extent, stack.geometry.sliceAxis());
+    checkedExtent(held.columns, held.rows, held.slices, held.phases);
     applySlicePositions(niftiComment(file.read(offset - headerSize), header.swapped),
                         stack.geometry);
     const std::string data = file.read(dataSize);
@@ -90,7 +96,11 @@ Stack readNiftiStack(const std::string& path, std::uint64_t fileSize) {
     withDatatype(header.datatype,
                  [&]<class Stored>(Stored) { convertVoxels<Stored>(data, header, stack.pixels); });
     requireFinite(stack.pixels);
-    if (const double step = statedPhaseStepMs(header.geometry); step > 0 && extent.phases > 1) {
+    if (const int axis = stack.geometry.sliceAxis(); axis != 2) {
+        stack.pixels = permuted(stack.pixels, fileAxes(axis));
+    }
+    const double step = statedPhaseStepMs(header.geometry, header.description, extent.phases);
+    if (step > 0 && extent.phases > 1) {
         stack.phaseTimesMs.resize(extent.phases);
         for (int phase = 0; phase < extent.phases; ++phase)
             stack.phaseTimesMs[phase] = phase * step;
@@ -113,13 +123,13 @@ bool isNifti(const std::string& path) {
     }
 }
 
-Stack readNifti(const std::string& path) {
+Stack readNifti(const std::string& path, std::optional<int> sliceAxis) {
     const std::uint64_t size = readableSize(path);
-    return withContext(path, [&] { return readNiftiStack(path, size); });
+    return withContext(path, [&] { return readNiftiStack(path, size, sliceAxis); });
 }
 
-LabelVolume readNiftiLabels(const std::string& path) {
-    const Volume<float> values = readNifti(path).pixels;
+LabelVolume readNiftiLabels(const std::string& path, std::optional<int> sliceAxis) {
+    const Volume<float> values = readNifti(path, sliceAxis).pixels;
     LabelVolume labels(values.extent());
     for (std::size_t i = 0; i < values.size(); ++i) {
         // Writers that scale to fill an integer type leave labels slightly off.

@@ -3,6 +3,7 @@
 #include "core/formats/files/input.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/formats/nifti/nifti.hpp"
+#include "core/formats/nifti/nifti_axes.hpp"
 #include "core/formats/nifti/nifti_geometry.hpp"
 #include "core/formats/nifti/nifti_header.hpp"
 
@@ -21,11 +22,12 @@ NiftiHeader headerFor(const Volume<T>& volume, const Geometry& geometry, double 
         fail("a volume of ", toText(volume.extent()), " does not fit a geometry of ",
              geometry.origins.size(), " slices");
     }
-    return {.dim = {volume.phases() > 1 ? 4 : 3, volume.columns(), volume.rows(), volume.slices(),
-                    volume.phases(), 1, 1, 1},
+    const Extent stored = permuted(volume.extent(), memoryAxes(geometry.sliceAxis()));
+    return {.dim = {stored.phases > 1 ? 4 : 3, stored.columns, stored.rows, stored.slices,
+                    stored.phases, 1, 1, 1},
             .datatype = sizeof(T) == 1 ? NiftiHeader::UInt8 : NiftiHeader::Float32,
-            .bitsPerVoxel = 8 * sizeof(T),
-            .geometry = toNiftiGeometry(geometry, phaseStepMs)};
+            .geometry = toNiftiGeometry(geometry, phaseStepMs),
+            .description = stored.phases > 1 ? phaseStepNote(phaseStepMs > 0) : ""};
 }
 
 template <class T>
@@ -33,7 +35,10 @@ std::string assemble(const std::string& path, const NiftiHeader& header, const V
                      const Geometry& geometry) {
     requireNiftiName(path);
     std::string bytes = formatNiftiHeader(header, slicePositionsComment(geometry));
-    bytes.append(reinterpret_cast<const char*>(volume.data()), volume.size() * sizeof(T));
+    const int axis = geometry.sliceAxis();
+    const Volume<T> turned = axis == 2 ? Volume<T>() : permuted(volume, memoryAxes(axis));
+    const T* voxels = axis == 2 ? volume.data() : turned.data();
+    bytes.append(reinterpret_cast<const char*>(voxels), volume.size() * sizeof(T));
     if (hasExtension(path, ".gz")) return gzipped(bytes);
     return bytes;
 }
@@ -93,7 +98,7 @@ std::string encodeDisplacement(const std::string& path, const Volume<float>& x,
     header.geometry = withBothForms(header.geometry);
     header.dim[0] = 5;
     header.dim[5] = 3;
-    header.intent = NiftiHeader::Vectors;
+    header.intent = NiftiHeader::Displacements;
 
     const Vector3 alongX = grid.spacing.x * grid.xDirection;
     const Vector3 alongY = grid.spacing.y * grid.yDirection;
@@ -102,8 +107,9 @@ std::string encodeDisplacement(const std::string& path, const Volume<float>& x,
     Volume<float> field({x.columns(), x.rows(), x.slices(), 3});
     for (std::size_t i = 0; i < count; ++i) {
         const Vector3 mm = x[i] * alongX + y[i] * alongY + (z.empty() ? 0 : z[i]) * alongZ;
-        field[i] = static_cast<float>(mm.x);
-        field[count + i] = static_cast<float>(mm.y);
+        // Under this intent the components are RAS, which ITK turns back into LPS.
+        field[i] = static_cast<float>(-mm.x);
+        field[count + i] = static_cast<float>(-mm.y);
         field[2 * count + i] = static_cast<float>(mm.z);
     }
     return assemble(path, header, field, grid);

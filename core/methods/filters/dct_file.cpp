@@ -40,7 +40,13 @@ struct FieldReader {
     }
 };
 
-enum GeometryFlag : std::uint8_t { HasGeometry = 1, Oriented = 2, HasNifti = 4 };
+enum GeometryFlag : std::uint8_t {
+    HasGeometry = 1,
+    Oriented = 2,
+    HasNifti = 4,
+    SlicesFirst = 8,
+    SlicesSecond = 16
+};
 
 struct DctHeader {
     std::uint8_t type = 0;
@@ -76,7 +82,8 @@ void transferPlacement(Transfer& transfer, Placement& placement) {
 void checkHeader(const DctHeader& header, std::size_t bytesLeft) {
     if (header.type > static_cast<int>(SampleType::Float32)) fail("its sample type is unknown");
     if (header.channels < 1 || header.channels > 4) fail("it has ", header.channels, " channels");
-    if (header.flags > (HasGeometry | Oriented | HasNifti)) fail("it has unknown flags");
+    if (header.flags > (HasGeometry | Oriented | HasNifti | SlicesSecond))
+        fail("it has unknown flags");
     const Extent& extent = header.extent;
     checkedExtent(extent.columns, extent.rows, extent.slices, extent.phases);
     const Planes shape =
@@ -97,7 +104,10 @@ Placement readPlacement(FieldReader& reader, const DctHeader& header) {
     Geometry& geometry = placement.geometry;
     geometry.origins.resize(header.extent.slices);
     geometry.oriented = (header.flags & Oriented) != 0;
-    if ((header.flags & HasNifti) != 0) geometry.nifti.emplace();
+    if ((header.flags & HasNifti) != 0) {
+        const bool second = (header.flags & SlicesSecond) != 0;
+        geometry.nifti.emplace().sliceAxis = (header.flags & SlicesFirst) != 0 ? 0 : second ? 1 : 2;
+    }
     transferPlacement(reader, placement);
 
     const auto [x, y, z] = geometry.spacing;
@@ -140,6 +150,8 @@ std::string packDctFile(const DctFile& file, int threads) {
         Geometry& geometry = placement->geometry;
         header.flags =
             HasGeometry | (geometry.oriented ? Oriented : 0) | (geometry.nifti ? HasNifti : 0);
+        if (geometry.sliceAxis() != 2)
+            header.flags |= geometry.sliceAxis() == 0 ? SlicesFirst : SlicesSecond;
         geometry.origins.resize(image.extent.slices);
     }
     FieldWriter writer{std::string(dctMagic)};

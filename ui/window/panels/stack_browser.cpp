@@ -12,7 +12,7 @@ namespace myofield::ui {
 namespace {
 
 constexpr QSize thumbnailSize(116, 88);
-enum StackRole { Thumbnail = Qt::UserRole, SizeText, HasWarnings };
+enum StackRole { Thumbnail = Qt::UserRole, SizeText, DateText, HasWarnings };
 
 /// The middle of the middle slice, at twice the size for dense screens.
 QImage thumbnailOf(const Stack& stack) {
@@ -36,8 +36,8 @@ class StackDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
-    QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex&) const override {
-        return thumbnailSize + QSize(12, 46);
+    QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex& index) const override {
+        return thumbnailSize + QSize(12, index.data(DateText).toString().isEmpty() ? 46 : 60);
     }
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
@@ -66,9 +66,17 @@ public:
         };
         line(Qt::DisplayRole, 17, colours::text);
         line(SizeText, 31, colours::muted);
+        line(DateText, 45, colours::muted);
         painter->restore();
     }
 };
+
+/// Why the stack cannot be measured, and then its warnings.
+std::vector<std::string> stackNotices(const Stack& stack) {
+    std::vector<std::string> notices = stack.unusable;
+    notices.insert(notices.end(), stack.warnings.begin(), stack.warnings.end());
+    return notices;
+}
 
 QListWidgetItem* itemOf(const Stack& stack) {
     const QString title = stack.description.empty() ? "Untitled" : qt(stack.description);
@@ -77,10 +85,12 @@ QListWidgetItem* itemOf(const Stack& stack) {
     QString size = counted(stack.pixels.slices(), "slice");
     if (stack.pixels.phases() > 1) size += ", " + counted(stack.pixels.phases(), "phase");
     item->setData(SizeText, size);
-    item->setData(HasWarnings, !stack.warnings.empty());
+    item->setData(DateText, qt(stack.date));
+    const std::vector<std::string> notices = stackNotices(stack);
+    item->setData(HasWarnings, !notices.empty());
     item->setToolTip(
         plainTip(QString("%1\n%2\n%3")
-                     .arg(title, qt(toText(stack.pixels.extent())), qt(join(stack.warnings, "\n")))
+                     .arg(title, qt(toText(stack.pixels.extent())), qt(join(notices, "\n")))
                      .trimmed()));
     return item;
 }
@@ -110,7 +120,7 @@ QWidget* makeStackBrowser(Session& session) {
 
     const auto notices = [&document] {
         QStringList lines;
-        for (const std::string& warning : document.stack()->warnings) lines << qt(warning);
+        for (const std::string& warning : stackNotices(*document.stack())) lines << qt(warning);
         for (const SkippedFile& skipped : document.study().skipped) {
             lines << qt(concat("Skipped ", skipped.file, ": ", skipped.reason));
         }
@@ -137,7 +147,7 @@ QWidget* makeStackBrowser(Session& session) {
         list->setCurrentRow(document.stackIndex());
         const QStringList lines = notices();
         warnings->setVisible(!lines.isEmpty());
-        const auto doubts = std::ssize(document.stack()->warnings);
+        const auto doubts = std::ssize(stackNotices(*document.stack()));
         warnings->setText(doubts > 0 ? counted(doubts, "warning")
                                      : counted(lines.size(), "file") + " skipped");
         warnings->setIcon(doubts > 0 ? icon("warning", colours::warning) : QIcon());
