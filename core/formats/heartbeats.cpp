@@ -127,20 +127,22 @@ Stack firstBeat(const Stack& stack, int frames) {
 }
 
 bool slicesAreTime(const Volume<float>& pixels) {
-    constexpr int fewestPhases = 12;
+    constexpr int fewestPhases = 8;
     if (pixels.slices() < fewestPhases) return false;
-    const Thumbnail first = thumbnailOf(pixels.frame(0));
+    const int phase = pixels.phases() / 2;
+    const Thumbnail first = thumbnailOf(pixels.frame(0, phase));
     const double contrast =
         squaredDifference(first, Thumbnail(first.size(), static_cast<float>(mean(first))));
     double farthest = 0;
     double last = 0;
     for (int slice = 1; slice < pixels.slices(); ++slice) {
-        last = squaredDifference(first, thumbnailOf(pixels.frame(slice)));
+        last = squaredDifference(first, thumbnailOf(pixels.frame(slice, phase)));
         farthest = std::max(farthest, last);
-        // Along a real stack the anatomy changes by more than the image's own contrast.
-        if (farthest > 0.6 * contrast) return false;
     }
-    return last < 0.4 * farthest;
+    // Along a real stack the anatomy changes by more than the first slice's own contrast, and the
+    // last slice stays unlike the first. Through a heartbeat it hardly changes, or it returns.
+    const bool hardlyChanges = farthest > 0 && farthest < 0.3 * contrast;
+    return hardlyChanges || (farthest < 2 * contrast && last < 0.4 * farthest);
 }
 
 }  // namespace myofield

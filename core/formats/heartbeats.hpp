@@ -17,7 +17,7 @@ bool slicesInStep(const Volume<float>& pixels, int frames);
 /// The stack's first `frames` phases, with a warning that says so.
 Stack firstBeat(const Stack& stack, int frames);
 
-/// Whether the slices are in truth one plane that runs through a heartbeat and returns.
+/// Whether the slices are in truth one plane that runs through a heartbeat.
 bool slicesAreTime(const Volume<float>& pixels);
 
 }  // namespace myofield

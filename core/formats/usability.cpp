@@ -67,8 +67,9 @@ std::string timingFault(const Stack& stack, int declaredPhases) {
     }
     const double span = step * phases;
     const double beat = stack.heartRateBpm ? 60000 / *stack.heartRateBpm : 0;
-    // A heart rate in a header may be stale, so it alone does not prove several beats.
-    if (span > longestBeatMs || (beat > 0 && span > 1.7 * std::max(beat, 1000.0))) {
+    // A gated cine announces its phases, and then a stale heart rate is the likelier fault.
+    const bool gated = declaredPhases > 1 && span < 1700;
+    if (span > longestBeatMs || (beat > 0 && span > 1.5 * beat && !gated)) {
         return concat("The frames span ", fixed(span / 1000, 1),
                       " s, which is several heartbeats, and no single beat can be told apart.");
     }
