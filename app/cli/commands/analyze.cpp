@@ -69,8 +69,8 @@ Reply runAnalyze(const Arguments& arguments) {
     lap("write");
 
     Reply reply{.fields = toJson(report), .text = analysisText(report, folder)};
-    reply.fields["seeds"] =
-        Json::object({{"lv", clickNumbers(*work.stack, labelled.lv)}, {"rv", clickNumbers(*work.stack, labelled.rv)}});
+    reply.fields["seeds"] = Json::object({{"lv", clickNumbers(*work.stack, labelled.lv)},
+                                          {"rv", clickNumbers(*work.stack, labelled.rv)}});
     reply.fields["backend"] = backend.name();
     reply.fields["device"] = backend.description();
     reply.fields["seconds"] = labelled.seconds + report.measureSeconds + report.strainSeconds;
