@@ -216,11 +216,6 @@ private Q_SLOTS:
                             pixels.slices() * pixels.phases()),
                      concat(cells[0], cells[2], ',', cells[3], ',', cells[4]));
             if (cells[1] == "colour") continue;
-            if (cells[0] == "JLSL_16_15_1_1F.dcm") {
-                // The table has this file's signed 15-bit samples without their sign.
-                QCOMPARE(quantile(pixels, 0), -16384);
-                for (float& value : pixels) value += value < 0 ? 32768 : 0;
-            }
             // Decoders of lossy JPEG may differ in their rounding.
             const bool lossy = cells[0] == "JPGExtended.dcm";
             const double found[] = {quantile(pixels, 0), quantile(pixels, 1), mean(pixels)};
