@@ -1,7 +1,9 @@
 #include <cmath>
+#include <filesystem>
 
 #include "api/cine_access.hpp"
 #include "core/base/error.hpp"
+#include "core/formats/files/guard.hpp"
 #include "core/formats/load.hpp"
 #include "core/formats/nifti/nifti.hpp"
 
@@ -9,6 +11,7 @@ namespace myofield::api {
 
 struct Cine::Data {
     std::shared_ptr<const Stack> stack;
+    std::string input;  ///< what was opened, if anything
 };
 
 const std::shared_ptr<const Stack>& CineAccess::stackOf(const Cine& cine) {
@@ -32,7 +35,8 @@ std::string version() {
 Cine::Cine(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 
 Cine Cine::open(const std::string& path, int stack) {
-    return Cine(std::make_shared<Data>(Data{load::pickStack(load::loadStudy(path), stack, path)}));
+    return Cine(std::make_shared<Data>(Data{load::pickStack(load::loadStudy(path), stack, path),
+                                            std::filesystem::absolute(path)}));
 }
 
 Cine Cine::fromPixels(Size size, std::array<double, 3> spacingMm, std::span<const float> pixels) {
@@ -77,6 +81,7 @@ void Cine::writeLabels(const std::string& path, std::span<const std::uint8_t> la
     Extent extent = stack.pixels.extent();
     if (labels.size() == extent.onePhase().size()) extent.phases = 1;
     io::checkNiftiOutput(path);
+    io::OutputGuard({.writer = "library", .inputs = {data_->input}, .named = {path}}).judge(path);
     io::writeNifti(path, toLabelVolume(labels, extent), stack.geometry, io::phaseStepMs(stack));
 }
 

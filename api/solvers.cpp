@@ -30,8 +30,12 @@ std::optional<analysis::Click> toClick(const std::optional<Point>& point) {
     return analysis::Click{{point->x, point->y}, point->slice};
 }
 
-Ventricle toVentricle(const study::Ventricle& ventricle) {
-    return {ventricle.volumeMl, ventricle.edvMl, ventricle.esvMl, ventricle.efPercent};
+Ventricle toVentricle(const work::Figures& figures, Structure structure) {
+    const study::Ventricle& own = figures.measures.of(structure);
+    Ventricle ventricle{own.volumeMl, own.edvMl, own.esvMl, own.efPercent};
+    if (const auto& interval = figures.review.efInterval(structure))
+        ventricle.efInterval = {interval->low, interval->high};
+    return ventricle;
 }
 
 Analysis reportOn(const work::Work& work, const AnalysisOptions& options, const Backend& backend) {
@@ -39,12 +43,14 @@ Analysis reportOn(const work::Work& work, const AnalysisOptions& options, const 
     Analysis result{.labels = {report.labels.begin(), report.labels.end()},
                     .edPhase = report.measures.edPhase,
                     .esPhase = report.measures.esPhase,
-                    .lv = toVentricle(report.measures.lv),
-                    .rv = toVentricle(report.measures.rv),
+                    .lv = toVentricle(report, Structure::Lv),
+                    .rv = toVentricle(report, Structure::Rv),
                     .lvMassG = report.measures.massG,
                     .json = jsonText(toJson(report)),
                     .backend = backend.name(),
-                    .warnings = report.warnings};
+                    .warnings = report.warnings,
+                    .usable = report.unusable.empty(),
+                    .model = report.madeBy};
     if (report.strain && !report.strain->circumferential.percent.empty()) {
         result.circumferentialStrainPercent = report.strain->circumferential.peak;
         result.radialStrainPercent = report.strain->radial.peak;

@@ -57,7 +57,8 @@ public:
     std::span<const float> pixels() const;
     const std::vector<std::string>& warnings() const;
 
-    /// Writes labels of one phase, or of all, as a NIfTI file that lies on these images.
+    /// Writes labels of one phase, or of all, as a NIfTI file that lies on these images. It
+    /// refuses to replace the images themselves, or a project.
     void writeLabels(const std::string& path, std::span<const std::uint8_t> labels) const;
 
 private:
@@ -73,6 +74,8 @@ struct Ventricle {
     double edvMl = 0;
     std::optional<double> esvMl;
     std::optional<double> efPercent;
+    /// Low and high. It holds an expert's ejection fraction nine times in ten.
+    std::optional<std::array<double, 2>> efInterval;
 };
 
 struct Analysis {
@@ -84,9 +87,11 @@ struct Analysis {
     double lvMassG = 0;
     std::optional<double> circumferentialStrainPercent;
     std::optional<double> radialStrainPercent;
-    std::string json;     ///< all of report.json; trust the figures only if it says "usable"
+    std::string json;     ///< all of report.json
     std::string backend;  ///< "cpu" or "gpu"
     std::vector<std::string> warnings;
+    bool usable = true;  ///< if not, the figures cannot be trusted, and the first warning says why
+    std::string model;   ///< what made the labels
 };
 
 struct AnalysisOptions {

@@ -1,5 +1,5 @@
 #include <cstdio>
-#include <exception>
+#include <stdexcept>
 
 #include <myofield/myofield.hpp>
 
@@ -11,6 +11,7 @@ int main(int count, char** words) {
     try {
         const auto cine = myofield::api::Cine::open(words[1]);
         const myofield::api::Analysis heart = myofield::api::analyze(cine);
+        if (!heart.usable) throw std::runtime_error("not usable: " + heart.warnings.front());
         std::printf("EDV %.1f ml, on the %s\n", heart.lv.edvMl, heart.backend.c_str());
         if (heart.lv.efPercent) std::printf("EF %.1f%%\n", *heart.lv.efPercent);
         return 0;

@@ -2,6 +2,7 @@
 
 #include <myofield/myofield.hpp>
 
+#include "core/base/json.hpp"
 #include "core/base/masks.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/heart/phantom/phantom.hpp"
@@ -30,7 +31,10 @@ private Q_SLOTS:
         VERIFY_NEAR(found.lv.edvMl / given.lv.edvMl, 1, 0.05);
         VERIFY_BETWEEN(found.circumferentialStrainPercent.value(), -30, -8);
         QVERIFY(!given.circumferentialStrainPercent);
-        QVERIFY(found.json.find("\"edv_ml\"") != std::string::npos);
+        const Json report = parseJson(found.json);
+        QVERIFY(found.usable && report["usable"] == true && report["model"] == found.model);
+        QCOMPARE(found.lv.efInterval.has_value(), report["lv"]["ef_interval"].is_array());
+        QCOMPARE(given.model, "imported");
     }
 
     void labelsComeBackFromTheirFile() {
@@ -41,6 +45,7 @@ private Q_SLOTS:
         const api::Cine opened = api::Cine::open(path);
         QVERIFY(opened.size() == cine_.size());
         VERIFY_NEAR(opened.spacingMm()[2], spacing_.z, 1e-4);
+        VERIFY_ERROR(opened.writeLabels(path, truth_), "it is the input");
         VERIFY_ERROR(api::Cine::open(path, 1), "no stack 1");
         VERIFY_ERROR(api::Cine::open(path, -1), "no stack -1");
         cine_.writeLabels(path, truth_.first(extent_.onePhase().size()));
