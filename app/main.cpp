@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "core/methods/network/model.hpp"
 #include "ui/widgets/theme.hpp"
 #include "ui/window/main_window.hpp"
 
@@ -34,9 +35,12 @@ int main(int count, char** words) {
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addOption({"sample", "Open the generated beating heart."});
-    parser.addPositionalArgument(
-        "INPUT", "A DICOM folder, file or zip; a NIfTI, PNG or TIFF file; or a .myofield project.",
-        "[INPUT]");
+    parser.addOption({"model", "What finds the heart in new work; auto is the shipped model.",
+                      "auto|none|FILE", "auto"});
+    parser.addPositionalArgument("INPUT",
+                                 "A DICOM folder, file or zip; a NIfTI, PNG or TIFF file; a "
+                                 ".myofield project; or a batch's results.",
+                                 "[INPUT]");
     const bool understood = parser.parse(QCoreApplication::arguments());
     const QStringList inputs = parser.positionalArguments();
     if (!understood || inputs.size() + parser.isSet("sample") > 1) {
@@ -45,6 +49,13 @@ int main(int count, char** words) {
         return 2;
     }
     parser.process(*application);
+    const std::string model = parser.value("model").toStdString();
+    try {
+        if (parser.isSet("model")) myofield::network::chooseModel(model);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "myofield: %s\n", error.what());
+        return 1;
+    }
     if (!hasDisplay()) {
         std::fputs("myofield: there is no display; myofield-cli works without one\n", stderr);
         return 1;
@@ -54,6 +65,7 @@ int main(int count, char** words) {
     myofield::ui::applyTheme();
     myofield::ui::MainWindow window(
         QStandardPaths::writableLocation(QStandardPaths::AppDataLocation));
+    window.session().document.defaultModel = model;
     window.showMaximized();
     if (!window.opener().offerRecovery()) {
         if (parser.isSet("sample")) window.opener().openSample();

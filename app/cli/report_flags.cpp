@@ -7,22 +7,6 @@
 #include "core/work/pipeline.hpp"
 
 namespace myofield::cli {
-namespace {
-
-std::string ventricleLine(Structure structure, const report::Report& report) {
-    const study::Ventricle& ventricle = report.measures.of(structure);
-    std::string line = concat(infoOf(structure).name, ": EDV ", fixed(ventricle.edvMl, 0), " ml");
-    if (ventricle.esvMl && ventricle.efPercent) {
-        line += concat(", ESV ", fixed(*ventricle.esvMl, 0), " ml, EF ",
-                       fixed(*ventricle.efPercent, 1), "%");
-    }
-    if (const auto& interval = report.review.efInterval(structure)) {
-        line += concat(" (90%: ", fixed(interval->low, 0), " to ", fixed(interval->high, 0), ")");
-    }
-    return line;
-}
-
-}  // namespace
 
 Flag papillaryFlag() {
     return {"papillary", "cavity|myocardium", "What papillary muscles count as; cavity by default"};
@@ -100,17 +84,16 @@ work::Exam loadExam(const Arguments& arguments, const std::string& folder) {
 }
 
 std::string analysisText(const report::Report& report, const std::string& folder) {
-    const study::Measures& measures = report.measures;
-    std::string text =
-        concat(ventricleLine(Structure::Lv, report), ", mass ", fixed(measures.massG, 0), " g\n",
-               ventricleLine(Structure::Rv, report), "\n");
+    std::string text = concat(report::ventricleText(report, Structure::Lv), '\n',
+                              report::ventricleText(report, Structure::Rv), '\n');
     if (report.strain) {
         text += concat("Strain: circumferential ", fixed(report.strain->circumferential.peak, 1),
                        "%, radial ", fixed(report.strain->radial.peak, 1), "%\n");
     }
     if (!report.unusable.empty())
         text = concat("The figures are ", report::unusableText(report), '\n');
-    return concat(text, "Frames flagged: ", report.review.flags.size(),
+    return concat(text, "Contours: ", report.madeBy,
+                  "\nFrames flagged: ", report.review.flags.size(),
                   "\nWrote the labels, report and project to ", folder);
 }
 

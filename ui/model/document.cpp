@@ -48,6 +48,7 @@ void Document::showStack(int index) {
 
 void Document::enterStack(int index, const Json& inherited) {
     if (work::Work& entered = exam_.stacks.at(index); !holdsAnything(entered)) {
+        entered.model = defaultModel;
         entered.parameters = inherited;
         entered.parameters.erase("manifest");  // a cohort's cells for one study, and no method's
     }
@@ -129,6 +130,7 @@ void Document::markUnsaved() {
 void Document::markSaved(long revision) {
     unsaved_ = revision != revision_;
     for (const auto& state : states_) state->history.setClean();
+    Q_EMIT saved();
 }
 
 }  // namespace myofield::ui

@@ -34,7 +34,8 @@ public:
     int stackIndex() const { return stackIndex_; }
     const work::Exam& exam() const { return exam_; }
 
-    QString projectPath;  ///< empty until the work is saved
+    std::string defaultModel = "auto";  ///< for the stacks that have no work yet
+    QString projectPath;                ///< empty until the work is saved
     /// Whether the work on any stack differs from what was saved.
     bool modified() const;
     /// Grows with each change.
@@ -80,6 +81,8 @@ Q_SIGNALS:
     /// The frame that an undo or a redo has changed, when it was only one.
     void revisited(int slice, int phase);
     void parametersRestored();
+    /// The project at projectPath has been written.
+    void saved();
 
 private:
     friend class Edit;

@@ -16,7 +16,7 @@ constexpr int tileGap = 6;  // holds the frame of a flagged tile
 constexpr int sheetMargin = 16;
 constexpr int titleHeight = 32;
 constexpr int lineHeight = 21;
-constexpr int narrowestSheet = 1100;
+constexpr int narrowestSheet = 1300;
 constexpr int mostWarnings = 8;
 
 constexpr io::Rgb backdrop{24, 26, 30};
@@ -47,21 +47,12 @@ Region heartRegion(const report::Report& report, const std::vector<int>& phases)
     return {x, y, columns, rows};
 }
 
-std::string ventricleCaption(const char* name, const study::Ventricle& ventricle) {
-    std::string text = concat(name, "  EDV ", fixed(ventricle.edvMl, 0), " ml");
-    if (ventricle.esvMl) text += concat(", ESV ", fixed(*ventricle.esvMl, 0), " ml");
-    if (ventricle.efPercent) text += concat(", EF ", fixed(*ventricle.efPercent, 1), "%");
-    return text;
-}
-
 std::string figuresCaption(const report::Report& report) {
     if (!report.unusable.empty()) return report::unusableText(report);
-    const study::Measures& measures = report.measures;
-    std::string text =
-        concat(ventricleCaption("LV", measures.lv), ", mass ", fixed(measures.massG, 0),
-               " g       ", ventricleCaption("RV", measures.rv));
+    std::string text = concat(report::ventricleText(report, Structure::Lv), "     ",
+                              report::ventricleText(report, Structure::Rv));
     if (!report.strain) return text;
-    return concat(text, "       GCS ", fixed(report.strain->circumferential.peak, 1), "%, GRS ",
+    return concat(text, "     GCS ", fixed(report.strain->circumferential.peak, 1), "%, GRS ",
                   fixed(report.strain->radial.peak, 1), "%");
 }
 
@@ -72,8 +63,8 @@ std::vector<std::string> footnotes(const report::Report& report) {
         lines.resize(mostWarnings);
         lines.back() = "... and more warnings, which are in the table";
     }
-    lines.push_back(concat("Flagged over the cycle: ", report.review.flags.size(), " frames. ",
-                           report::researchNotice));
+    lines.push_back(concat("Contours: ", report.madeBy, ". Flags over the cycle: ",
+                           report.review.flags.size(), ". ", report::researchNotice));
     return lines;
 }
 
@@ -89,8 +80,9 @@ void drawTile(const report::Report& report, analysis::FrameIndex frame, const Im
     paste(tile, corner.x, top, sheet.view());
 
     const study::Measures& measures = report.measures;
-    const bool counted = frame.slice >= std::min(measures.baseSlice, measures.apexSlice) &&
-                         frame.slice <= std::max(measures.baseSlice, measures.apexSlice);
+    const auto [first, last] = std::minmax(measures.baseSlice, measures.apexSlice);
+    const bool counted = (frame.slice >= first && frame.slice <= last) ||
+                         countInside(report.labels.frame(frame.slice, frame.phase).values()) > 0;
     drawCaption(sheet, {corner.x, corner.y + 1, tileSide, lineHeight - 3},
                 concat(frame.phase == measures.edPhase ? "ED" : "ES", "  slice ", frame.slice + 1,
                        ", phase ", frame.phase + 1,

@@ -95,6 +95,20 @@ std::string unusableText(const work::Figures& figures) {
     return causes.empty() ? "" : "not usable: " + join(causes, "; ");
 }
 
+std::string ventricleText(const work::Figures& figures, Structure structure) {
+    const study::Ventricle& ventricle = figures.measures.of(structure);
+    const char* name = infoOf(structure).name;
+    if (ventricle.edvMl <= 0) return concat(name, ": not labelled");
+    std::string text = concat(name, ": EDV ", fixed(ventricle.edvMl, 0), " ml");
+    if (ventricle.esvMl) text += concat(", ESV ", fixed(*ventricle.esvMl, 0), " ml");
+    if (ventricle.efPercent) text += concat(", EF ", fixed(*ventricle.efPercent, 1), "%");
+    if (const auto& interval = figures.review.efInterval(structure))
+        text += concat(" (90%: ", fixed(interval->low, 0), " to ", fixed(interval->high, 0), ")");
+    if (structure == Structure::Lv && figures.measures.massG > 0)
+        text += concat(", mass ", fixed(figures.measures.massG, 0), " g");
+    return text;
+}
+
 Json toJson(const Report& report) {
     Json json = Json::object({{"usable", report.unusable.empty()}, {"model", report.madeBy}});
     json.update(study::toJson(report.measures));

@@ -47,6 +47,9 @@ LabelVolume labelsToTrack(const LabelVolume& labels, const study::Measures& meas
 /// What stands in place of the figures, as in "not usable: ..."; empty if they can be trusted.
 std::string unusableText(const work::Figures& figures);
 
+/// As in "LV: EDV 150 ml, ESV 60 ml, EF 60.0% (90%: 56 to 64), mass 110 g".
+std::string ventricleText(const work::Figures& figures, Structure structure);
+
 /// The contents of report.json. It does not name the patient.
 Json toJson(const Report& report);
 

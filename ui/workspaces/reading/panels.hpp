@@ -16,7 +16,12 @@ QWidget* makeVolumeCurves(ReadingModel& model);
 QWidget* makeThicknessBullseye(ReadingModel& model);
 /// ED, ES, base, apex, the papillary convention and the patient's size.
 QWidget* makeSettingsPanel(ReadingModel& model);
+/// What finds the heart in the next analysis.
+QWidget* makeModelChoice(ReadingModel& model);
 /// The reader's name and comments, for the PDF report.
 QWidget* makeReaderPanel(ReadingModel& model);
+
+/// Starts the job that makes the report. It then shows the pages, and offers to write them.
+void previewReport(Session& session, QWidget& window);
 
 }  // namespace myofield::ui

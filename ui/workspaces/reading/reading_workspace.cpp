@@ -4,6 +4,7 @@
 #include "ui/model/workspace.hpp"
 #include "ui/widgets/canvas/drawing_tools.hpp"
 #include "ui/widgets/canvas/scene.hpp"
+#include "ui/widgets/keys.hpp"
 #include "ui/widgets/parameter_form.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/run_controls.hpp"
@@ -65,12 +66,26 @@ public:
             session_.save(exports().front());  // the PDF
         });
         report->setText("Write the PDF report");
+        QPushButton* preview =
+            button("Preview", "eye", [this] { previewReport(session_, *window()); });
+        preview->setToolTip("Look at the report before writing it (Ctrl+P)");
+        addKey(preview, Qt::CTRL | Qt::Key_P);
+        QHBoxLayout* reporting = row();
+        reporting->addWidget(preview);
+        reporting->addWidget(report, 1);
+        // Its job would cancel a running analysis.
+        const auto offerPreview = [this, preview] {
+            preview->setEnabled(model_->measured() && !session_.jobs.busy());
+        };
+        connect(&session.jobs, &JobRunner::stateChanged, this, offerPreview);
+        connect(model_, &ReadingModel::changed, this, offerPreview);
         QPushButton* forget = button("Forget the clicks", {}, [this] {
             model_->change("forgetting the clicks",
                            [](work::Work& after) { after.lv = after.rv = {}; });
         });
         auto* options = new QWidget;
-        column(options)->addWidget(
+        column(options)->addWidget(makeModelChoice(*model_));
+        options->layout()->addWidget(
             new ParameterForm(session.document, "analysis", analysis::parameters().defaults()));
         options->layout()->addWidget(forget);
 
@@ -81,7 +96,7 @@ public:
         layout->addWidget(steps);
         layout->addWidget(fold("Phases, slices and patient", makeSettingsPanel(*model_)));
         layout->addWidget(measures);
-        layout->addWidget(report);
+        layout->addLayout(reporting);
         layout->addWidget(curves);
         layout->addWidget(thickness);
         layout->addWidget(fold("Reader and comments", makeReaderPanel(*model_)));

@@ -1,6 +1,7 @@
 #include <QGridLayout>
 #include <QLineEdit>
 
+#include "core/methods/network/model.hpp"
 #include "ui/widgets/fields.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/workspaces/reading/panels.hpp"
@@ -29,7 +30,6 @@ public:
         addNumber("Rate", " /min", &Settings::heartRateBpm, &Measures::heartRateBpm,
                   [](const Stack& stack) { return stack.heartRateBpm; });
         addPapillary();
-        addModel();
     }
 
 private:
@@ -104,25 +104,6 @@ private:
         });
     }
 
-    void addModel() {
-        auto* field = new ChoiceField("Model");
-        field->addItems({"auto", "none", "a file…"});
-        constexpr int file = 2;
-        place(field, "What finds the heart in the next analysis; auto is the shipped model",
-              [=, this] {
-                  const int named = field->findText(qt(model_.work().model));
-                  field->setCurrentIndex(named < 0 ? file : named);
-              });
-        connect(field, &QComboBox::activated, this, [=, this](int index) {
-            const QString choice =
-                index == file ? model_.session.prompts.openPath("Choose a model", "All files (*)")
-                              : field->itemText(index);
-            if (choice.isEmpty()) return Q_EMIT model_.changed();
-            model_.change("choosing the model",
-                          [&](work::Work& after) { after.model = choice.toStdString(); });
-        });
-    }
-
     ReadingModel& model_;
     QGridLayout* grid_;
 };
@@ -133,6 +114,35 @@ QWidget* makeSettingsPanel(ReadingModel& model) {
     return new SettingsPanel(model);
 }
 
+QWidget* makeModelChoice(ReadingModel& model) {
+    constexpr int file = 2;
+    auto* field = new ChoiceField("Model");
+    field->addItems({"auto", "none", "a file…"});
+    field->setToolTip("What finds the heart in the next analysis; auto is the shipped model");
+    QObject::connect(&model, &ReadingModel::changed, field, [&model, field] {
+        const int named = field->findText(qt(model.work().model));
+        field->setCurrentIndex(named < 0 ? file : named);
+    });
+    QObject::connect(field, &QComboBox::activated, field, [&model, field](int index) {
+        const QString choice =
+            index == file ? model.session.prompts.openPath("Choose a model", "All files (*)")
+                          : field->itemText(index);
+        if (!choice.isEmpty()) {
+            model.change("choosing the model", [&](work::Work& after) {
+                after.model = choice.toStdString();
+                if (index == file)
+                    network::chooseModel(after.model);  // a damaged one is refused now
+            });
+        }
+        Q_EMIT model.changed();  // shows the old choice again, if it stands
+    });
+    auto* line = new QWidget;
+    QHBoxLayout* layout = row(line);
+    layout->addWidget(plainLabel("Model", "muted"));
+    layout->addWidget(field, 1);
+    return line;
+}
+
 QWidget* makeReaderPanel(ReadingModel& model) {
     auto* panel = new QWidget;
     QVBoxLayout* layout = column(panel, 4);
@@ -140,6 +150,7 @@ QWidget* makeReaderPanel(ReadingModel& model) {
         auto* field = new QLineEdit;
         field->setObjectName(name);
         field->setPlaceholderText(name);
+        field->setMaxLength(2000);  // as much as the PDF prints of one text, in any script
         layout->addWidget(field);
         // At each key, so that a save or a report never lacks what is on the screen.
         QObject::connect(

@@ -15,7 +15,7 @@ constexpr double a4Width = 595.276;
 constexpr double a4Height = 841.89;
 constexpr double pageTop = 40;
 constexpr double pageBottom = 794;
-constexpr std::size_t longestText = 2000;
+constexpr std::size_t longestText = 8000;
 
 template <class T, auto Release>
 using Owned = std::unique_ptr<T, std::integral_constant<decltype(Release), Release>>;
@@ -24,6 +24,13 @@ using Layout = Owned<PangoLayout, g_object_unref>;
 Layout layOut(cairo_t* cairo, const std::string& words, double width, const TextStyle& style) {
     Layout layout(pango_cairo_create_layout(cairo));
     pango_context_set_round_glyph_positions(pango_layout_get_context(layout.get()), FALSE);
+    // Without hinting, lines break in a picture where they do in the PDF.
+    const Owned<cairo_font_options_t, cairo_font_options_destroy> options(
+        cairo_font_options_create());
+    cairo_font_options_set_hint_metrics(options.get(), CAIRO_HINT_METRICS_OFF);
+    cairo_font_options_set_hint_style(options.get(), CAIRO_HINT_STYLE_NONE);
+    cairo_font_options_set_antialias(options.get(), CAIRO_ANTIALIAS_GRAY);
+    pango_cairo_context_set_font_options(pango_layout_get_context(layout.get()), options.get());
     const Owned<PangoFontDescription, pango_font_description_free> font(
         pango_font_description_new());
     pango_font_description_set_family(font.get(), "Inter, DejaVu Sans, Sans");
@@ -56,15 +63,25 @@ cairo_status_t appendPdfBytes(void* bytes, const unsigned char* data, unsigned s
 
 }  // namespace
 
-Pages::Pages(const std::string& title, std::string footer)
+Pages::Pages(const std::string& title, std::string footer, int pictureWidth)
     : footer_(std::move(footer)),
-      surface_(cairo_pdf_surface_create_for_stream(appendPdfBytes, &bytes_, a4Width, a4Height)),
+      surface_(
+          pictureWidth > 0
+              ? cairo_image_surface_create(CAIRO_FORMAT_RGB24, pictureWidth,
+                                           static_cast<int>(pictureWidth * a4Height / a4Width))
+              : cairo_pdf_surface_create_for_stream(appendPdfBytes, &bytes_, a4Width, a4Height)),
       cairo_(cairo_create(surface_)),
       y_(pageTop) {
+    cairo_set_line_join(cairo_, CAIRO_LINE_JOIN_ROUND);
+    if (drawsPictures()) {
+        cairo_scale(cairo_, pictureWidth / a4Width, pictureWidth / a4Width);
+        use(ink::paper);
+        cairo_paint(cairo_);
+        return;
+    }
     cairo_pdf_surface_set_metadata(surface_, CAIRO_PDF_METADATA_TITLE, title.c_str());
     cairo_pdf_surface_set_metadata(surface_, CAIRO_PDF_METADATA_CREATOR,
                                    "Myofield " MYOFIELD_VERSION);
-    cairo_set_line_join(cairo_, CAIRO_LINE_JOIN_ROUND);
 }
 
 Pages::~Pages() {
@@ -87,8 +104,33 @@ void Pages::closePage() {
     text({left, pageBottom + 13, width - 50, 9}, footer_, {7, ink::muted});
     label({left + width, pageBottom + 17.5}, concat("Page ", page_++),
           {7, ink::muted, false, Align::Right});
-    cairo_show_page(cairo_);
+    drawsPictures() ? takePicture() : cairo_show_page(cairo_);
     y_ = pageTop;
+}
+
+bool Pages::drawsPictures() const {
+    return cairo_surface_get_type(surface_) == CAIRO_SURFACE_TYPE_IMAGE;
+}
+
+void Pages::takePicture() {
+    cairo_surface_flush(surface_);
+    Image<Rgb>& picture = pictures_.emplace_back(cairo_image_surface_get_width(surface_),
+                                                 cairo_image_surface_get_height(surface_));
+    // Four bytes a pixel leave no padding between the rows.
+    const auto* pixels =
+        reinterpret_cast<const std::uint32_t*>(cairo_image_surface_get_data(surface_));
+    for (std::size_t i = 0; i < picture.size(); ++i) {
+        picture[i] = {static_cast<std::uint8_t>(pixels[i] >> 16U),
+                      static_cast<std::uint8_t>(pixels[i] >> 8U),
+                      static_cast<std::uint8_t>(pixels[i])};
+    }
+    use(ink::paper);
+    cairo_paint(cairo_);
+}
+
+std::vector<Image<Rgb>> Pages::finishPictures() {
+    finish();
+    return std::move(pictures_);
 }
 
 std::string Pages::finish() {

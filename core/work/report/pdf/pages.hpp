@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "core/formats/pictures/overlay.hpp"
 
@@ -55,7 +56,8 @@ public:
     static constexpr double left = 42;
     static constexpr double width = 511;
 
-    Pages(const std::string& title, std::string footer);
+    /// With a `pictureWidth` in pixels, each page becomes a picture instead.
+    Pages(const std::string& title, std::string footer, int pictureWidth = 0);
     Pages(const Pages&) = delete;
     Pages& operator=(const Pages&) = delete;
     ~Pages();
@@ -64,7 +66,9 @@ public:
     void need(double height);
     /// The next free band across the page.
     Box take(double height);
+    /// Each ends the last page. The first gives the PDF's bytes.
     std::string finish();
+    std::vector<Image<Rgb>> finishPictures();
 
     cairo_t* cairo() const { return cairo_; }
     void use(Rgb colour) const;
@@ -78,9 +82,12 @@ public:
     double heightOf(const std::string& words, double within, const TextStyle& style = {}) const;
 
 private:
+    bool drawsPictures() const;
     void closePage();
+    void takePicture();
 
     std::string bytes_;
+    std::vector<Image<Rgb>> pictures_;
     std::string footer_;
     cairo_surface_t* surface_;
     cairo_t* cairo_;

@@ -3,12 +3,14 @@
 #include "core/heart/measures/dynamics.hpp"
 #include "core/work/report/pdf/figures.hpp"
 #include "core/work/report/pdf/notes.hpp"
+#include "core/work/report/preview.hpp"
 
 namespace myofield::report {
 namespace {
 
 using study::Measures;
 
+constexpr const char* reportTitle = "Cardiac MR function report";
 constexpr double headingHeight = 33;
 constexpr Rgb thicknessHue{0x0b, 0x6b, 0x58};
 constexpr Rgb strainHue{0x16, 0x4f, 0x96};
@@ -25,7 +27,7 @@ void addHeading(Pages& pages, const std::string& title, double follows,
 
 void addTitle(Pages& pages, const Report& report) {
     const Box top = pages.take(34);
-    pages.label({top.x, top.y + 10}, "Cardiac MR function report", {19, ink::text, true});
+    pages.label({top.x, top.y + 10}, reportTitle, {19, ink::text, true});
     pages.label({top.right(), top.y + 5}, "Myofield " MYOFIELD_VERSION,
                 {9, ink::accent, true, Align::Right});
     pages.label({top.right(), top.y + 16}, "Research use only",
@@ -316,13 +318,13 @@ void addNotes(Pages& pages, const std::string& title, const std::vector<Note>& n
     }
 }
 
-}  // namespace
-
-std::string encodePdf(const Report& report) {
-    // Every page carries the ID, in case they come apart.
+/// Every page carries the ID, in case they come apart.
+std::string footerOf(const Report& report) {
     const std::string& id = report.stack->subject.patientId;
-    Pages pages("Cardiac MR function report",
-                concat(researchNotice, id.empty() ? "" : "  ·  ID ", id));
+    return concat(researchNotice, id.empty() ? "" : "  ·  ID ", id);
+}
+
+void addSections(Pages& pages, const Report& report) {
     addTitle(pages, report);
     if (report.unusable.empty()) {
         addHeadlines(pages, report);
@@ -348,7 +350,20 @@ std::string encodePdf(const Report& report) {
     addNotes(pages, "Conventions", conventionNotes(report), ink::muted);
     const std::vector<int> slices = slicesToShow(report);
     addFrames(pages, report, "Every slice", slices, slices.size() % 6 == 0 ? 6 : 5);
+}
+
+}  // namespace
+
+std::string encodePdf(const Report& report) {
+    Pages pages(reportTitle, footerOf(report));
+    addSections(pages, report);
     return pages.finish();
+}
+
+std::vector<Image<Rgb>> previewPages(const Report& report, int width) {
+    Pages pages(reportTitle, footerOf(report), width);
+    addSections(pages, report);
+    return pages.finishPictures();
 }
 
 }  // namespace myofield::report
