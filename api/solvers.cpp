@@ -71,9 +71,9 @@ Analysis analyze(const Cine& cine, const AnalysisOptions& options) {
 }
 
 Analysis measureProject(const std::string& path, const AnalysisOptions& options,
-                        const std::string& images) {
+                        const std::string& images, std::optional<int> stack) {
     work::Exam exam = project::openProject(path, images);
-    return reportOn(chosenStack(exam), options, backendFor(options.compute));
+    return reportOn(chosenStack(exam, stack), options, backendFor(options.compute));
 }
 
 Analysis measure(const Cine& cine, std::span<const std::uint8_t> labels,

@@ -105,10 +105,12 @@ struct AnalysisOptions {
 /// Labels both ventricles through a short-axis cine, and measures them.
 MYOFIELD_EXPORT Analysis analyze(const Cine& cine, const AnalysisOptions& options = {});
 /// Measures a .myofield project as it was saved. Its images are looked for, unless `images` says
-/// where they are. The options' points and model play no part.
+/// where they are. The options' points and model play no part. Without `stack`, it is the one with
+/// labels.
 MYOFIELD_EXPORT Analysis measureProject(const std::string& path,
                                         const AnalysisOptions& options = {},
-                                        const std::string& images = {});
+                                        const std::string& images = {},
+                                        std::optional<int> stack = {});
 /// Measures labels from elsewhere, which cover every phase. The options' points play no part.
 MYOFIELD_EXPORT Analysis measure(const Cine& cine, std::span<const std::uint8_t> labels,
                                  const AnalysisOptions& options = {});

@@ -104,6 +104,11 @@ void takeImport(Work& work, const LabelVolume& labels, std::span<const int> phas
         fail("labels of ", toText(labels.extent()), " do not fit images of ",
              toText(work.stack->pixels.extent()));
     }
+    if (!work.madeBy.empty() && std::ssize(phases) < labels.phases()) {
+        std::vector<FrameIndex> frames;
+        for (const int phase : phases) frames.push_back({0, phase});
+        pinPhases(work, frames);
+    }
     std::set<StructureFrame> taken;
     // The RV comes first, so that an LV which is about to be replaced takes nothing from it.
     for (const Structure structure : {Structure::Rv, Structure::Lv}) {

@@ -1,6 +1,7 @@
 #include "core/work/pipeline.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/masks.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/formats/files/output.hpp"
@@ -18,6 +19,14 @@ work::Exam startingExam(const std::string& folder, const Study& study, const std
         fail("cannot write ", path, ": it holds a reader's work on other images");
     }
     return exam;
+}
+
+int usualStack(const work::Exam& exam) {
+    const auto labelled = std::ranges::find_if(exam.stacks, [](const work::Work& work) {
+        return work.stack && work.stack->view != CardiacView::LongAxis &&
+               countInside(work.labels) > 0;
+    });
+    return labelled == exam.stacks.end() ? 0 : static_cast<int>(labelled - exam.stacks.begin());
 }
 
 Labelled label(work::Work& work, bool again, const Backend& backend) {

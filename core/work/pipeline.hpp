@@ -18,6 +18,10 @@ inline constexpr std::array resultFiles{"report.pdf", "labels.nii.gz", "report.j
 /// built on, never lost. Here and below, `folder` ends in a slash.
 work::Exam startingExam(const std::string& folder, const Study& study, const std::string& input);
 
+/// The stack to label and measure if none is asked for: the default one, unless a person has
+/// labelled another in its place.
+int usualStack(const work::Exam& exam);
+
 struct Labelled {
     std::optional<analysis::Click> lv;  ///< as given or found
     std::optional<analysis::Click> rv;

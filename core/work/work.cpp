@@ -65,9 +65,19 @@ Work& chosenStack(Exam& exam, std::optional<int> index) {
     }
     if (index) return exam.stacks[*index];
     for (const auto layer : {&Work::labels, &Work::mask}) {
+        std::vector<Work*> filled;
         for (Work& work : std::span(exam.stacks).first(present)) {
-            if (countInside(work.*layer) > 0) return work;
+            if (countInside(work.*layer) > 0) filled.push_back(&work);
         }
+        if (filled.empty()) continue;
+        for (const Work* other : filled) {
+            if (other->stack->exam == filled[0]->stack->exam) continue;
+            fail("the project holds work on several visits or patients: choose stack ",
+                 filled[0] - exam.stacks.data(), " or ", other - exam.stacks.data());
+        }
+        const auto measurable = std::ranges::find_if(
+            filled, [](const Work* work) { return work->stack->view != CardiacView::LongAxis; });
+        return measurable == filled.end() ? *filled[0] : **measurable;
     }
     return exam.stacks.at(0);
 }

@@ -1,4 +1,5 @@
 #include <QApplication>
+#include <QComboBox>
 #include <QDirIterator>
 #include <QDoubleSpinBox>
 #include <QJsonDocument>
@@ -275,6 +276,8 @@ private Q_SLOTS:
             })
             .commit();
         QCOMPARE(text("Flag count"), "2 slices to check");
+        user->session().view.showFrame(4, 0);
+        QVERIFY2(!user->find("Accept")->isEnabled(), "a flag at ES is not accepted from ED");
         for (const char* remark :
              {"RV: the atrium", "LV: a jump", "LV: a leak", "RV: the atrium"}) {
             user->key(Qt::Key_N);
@@ -370,6 +373,40 @@ private Q_SLOTS:
         user->find<QDoubleSpinBox>("Height")->setValue(1.8);
         QVERIFY(user->failures.size() == 1 && user->failures.takeFirst().contains("height"));
         QCOMPARE(user->find<QDoubleSpinBox>("Height")->value(), 180.0);
+    }
+
+    void theModelIsChosenAndNamed() {
+        user.emplace().document().defaultModel = "none";
+        user->open(*phantom().stack);
+        user->press("Options");
+        QCOMPARE(user->find<QComboBox>("Model")->currentText(), "none");
+        run();
+        QVERIFY2(text("Source").contains("untrained"), qPrintable(text("Source")));
+        user->answers = QStringList{writeCine(user->scratchPath("no-model.nii"))};
+        user->choose("Model", "a file…");
+        QVERIFY(user->failures.size() == 1 && user->failures.takeFirst().contains("no-model.nii"));
+        QCOMPARE(user->find<QComboBox>("Model")->currentText(), "none");
+        user->choose("Model", "auto");
+        QCOMPARE(reading().model, "auto");
+    }
+
+    void thePreviewIsOfTheLatestWork() {
+        openAnalysed();
+        user->press("Preview");
+        ui::Edit(user->document(), "signing")
+            .apply([](work::Work& work) { work.reader = "A. Reader"; })
+            .commit();
+        user->waitForJobs();
+        QVERIFY(user->find("Report preview")->findChildren<QLabel*>("Report page").size() > 1);
+        user->screenshot("report-preview", user->find("Report preview"));
+        const QString pdf = user->scratchPath("report.pdf");
+        user->answers = QStringList{pdf};
+        user->press("Write this report");
+        user->waitForJobs();
+        QProcess reader;
+        reader.start("pdftotext", {pdf, "-"});
+        QVERIFY(reader.waitForFinished(-1));
+        QVERIFY(reader.readAllStandardOutput().contains("A. Reader"));
     }
 
     void unsavedWorkIsNotDroppedUnasked() {

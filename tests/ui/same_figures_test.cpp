@@ -1,11 +1,13 @@
 #include <QDir>
 #include <QDoubleSpinBox>
 #include <QLabel>
+#include <QTreeWidget>
 
 #include <myofield/myofield.hpp>
 
 #include "core/base/text.hpp"
 #include "core/formats/files/input.hpp"
+#include "core/formats/files/output.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "core/work/work.hpp"
@@ -27,8 +29,9 @@ double measureIn(const std::string& csv, const std::string& name) {
     return parseNumber(csv.substr(start, csv.find(',', start) - start)).value_or(NAN);
 }
 
-/// Of the table's only row. The commas within quotes part no cells.
-std::string cellIn(std::string table, const std::string& column) {
+/// The commas within quotes part no cells.
+std::string cellIn(std::string table, const std::string& column, int row = 0) {
+    std::erase(table, '\r');
     bool quoted = false;
     for (char& letter : table) {
         quoted ^= letter == '"';
@@ -36,7 +39,14 @@ std::string cellIn(std::string table, const std::string& column) {
     }
     const std::vector<std::string> lines = split(table, '\n');
     const std::vector<std::string> headings = split(lines.at(0), ',');
-    return split(lines.at(1), ',').at(std::ranges::find(headings, column) - headings.begin());
+    return split(lines.at(row + 1), ',').at(std::ranges::find(headings, column) - headings.begin());
+}
+
+void acceptEveryFlag(test::WindowDriver& user) {
+    for (int i = 0; i < 100 && user.find<QLabel>("Flag count")->text() != "No flags"; ++i) {
+        user.key(Qt::Key_N);
+        user.key(Qt::Key_A);
+    }
 }
 
 }  // namespace
@@ -73,10 +83,7 @@ private Q_SLOTS:
         user.waitForJobs();
         user.press("Phases, slices and patient");
         user.choose("Base", "slice 5");
-        for (int i = 0; i < 100 && user.find<QLabel>("Flag count")->text() != "No flags"; ++i) {
-            user.key(Qt::Key_N);
-            user.key(Qt::Key_A);
-        }
+        acceptEveryFlag(user);
         const Json smooth = jsonAt(user.exportAs("Report (JSON)", "before.json"));
         const double shownEf = user.find<QLabel>("LV EF")->text().remove('%').toDouble();
         user.press("Motion");
@@ -122,11 +129,89 @@ private Q_SLOTS:
         QVERIFY(std::ranges::equal(io::readNiftiLabels(at("alone/labels.nii.gz").toStdString()),
                                    library.labels));
 
+        // Saving has updated the table already. Without its record, the study is measured again.
+        const std::string onSaving = table();
+        QCOMPARE(runCli(batch + QStringList{"--json"}).json()["resumed"].toInt(), 1);
+        QVERIFY(QFile::remove(at("results/records/s1.record")));
         QCOMPARE(runCli(batch).status, 0);
+        QCOMPARE(table(), onSaving);
         QCOMPARE(jsonText(jsonAt(at("results/analyses/s1/report.json"))), jsonText(window));
         QCOMPARE(cellIn(table(), "lv_mass_g"), fixed(mass, 2));
         QCOMPARE(cellIn(table(), "grs_percent"), fixed(radial, 2));
         QCOMPARE(cellIn(table(), "reviewed"), "true");
+    }
+
+    void aCohortIsReviewedFromItsWorklist() {
+        test::WindowDriver user;
+        const auto at = [&](const std::string& name) { return user.scratchPath(name.c_str()); };
+        const auto put = [&](const std::string& name, const std::string& bytes) {
+            io::writeFile(at(name).toStdString(), bytes);
+        };
+        for (const int slices : {7, 8}) {
+            const auto stack =
+                study::makePhantom({.size = 96, .slices = slices, .phases = 4}).stack;
+            io::writeNifti(at(concat(slices, ".nii")).toStdString(), stack->pixels,
+                           stack->geometry);
+        }
+        put("list.csv", "id,path,group,RV base\ngone,absent.nii,x,\na,7.nii,y,\nb,8.nii,z,6\n");
+        const QStringList batch{"batch",  at("list.csv"), "-o",        at("results"),
+                                "--keep", "--no-strain",  "--backend", "cpu"};
+        QCOMPARE(runCli(batch).status, 0);
+        const auto table = [&] { return io::readFile(at("results/table.csv").toStdString()); };
+        const auto doubtOf = [&](int row) {
+            return std::pair(parseNumber(cellIn(table(), "doubt", row)).value_or(0),
+                             parseNumber(cellIn(table(), "flagged_frames", row)).value_or(0));
+        };
+        const int first = doubtOf(2) > doubtOf(1) ? 2 : 1;
+        const QString firstId = first == 1 ? "a" : "b";
+        const QString secondId = first == 1 ? "b" : "a";
+        QCOMPARE(cellIn(table(), "rv_base_slice", 2), "6");
+
+        user.session().jobs.setBackendChoice(BackendChoice::Cpu);
+        user.open(at("results"));
+        const auto* list = user.find<QTreeWidget>("Worklist studies");
+        const auto rows = [&] {
+            QStringList all;
+            for (int i = 0; i < list->topLevelItemCount(); ++i)
+                all << list->topLevelItem(i)->text(0) + ": " + list->topLevelItem(i)->text(1);
+            return all;
+        };
+        QCOMPARE(rows(),
+                 QStringList({firstId + ": To review", secondId + ": To review", "gone: Failed"}));
+        user.screenshot("worklist");
+
+        // Notes that are typed into the table outlive the update.
+        std::vector<std::string> lines = split(table(), '\n');
+        lines[0].insert(lines[0].find('\r'), ",seen");
+        lines[1].insert(lines[1].find('\r'), ",lost");
+        put("results/table.csv", join(lines, "\n"));
+        user.press("Next study");
+        user.waitForJobs();
+        QCOMPARE(user.find<QLabel>("Worklist progress")->text(), firstId + "  ·  0 of 3 reviewed");
+        user.screenshot("worklist-study");
+        user.press("Phases, slices and patient");
+        user.find<QDoubleSpinBox>("Weight")->setValue(81);
+        acceptEveryFlag(user);
+        user.answers = QStringList{"Save"};
+        user.key(Qt::Key_N, Qt::ControlModifier);
+        user.waitForJobs();
+        QCOMPARE(user.find<QLabel>("Worklist progress")->text(), secondId + "  ·  1 of 3 reviewed");
+        QVERIFY(!user.find("Next study")->isEnabled());
+        QCOMPARE(rows().front(), firstId + ": Reviewed");
+        QCOMPARE(cellIn(table(), "weight_kg", first), "81.0");
+        QCOMPARE(cellIn(table(), "group", 2) + cellIn(table(), "seen", 0), "zlost");
+        const std::string onSaving = table();
+        QCOMPARE(runCli(batch).status, 0);
+        QCOMPARE(table(), onSaving);
+
+        // One study's project, saved over another's, must not give that row its figures.
+        user.warnings.clear();
+        user.answers = QStringList{at("results/analyses/") + firstId + "/study.myofield"};
+        user.key(Qt::Key_S, Qt::ControlModifier | Qt::ShiftModifier);
+        user.waitForJobs();
+        QVERIFY(user.warnings.join("").contains("other images"));
+        QCOMPARE(table(), onSaving);
+        QCOMPARE(user.failures, QStringList());
     }
 };
 

@@ -150,7 +150,8 @@ void WindowDriver::waitForJobs() {
     waitUntil(
         [this] {
             return !session().jobs.busy() && !session().files.busy() &&
-                   !window_->opener().loader().busy();
+                   !window_->opener().loader().busy() &&
+                   !window_->opener().worklist().updater().busy();
         },
         "the jobs to end");
     QApplication::processEvents();

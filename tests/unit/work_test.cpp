@@ -12,6 +12,7 @@
 #include "core/work/exports/exports.hpp"
 #include "core/work/exports/label_import.hpp"
 #include "core/work/pipeline.hpp"
+#include "core/work/report/preview.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;
@@ -75,6 +76,15 @@ private Q_SLOTS:
         VERIFY_NEAR(measures().lv.edvMl, before.lv.edvMl - ml, 1e-6);
         QVERIFY2(study::measure(*work_.stack, work_.labels).edPhase != before.edPhase,
                  "unpinned, it would have hopped");
+    }
+
+    void anImportAtEdPinsItToo() {
+        const int ed = measures().edPhase;
+        LabelVolume smaller = phantom_.labels;
+        std::ranges::fill(smaller.frame(slice_, ed), Background);
+        takeImport(work_, smaller, std::vector{ed}, {}, false, 1);
+        QVERIFY(measures().edPhase == ed && !work_.settings.esPhase);
+        QVERIFY(study::measure(*work_.stack, work_.labels).edPhase != ed);
     }
 
     void drawingFromNothingPinsNothing() {
@@ -160,6 +170,21 @@ private Q_SLOTS:
         QVERIFY(work_.labels.copyOfPhase(1) == phantom_.labels.copyOfPhase(1));
     }
 
+    void everyDoorChoosesTheStackThatWasRead() {
+        const auto copy = [&](CardiacView view, int exam) {
+            Stack stack = *phantom_.stack;
+            stack.view = view;
+            stack.exam = exam;
+            return Work{.stack = std::make_shared<Stack>(stack), .labels = phantom_.labels};
+        };
+        Exam exam{{{phantom_.stack}, copy(CardiacView::LongAxis, 0), work_}};
+        QCOMPARE(pipeline::usualStack(exam), 2);
+        QCOMPARE(&chosenStack(exam), &exam.stacks[2]);
+        exam.stacks.push_back(copy(CardiacView::ShortAxis, 1));
+        VERIFY_ERROR(chosenStack(exam), "several visits");
+        QCOMPARE(&chosenStack(exam, 3), &exam.stacks[3]);
+    }
+
     void eachVentricleHasItsBase() {
         const study::Measures whole = measures();
         const int inwards = whole.apexSlice > whole.baseSlice ? 1 : -1;
@@ -217,10 +242,19 @@ private Q_SLOTS:
         QVERIFY(exported("json").find("A. Reader") == std::string::npos);
     }
 
+    void thePreviewHasThePdfsPages() {
+        const auto pages = report::previewPages(report::compile(work_, false, cpu_), 300);
+        QCOMPARE(std::ssize(pages), pdfText().count(report::researchNotice));
+        QVERIFY(pages.size() > 1 && pages[0] != pages[1]);
+        QVERIFY(pages[0].columns() == 300 && pages[0].rows() == 424);
+        QVERIFY((pages[0](0, 0) == io::Rgb{255, 255, 255}));
+    }
+
     void aVentricleThatIsNotLabelledHasNoVolume() {
         for (std::uint8_t& value : work_.labels) value = value == RvCavity ? 0 : value;
         QVERIFY(parseJson(exported("json"))["rv"]["edv_ml"].is_null());
         QVERIFY(exported("csv").find("rv_edv_ml,,") != std::string::npos);
+        QCOMPARE(report::ventricleText(measure(work_), Structure::Rv), "RV: not labelled");
     }
 
     void whatIsNotUsableHasNoBareFigure() {

@@ -61,6 +61,8 @@ void showHelp(QWidget& window, const Session& session) {
                                         {"Home, End, W", "ED, ES, all phases"},
                                         {"1, 2, 3", "Correct the LV, wall or RV"},
                                         {"T", "Carry a correction"},
+                                        {"Ctrl+P", "Preview the report"},
+                                        {"Ctrl+L, Ctrl+N", "Worklist, next study"},
                                         {"Ctrl+Q", "Quit"}}));
     if (session.workspace() != nullptr) {
         tables->addLayout(keyTable("This tab's tools", toolKeys(*session.workspace())));

@@ -15,6 +15,7 @@
 #include "ui/window/panels/bars.hpp"
 #include "ui/window/top_bar.hpp"
 #include "ui/window/welcome_page.hpp"
+#include "ui/window/worklist_page.hpp"
 
 namespace myofield::ui {
 namespace {
@@ -47,6 +48,7 @@ MainWindow::MainWindow(const QString& stateFolder) : opener_(session_, stateFold
     makeBanner(session_, *stage, *study_->picture()->parentWidget());
     QVBoxLayout* layout = column(this, 0);
     layout->addWidget(makeTopBar(session_, opener_, *study_, *timings));
+    layout->addWidget(addWorklist(*pages, *timings));
     layout->addWidget(stage, 1);
     layout->addWidget(makeFoot());
     setFocusPolicy(Qt::ClickFocus);
@@ -68,10 +70,25 @@ MainWindow::MainWindow(const QString& stateFolder) : opener_(session_, stateFold
 MainWindow::~MainWindow() {
     opener_.loader().cancel();
     session_.files.wait();
+    opener_.worklist().updater().wait();
     session_.closeWorkspaces();
     // The widgets refer to the session, so they go first.
     hint_ = nullptr;
     qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+}
+
+QWidget* MainWindow::addWorklist(QStackedWidget& pages, TimingsPanel& timings) {
+    QWidget* page = makeWorklistPage(session_, opener_);
+    pages.addWidget(page);
+    const auto showList = [this, page, &pages, &timings](bool listed) {
+        timings.uncover();
+        QWidget* other = session_.document.isOpen() ? study_ : pages.widget(0);
+        pages.setCurrentWidget(listed ? page : other);
+        (listed ? page : study_->picture())->setFocus();
+    };
+    connect(&opener_.worklist(), &Worklist::shown, this,
+            [this, showList] { showList(!opener_.worklist().items().empty()); });
+    return makeWorklistBar(opener_, [page, showList] { showList(!page->isVisible()); });
 }
 
 QWidget* MainWindow::makeFoot() {
@@ -87,6 +104,7 @@ QWidget* MainWindow::makeFoot() {
     layout->addWidget(makeProgress(opener_.loader(), true));
     layout->addWidget(makeProgress(session_.jobs, true));
     layout->addWidget(makeProgress(session_.files, false));
+    layout->addWidget(makeProgress(opener_.worklist().updater(), false));
     layout->addWidget(plainLabel(disclaimer, "warning"));
     return foot;
 }

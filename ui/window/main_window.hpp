@@ -5,10 +5,12 @@
 #include "ui/model/project/opener.hpp"
 
 class QLabel;
+class QStackedWidget;
 
 namespace myofield::ui {
 
 class StudyPage;
+class TimingsPanel;
 
 class MainWindow : public QWidget {
 public:
@@ -28,6 +30,8 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
+    /// Adds its page, and returns its bar.
+    QWidget* addWorklist(QStackedWidget& pages, TimingsPanel& timings);
     QWidget* makeFoot();
     void showHint(const QString& tip = {});
     void showTitle();

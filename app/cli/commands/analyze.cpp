@@ -53,7 +53,8 @@ Reply runAnalyze(const Arguments& arguments) {
     // Starting a GPU takes longer than reading a study, so it goes on meanwhile.
     auto starting = std::async(std::launch::async, [&] { return arguments.backend(); });
     work::Exam exam = loadExam(arguments, folder);
-    work::Work& work = chosenStack(exam, stackIndex(arguments));
+    work::Work& work =
+        chosenStack(exam, arguments.integer("stack").value_or(pipeline::usualStack(exam)));
     const bool again = applyReadingFlags(arguments, work);
     lap("load");
     const Backend backend = starting.get();

@@ -58,7 +58,8 @@ Reply runImport(const Arguments& arguments) {
     const std::string& source = arguments.operands().at(1);
     const ForeignLabels file = exports::readForeignLabels(source);
     work::Exam exam = loadExam(arguments, folder);
-    work::Work& work = chosenStack(exam, stackIndex(arguments));
+    work::Work& work =
+        chosenStack(exam, arguments.integer("stack").value_or(pipeline::usualStack(exam)));
     const exports::Imported imported =
         withContext(source, [&] { return exports::placeLabels(file, *work.stack, options); });
     applySettingFlags(arguments, work.settings);

@@ -21,9 +21,8 @@ std::shared_ptr<const Stack> pseudonymous(const Stack& original, const Entry& en
     auto stack = std::make_shared<Stack>(original);
     stack->subject = {.patientId = entry.id,
                       .heightCm = original.subject.heightCm,
-                      .weightKg = original.subject.weightKg,
-                      .sex = original.subject.sex};  // it chooses the reference ranges
-    stack->description.clear();                      // free text
+                      .weightKg = original.subject.weightKg};
+    stack->description.clear();  // free text
     stack->date.clear();
     return stack;
 }
@@ -38,16 +37,6 @@ work::Exam startingWork(const Entry& entry, const ResultsFolder& folder, const S
     return exam;
 }
 
-/// The manifest's stack, or else the default one, unless a person has labelled another in its
-/// place.
-int stackToMeasure(const Entry& entry, const work::Exam& exam) {
-    if (entry.stack) return *entry.stack;
-    const auto labelled = std::ranges::find_if(exam.stacks, [](const work::Work& work) {
-        return work.stack && work.stack->view != CardiacView::LongAxis && !work.labels.empty();
-    });
-    return labelled == exam.stacks.end() ? 0 : static_cast<int>(labelled - exam.stacks.begin());
-}
-
 std::map<std::string, std::string> cellsOf(const report::Report& report, const Backend& backend) {
     std::map<std::string, std::string> cells = reportCells(toJson(report));
     cells.insert({{"status", "ok"},
@@ -58,25 +47,24 @@ std::map<std::string, std::string> cellsOf(const report::Report& report, const B
     return cells;
 }
 
-StudyResult resultOf(const Entry& entry, const Options& options, const ResultsFolder& folder,
-                     work::Exam& exam, const Backend& backend) {
-    work::Work& work = chosenStack(exam, stackToMeasure(entry, exam));
+work::Work& workToMeasure(const Entry& entry, work::Exam& exam) {
+    work::Work& work = chosenStack(exam, entry.stack.value_or(pipeline::usualStack(exam)));
     work.stack = pseudonymous(*work.stack, entry);
-    importLabels(entry, work, backend.threads());
-    const AppliedChoices applied = applyChoices(entry, options, work);
-    if (entry.labels.empty()) pipeline::label(work, applied.clicksChanged, backend);
-    if (options.model != "auto" && options.model != "none" &&
-        io::fileChecksum(options.model) != options.modelDigest) {
-        fail("the model's file changed during the run");
-    }
+    return work;
+}
+
+/// `work` is one of the exam's stacks.
+StudyResult resultOf(const Entry& entry, const Options& options, const ResultsFolder& folder,
+                     const work::Exam& exam, const work::Work& work, const Backend& backend) {
     report::Report report = report::compile(work, options.withStrain, backend);
-    std::ranges::copy(applied.warnings, std::back_inserter(report.warnings));
+    std::ranges::move(choiceWarnings(work), std::back_inserter(report.warnings));
     StudyResult result{{.cells = cellsOf(report, backend)}};
 
     // Files that an earlier run kept must not fall behind the table.
     const std::string kept = folder.keptFolder(entry);
     if (std::error_code absent; options.keep || std::filesystem::exists(kept, absent)) {
         result.files = pipeline::encodeResults(kept, report, exam, backend.threads());
+        result.record.images = project::referTo(*work.stack).pixelDigest;
     }
     const std::string name = ResultsFolder::sheetName(entry);
     result.files.push_back(
@@ -86,7 +74,26 @@ StudyResult resultOf(const Entry& entry, const Options& options, const ResultsFo
     return result;
 }
 
+StudyResult analysed(const Entry& entry, const Options& options, const ResultsFolder& folder,
+                     work::Exam& exam, const Backend& backend) {
+    work::Work& work = workToMeasure(entry, exam);
+    importLabels(entry, work, backend.threads());
+    const bool clicksChanged = applyChoices(entry, options, work);
+    if (entry.labels.empty()) pipeline::label(work, clicksChanged, backend);
+    if (options.model != "auto" && options.model != "none" &&
+        io::fileChecksum(options.model) != options.modelDigest) {
+        fail("the model's file changed during the run");
+    }
+    return resultOf(entry, options, folder, exam, work, backend);
+}
+
 }  // namespace
+
+StudyResult measuredAsSaved(const Entry& entry, bool withStrain, const ResultsFolder& folder,
+                            work::Exam exam, const Backend& backend) {
+    const work::Work& work = workToMeasure(entry, exam);
+    return resultOf(entry, {.withStrain = withStrain}, folder, exam, work, backend);
+}
 
 Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& backend) {
     const auto load = [options, &folder, backend](const Entry& entry) -> Analyst::Solve {
@@ -98,7 +105,7 @@ Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const B
             return [exams] { return StudyResult{{.cells = {{"status", "ok"}}, .exams = exams}}; };
         }
         const auto exam = std::make_shared<work::Exam>(startingWork(entry, folder, study, input));
-        return [=, &entry, &folder] { return resultOf(entry, options, folder, *exam, backend); };
+        return [=, &entry, &folder] { return analysed(entry, options, folder, *exam, backend); };
     };
     return {load, backend.name(), backend.fallbackReason()};
 }

@@ -21,6 +21,10 @@ struct Analyst {
 /// Its results name no patient. `folder` has to outlive it.
 Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& backend);
 
+/// The result that an analyst would give for a kept project, whose images are attached.
+StudyResult measuredAsSaved(const Entry& entry, bool withStrain, const ResultsFolder& folder,
+                            work::Exam exam, const Backend& backend);
+
 /// Whether a project lies there that a batch could not make again.
 bool holdsPersonsWork(const std::string& project);
 

@@ -175,11 +175,13 @@ void warnOfUnusedWork(const std::vector<Row>& rows, const ResultsFolder& folder,
 void writeCohortTable(const Cohort& cohort, const std::vector<Row>& rows,
                       const ResultsFolder& folder, Tally& tally) {
     Table table{tableHeadings(cohort)};
+    std::vector<std::string> studies;
     for (const Row& row : rows) {
+        if (row.hasResult()) studies.push_back(row.entry.name);
         const Record missing{.cells = {{"status", "missing"}, {"reason", row.why}}};
         table.push_back(tableRow(row.entry, row.hasResult() ? row.record : missing));
     }
-    tally.table = writeTable(folder, std::move(table), tally.missing.empty(), tally.warnings);
+    tally.table = writeTable(folder, std::move(table), std::move(studies), tally.warnings);
     warnOfUnusedWork(rows, folder, tally);
 }
 

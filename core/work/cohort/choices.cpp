@@ -41,50 +41,57 @@ std::string labelsChecksum(const work::Work& work) {
         {reinterpret_cast<const char*>(work.labels.data()), work.labels.size()});
 }
 
+std::optional<std::string> unlessDefault(study::Papillary papillary) {
+    if (papillary == study::Papillary::Cavity) return std::nullopt;
+    return "myocardium";
+}
+
 }  // namespace
 
-AppliedChoices applyChoices(const Entry& entry, const Options& options, work::Work& work) {
-    AppliedChoices result;
+bool applyChoices(const Entry& entry, const Options& options, work::Work& work) {
     // Returns whether the cell has changed since it was last applied.
     const auto merge = [&](const char* name, auto& saved, const auto& given) {
         const std::optional<std::string> last = lastApplied(work, name);
         const bool changed = last && *last != choiceText(given);
         if (changed ? given || *last == choiceText(saved) : !last && !saved) saved = given;
-        if (given && choiceText(saved) != choiceText(given)) {
-            result.warnings.push_back(concat(
-                "the project's ", name, " stands in place of the batch's ", choiceText(given)));
-        }
         noteApplied(work, name, choiceText(given));
         return changed;
     };
-    result.clicksChanged = merge("lv", work.lv, entry.lv);
-    result.clicksChanged = merge("rv", work.rv, entry.rv) || result.clicksChanged;
+    const bool lvChanged = merge("lv", work.lv, entry.lv);
+    const bool clicksChanged = merge("rv", work.rv, entry.rv) || lvChanged;
     study::Settings& settings = work.settings;
-    merge("ed_phase", settings.edPhase, entry.settings.edPhase);
-    merge("es_phase", settings.esPhase, entry.settings.esPhase);
-    merge("base_slice", settings.baseSlice, entry.settings.baseSlice);
-    merge("apex_slice", settings.apexSlice, entry.settings.apexSlice);
-    merge("height_cm", settings.heightCm, entry.settings.heightCm);
-    merge("weight_kg", settings.weightKg, entry.settings.weightKg);
-    merge("heart_rate_bpm", settings.heartRateBpm, entry.settings.heartRateBpm);
-
-    const auto unlessDefault = [](study::Papillary papillary) -> std::optional<std::string> {
-        if (papillary == study::Papillary::Cavity) return std::nullopt;
-        return "myocardium";
-    };
+    forEachSetting([&](const char* name, auto member) {
+        merge(name, settings.*member, entry.settings.*member);
+    });
     std::optional<std::string> papillary = unlessDefault(settings.papillary);
     merge("papillary", papillary, unlessDefault(options.papillary));
     settings.papillary = papillary ? study::Papillary::Myocardium : study::Papillary::Cavity;
-    if (papillary && options.papillary == study::Papillary::Cavity) {
-        result.warnings.emplace_back(
-            "its reader counts the papillary muscles as myocardium, unlike the other studies");
-    }
 
-    if (work.madeBy.empty() || result.clicksChanged) {
+    if (work.madeBy.empty() || clicksChanged) {
         work.parameters["analysis"] = options.analysis.toJson();
         work.model = options.model;
     }
-    return result;
+    return clicksChanged;
+}
+
+std::vector<std::string> choiceWarnings(const work::Work& work) {
+    std::vector<std::string> warnings;
+    const auto compare = [&](const char* name, const auto& saved) {
+        const std::string given = lastApplied(work, name).value_or("");
+        if (given.empty() || given == choiceText(saved)) return;
+        warnings.push_back(
+            concat("the project's ", name, " stands in place of the batch's ", given));
+    };
+    compare("lv", work.lv);
+    compare("rv", work.rv);
+    forEachSetting([&](const char* name, auto member) { compare(name, work.settings.*member); });
+    const std::optional<std::string> papillary = unlessDefault(work.settings.papillary);
+    compare("papillary", papillary);
+    if (papillary && lastApplied(work, "papillary") != papillary) {
+        warnings.emplace_back(
+            "its reader counts the papillary muscles as myocardium, unlike the other studies");
+    }
+    return warnings;
 }
 
 void importLabels(const Entry& entry, work::Work& work, int threads) {

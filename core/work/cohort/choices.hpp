@@ -8,14 +8,13 @@
 // it last time, which tells the manifest's values from the person's.
 namespace myofield::cohort {
 
-struct AppliedChoices {
-    bool clicksChanged = false;  ///< so the labels that no person made are to be found again
-    std::vector<std::string> warnings;
-};
-
 /// A cell that is new or has changed takes effect, and one that was cleared takes its value away.
-/// Otherwise the saved value stands.
-AppliedChoices applyChoices(const Entry& entry, const Options& options, work::Work& work);
+/// Otherwise the saved value stands. Returns whether the clicks have changed, so that the labels
+/// which no person made are to be found again.
+bool applyChoices(const Entry& entry, const Options& options, work::Work& work);
+
+/// A sentence for each value of the work that differs from what the batch gave it.
+std::vector<std::string> choiceWarnings(const work::Work& work);
 
 /// Imports the row's label file, unless the work has it already. Throws if that would replace a
 /// person's work.

@@ -42,6 +42,19 @@ struct ManifestOptions {
 /// Whatever is ambiguous gives an Error that names the line, the value and the fix.
 Cohort readManifest(const std::string& path, const ManifestOptions& options = {});
 
+/// Calls `visit` with the column and the member of each setting that a manifest can give.
+void forEachSetting(const auto& visit) {
+    using study::Settings;
+    visit("ed_phase", &Settings::edPhase);
+    visit("es_phase", &Settings::esPhase);
+    visit("base_slice", &Settings::baseSlice);
+    visit("rv_base_slice", &Settings::rvBaseSlice);
+    visit("apex_slice", &Settings::apexSlice);
+    visit("height_cm", &Settings::heightCm);
+    visit("weight_kg", &Settings::weightKg);
+    visit("heart_rate_bpm", &Settings::heartRateBpm);
+}
+
 /// What the entry asks for beyond its paths, as "stack 1, lv 131,124,5"; empty if nothing.
 std::string choicesText(const Entry& entry);
 

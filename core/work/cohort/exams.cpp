@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/base/error.hpp"
+#include "core/work/pipeline.hpp"
 #include "core/work/project/project.hpp"
 
 namespace myofield::cohort {
@@ -31,7 +32,7 @@ std::optional<int> examOfProject(const std::string& path, const Study& study) {
     if (std::error_code absent; !std::filesystem::exists(path, absent)) return std::nullopt;
     work::Exam kept = project::readProject(path);
     if (!attachImages(kept, study, "")) return std::nullopt;
-    return chosenStack(kept).stack->exam;
+    return kept.stacks[pipeline::usualStack(kept)].stack->exam;
 }
 
 }  // namespace

@@ -107,7 +107,8 @@ Entry entryOf(const ManifestRow& row, const fs::path& root) {
                          .apexSlice = row.index("apex_slice"),
                          .heightCm = row.quantity("height_cm"),
                          .weightKg = row.quantity("weight_kg"),
-                         .heartRateBpm = row.quantity("heart_rate_bpm")}};
+                         .heartRateBpm = row.quantity("heart_rate_bpm"),
+                         .rvBaseSlice = row.index("rv_base_slice")}};
 }
 
 void carryExtras(const ManifestLayout& layout, Cohort& cohort) {

@@ -44,6 +44,7 @@ const std::vector<KnownColumn>& knownColumns() {
         {"ed_phase", {"ed,ed phase,ed frame,end diastole,end diastolic"}, counts},
         {"es_phase", {"es,es phase,es frame,end systole,end systolic"}, counts},
         {"base_slice", {"base,basal slice"}},
+        {"rv_base_slice", {"rv base,rv basal slice"}},
         {"apex_slice", {"apex,apical slice"}},
         {"height_cm",
          {"height,body height,patient height,patient size"},

@@ -14,6 +14,12 @@ std::string optionsText(const Options& options) {
     return concat(text, ", model ", options.modelDigest);
 }
 
+std::optional<bool> strainIn(const std::string& text) {
+    constexpr std::string_view start = "version " MYOFIELD_VERSION ", strain ";
+    if (!text.starts_with(start)) return std::nullopt;
+    return text.substr(start.size()).starts_with("on");
+}
+
 std::string differingOptions(const std::string& text, const std::string& other) {
     std::vector<std::string> parts = split(' ' + text, ',');
     for (const std::string& shared : split(' ' + other, ',')) std::erase(parts, shared);

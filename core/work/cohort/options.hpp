@@ -20,6 +20,9 @@ struct Options {
 /// All that a table's numbers depend on, as "version 1.0, strain on, ...".
 std::string optionsText(const Options& options);
 
+/// Whether such a text has strain on. Nothing if another version of Myofield wrote it.
+std::optional<bool> strainIn(const std::string& text);
+
 /// The parts of one such text that another lacks.
 std::string differingOptions(const std::string& text, const std::string& other);
 

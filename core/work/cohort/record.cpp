@@ -19,6 +19,7 @@ constexpr auto recordFields = std::to_array<std::pair<std::string_view, std::str
     {"choices", &Record::choices},
     {"stamp", &Record::stamp},
     {"contents", &Record::contents},
+    {"images", &Record::images},
 });
 
 std::string recordLine(std::string_view key, const std::string& value) {

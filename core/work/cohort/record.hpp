@@ -26,6 +26,7 @@ struct Record {
     std::string choices;                       ///< choicesText()
     std::string stamp;                         ///< fileStamp()
     std::string contents;                      ///< contentsChecksum(); empty after a failure
+    std::string images;                        ///< the kept project's digest of the stack
     std::map<std::string, std::string> files;  ///< the checksum of each that was written with it
     std::map<std::string, std::string> cells;  ///< of the table, by column
     std::vector<Exam> exams;                   ///< if there are any, they have the rows

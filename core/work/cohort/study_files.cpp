@@ -85,13 +85,7 @@ std::string choicesText(const Entry& entry) {
     add("stack", entry.stack);
     addClick("lv", entry.lv);
     addClick("rv", entry.rv);
-    add("ed_phase", entry.settings.edPhase);
-    add("es_phase", entry.settings.esPhase);
-    add("base_slice", entry.settings.baseSlice);
-    add("apex_slice", entry.settings.apexSlice);
-    add("height_cm", entry.settings.heightCm);
-    add("weight_kg", entry.settings.weightKg);
-    add("heart_rate_bpm", entry.settings.heartRateBpm);
+    forEachSetting([&](const char* name, auto member) { add(name, entry.settings.*member); });
     return join(choices, ", ");
 }
 

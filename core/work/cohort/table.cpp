@@ -66,7 +66,7 @@ std::string segmentColumn(int segment, const char* measure) {
     return concat("aha", segment, '_', measure);
 }
 
-/// The EF intervals and the segments' wall thickness.
+/// The EF intervals, the peak rates, and the segments' wall thickness.
 const std::vector<ReportColumn>& detailColumns() {
     static const std::vector<ReportColumn> columns = [] {
         std::vector<ReportColumn> all;
@@ -75,11 +75,17 @@ const std::vector<ReportColumn>& detailColumns() {
             all.push_back({concat(side, "_ef_low_percent"), interval / 0});
             all.push_back({concat(side, "_ef_high_percent"), interval / 1});
         }
-        for (const char* phase : {"ed", "es"}) {
-            const Json::json_pointer values(concat("/wall_thickness_mm/", phase));
+        for (const char* side : {"lv", "rv"}) {
+            all.push_back(ventricleColumn(side, "peak_ejection_ml_s"));
+            all.push_back(ventricleColumn(side, "peak_filling_ml_s"));
+        }
+        all.push_back(settingColumn("rv_base_slice", 0));
+        for (const auto& [name, values] : {std::pair{"ed_thickness_mm", "/wall_thickness_mm/ed"},
+                                           {"es_thickness_mm", "/wall_thickness_mm/es"},
+                                           {"thickening_percent", "/wall_thickening_percent"}}) {
             for (int segment = 1; segment <= ahaSegments; ++segment) {
-                all.push_back({segmentColumn(segment, concat(phase, "_thickness_mm").c_str()),
-                               values / (segment - 1)});
+                all.push_back(
+                    {segmentColumn(segment, name), Json::json_pointer(values) / (segment - 1)});
             }
         }
         return all;

@@ -12,7 +12,8 @@
 namespace myofield::cohort {
 namespace {
 
-/// The checksum of each table as it was written, and the columns that were not a person's.
+/// The checksum of each table as it was written, the columns that were not a person's, and the
+/// names of the studies that had a result.
 constexpr const char* ledgerName = "records/tables.json";
 
 /// Changes the tables of a folder, while the other shards wait.
@@ -24,6 +25,7 @@ public:
             const Json ledger = parseJson(io::readFile(folder.pathOf(ledgerName)));
             ledger.at("checksums").get_to(checksums_);
             ledger.at("columns").get_to(columns);
+            studies = ledger.value("studies", studies);
         } catch (const std::exception&) {
             checksums_.clear();  // without a ledger, any table may be a person's
         }
@@ -48,9 +50,17 @@ public:
             table.commit();
         }
         io::OutputSet note(guard);
-        note.add(ledger, jsonText({{"checksums", checksums_}, {"columns", columns}}) + '\n');
+        note.add(ledger,
+                 jsonText({{"checksums", checksums_}, {"columns", columns}, {"studies", studies}}) +
+                     '\n');
         note.commit();
         warnings_.insert(warnings_.end(), guard.warnings.begin(), guard.warnings.end());
+    }
+
+    void putRows(const char* name, const Table& table) {
+        std::string text;
+        for (const std::vector<std::string>& row : table) text += io::csvLine(row);
+        put(name, text);
     }
 
     void retire() {
@@ -60,6 +70,7 @@ public:
     }
 
     std::vector<std::string> columns;
+    std::vector<std::string> studies;
 
 private:
     const ResultsFolder& folder_;
@@ -74,8 +85,9 @@ void retireTable(const ResultsFolder& folder, std::vector<std::string>& warnings
     TableWriter(folder, warnings).retire();
 }
 
-std::string writeTable(const ResultsFolder& folder, Table table, bool whole,
+std::string writeTable(const ResultsFolder& folder, Table table, std::vector<std::string> studies,
                        std::vector<std::string>& warnings) {
+    const bool whole = studies.size() + 1 == table.size();
     TableWriter writer(folder, warnings);
     const std::vector<std::string> columns = table.front();
     for (const char* latest : {wholeTableName, partialTableName, previousTableName}) {
@@ -83,15 +95,36 @@ std::string writeTable(const ResultsFolder& folder, Table table, bool whole,
         carryNotes(writer.read(latest), writer.columns, table);
         break;
     }
-    std::string text;
-    for (const std::vector<std::string>& row : table) text += io::csvLine(row);
-
     if (!whole) writer.retire();
     writer.columns = columns;
+    writer.studies = std::move(studies);
     const char* name = whole ? wholeTableName : partialTableName;
-    writer.put(name, text);
+    writer.putRows(name, table);
     if (whole && writer.has(partialTableName)) writer.put(partialTableName, std::nullopt);
     return folder.pathOf(name);
+}
+
+std::vector<std::string> studiesInTable(const ResultsFolder& folder) {
+    try {
+        return parseJson(io::readFile(folder.pathOf(ledgerName))).at("studies");
+    } catch (const std::exception&) {
+        return {};
+    }
+}
+
+bool refreshTable(const ResultsFolder& folder, std::vector<std::string>& warnings) {
+    TableWriter writer(folder, warnings);
+    if (!writer.has(wholeTableName)) return false;
+    Table table{ownColumns()};
+    for (const std::string& name : writer.studies) {
+        const std::optional<Record> record = folder.record({.name = name});
+        if (!record) return false;
+        table.push_back(tableRow({.id = record->id}, *record));
+    }
+    // The manifest is not at hand, so its columns are carried over like a person's.
+    carryNotes(writer.read(wholeTableName), ownColumns(), table);
+    writer.putRows(wholeTableName, table);
+    return true;
 }
 
 }  // namespace myofield::cohort

@@ -52,6 +52,7 @@ void Opener::open(const QString& input) {
     if (input.isEmpty()) return;
     const QString path = QDir::cleanPath(QFileInfo(input).absoluteFilePath());
     if (path.endsWith(projectSuffix, Qt::CaseInsensitive)) return loadProjects({{path}});
+    if (const auto results = cohort::resultsAt(path.toStdString())) return loadWorklist(*results);
     loader_.start(
         {"Opening", [this, path, sample = samplePath(stateFolder_)](const JobContext& context) {
              if (path == sample) ensureSample(path);
@@ -59,6 +60,15 @@ void Opener::open(const QString& input) {
                  if (show(study, path)) remember(path);
              };
          }});
+}
+
+void Opener::loadWorklist(const std::string& results) {
+    loader_.start({"Opening", [this, results](const JobContext&) {
+                       return [this, results, items = cohort::readWorklist(results)] {
+                           worklist_.show(items);
+                           remember(QString::fromStdString(results));
+                       };
+                   }});
 }
 
 void Opener::loadProjects(const Projects& projects) {
@@ -93,7 +103,10 @@ void Opener::showProjects(const Projects& projects, Study study, work::Exam exam
     const QString input = QString::fromStdString(exam.input);
     adopt(std::move(study), input, std::move(exam));
     resume(session_, projects.leftovers ? "" : path);
-    projects.leftovers ? autosave_->adopt(projects.files) : remember(path);
+    if (projects.leftovers) autosave_->adopt(projects.files);
+    // A cohort's studies would crowd out all else, the cohort itself included.
+    if (!projects.leftovers && worklist_.current() < 0) remember(path);
+    Q_EMIT worklist_.changed();  // only now is it known which of its studies is open
 }
 
 void Opener::askForImages(Projects projects) {
@@ -131,7 +144,7 @@ void Opener::openSample() {
 }
 
 void Opener::chooseFolder() {
-    open(session_.prompts.folder("Open a DICOM folder"));
+    open(session_.prompts.folder("Open a DICOM folder, or a batch's results"));
 }
 
 void Opener::chooseFile() {

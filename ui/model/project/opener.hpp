@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/model/session.hpp"
+#include "ui/model/project/worklist.hpp"
 
 namespace myofield::ui {
 
@@ -13,7 +13,7 @@ public:
     Opener(Session& session, QString stateFolder);
     ~Opener() override;
 
-    /// Images, or a project.
+    /// Images, a project, or a batch's results or table, which become the worklist.
     void open(const QString& input);
     void openSample();
     void chooseFolder();
@@ -30,10 +30,12 @@ public:
     QStringList recent() const;
 
     JobRunner& loader() { return loader_; }
+    Worklist& worklist() { return worklist_; }
 
 private:
     struct Projects;
 
+    void loadWorklist(const std::string& results);
     void loadProjects(const Projects& projects);
     void askForImages(Projects projects);
     void showProjects(const Projects& projects, Study study, work::Exam exam);
@@ -43,6 +45,7 @@ private:
     Session& session_;
     QString stateFolder_;
     std::unique_ptr<Autosave> autosave_;
+    Worklist worklist_{session_};
     JobRunner loader_;
 };
 

@@ -21,14 +21,18 @@ std::set<int> flaggedSlices(const ReadingModel& model) {
 }
 
 /// The flag that Accept clears: in the frame on show before the rest of its slice, and the chosen
-/// structure's before the other's. Null if the slice has none.
+/// structure's before the other's. Null if it would clear none, as one at ED while ES is on show.
 const analysis::Flag* flagOnShow(const ReadingModel& model) {
     const work::StructureFrame at = model.chosen();
     const analysis::Flag* best = nullptr;
     int bestScore = -1;
     for (const analysis::Flag& flag : model.figures().review.flags) {
         const int score = 2 * (flag.frame == at.frame) + (flag.structure == at.structure);
-        if (flag.frame.slice != at.frame.slice || score <= bestScore) continue;
+        const bool needsOwnLook = flag.frame.phase == model.measures().edPhase ||
+                                  flag.frame.phase == model.measures().esPhase;
+        const bool cleared =
+            needsOwnLook ? flag.frame == at.frame : flag.frame.slice == at.frame.slice;
+        if (!cleared || score <= bestScore) continue;
         best = &flag;
         bestScore = score;
     }
@@ -100,7 +104,7 @@ QLayout* flagBar(ReadingModel& model) {
                                                    .arg(slices.size() == 1 ? "" : "s");
         count->setText(model.measured() ? flags : "Slices and phases");
         next->setEnabled(!slices.empty());
-        accept->setEnabled(slices.contains(model.frameOnShow().slice));
+        accept->setEnabled(flagOnShow(model) != nullptr);
     });
     QHBoxLayout* bar = row();
     bar->addWidget(count, 1);
