@@ -137,6 +137,7 @@ private Q_SLOTS:
         QCOMPARE(found({.firstDate = "2024-02-01"}), "B2");
         QCOMPARE(found({.lastDate = "20240131"}), "A1");
         QCOMPARE(found({.modality = "CT"}), "");
+        QCOMPARE(found({.limit = 1}), "B2");
         QVERIFY(net::findStudies(server_, {.limit = 1}).more);
         QVERIFY(!net::findStudies(server_, {.limit = 2}).more);
         VERIFY_ERROR(found({.firstDate = "2024-02-30"}), "is not one");
@@ -145,7 +146,7 @@ private Q_SLOTS:
         QCOMPARE(cine.patientName, "Müller^Jörg");
         QCOMPARE(cine.date, "2024-01-31");
         QCOMPARE(cine.instances, 20);
-        const auto series = net::findSeries(server_, otherUid);
+        const auto series = net::findSeries(server_, otherUid).series;
         QCOMPARE(series.size(), 2U);
         QCOMPARE(series[1].number, 8);
         QCOMPARE(series[1].instances, 3);
@@ -165,7 +166,7 @@ private Q_SLOTS:
             QCOMPARE(everythingIn(out), QStringList{"s"});
             VERIFY_ERROR(net::retrieve(server, cineUid, {}, out.path("s")), "exists already");
 
-            const auto series = net::findSeries(server, otherUid);
+            const auto series = net::findSeries(server, otherUid).series;
             QCOMPARE(net::retrieve(server, otherUid, {series[1].uid}, out.path("one")).instances,
                      3);
             QCOMPARE(
@@ -268,11 +269,8 @@ private Q_SLOTS:
         QVERIFY(says(failureThrough(Relay::after(midStudy, Action::Stall), hasty),
                      "no answer within 2 s; [1-9]\\d? of 20"));
 
-        // NumberOfStudyRelatedInstances, and then the count of failed sub-operations.
+        // The count of failed sub-operations.
         using namespace std::string_literals;
-        const std::string announced = "\x20\0\x08\x12IS\2\0"s;
-        QVERIFY(says(failureThrough(replacing(announced + "20", announced + "21"), server_),
-                     "fewer images than it announced; 20 of 21"));
         const std::string failed = "\0\0\x22\x10\2\0\0\0"s;
         for (const net::Server& server : {server_, moving()}) {
             QVERIFY(says(failureThrough(replacing(failed + '\0', failed + '\2'), server),

@@ -45,6 +45,18 @@ const char* meaningOf(unsigned status) {
     return "it could not carry out the request";
 }
 
+/// Of equally good ones, the caller's first.
+const char* bestSyntax(const std::vector<const char*>& offered, SyntaxChoice choice) {
+    return std::ranges::min(offered, {}, [choice](const char* uid) {
+        const DcmXfer syntax(uid);
+        if (syntax.isLossy()) return 4;
+        const bool packed = syntax.isEncapsulated() || syntax.getStreamCompression() != ESC_none;
+        if (packed) return choice == SyntaxChoice::Lossless ? 0 : 3;
+        // Implicit VR loses the types of private attributes.
+        return syntax.getXfer() == EXS_LittleEndianExplicit ? 1 : 2;
+    });
+}
+
 }  // namespace
 
 std::string describeStatus(unsigned status, const std::string& comment) {
@@ -85,7 +97,8 @@ Association::Association(Watch& watch, const std::vector<Proposal>& proposals)
     established_ = true;
 }
 
-Association::Association(Watch& watch, int socket) : Association(watch, Transport::Side::Called) {
+Association::Association(Watch& watch, int socket, SyntaxChoice choice)
+    : Association(watch, Transport::Side::Called) {
     // A global is DCMTK's only way to take a socket. Its own would listen on every interface.
     static std::mutex handingOver;
     std::unique_lock lock(handingOver);
@@ -96,12 +109,11 @@ Association::Association(Watch& watch, int socket) : Association(watch, Transpor
     dcmExternalSocketHandle.set(-1);
     lock.unlock();
     check(status);
-    acceptStorage();
+    acceptStorage(choice);
 }
 
 Association::~Association() {
-    transport_.giveUp();
-    if (established_) ASC_abortAssociation(association_);
+    abort();
     ASC_destroyAssociation(&association_);
     ASC_dropNetwork(&network_);
 }
@@ -128,23 +140,25 @@ OFCondition Association::call(const std::vector<Proposal>& proposals) {
     return ASC_requestAssociation(network_, parameters, &association_);
 }
 
-/// Any class, in the first syntax offered that DCMTK knows: the objects are only written down.
-void Association::acceptStorage() {
+/// Any class will do, since the objects are only written down.
+void Association::acceptStorage(SyntaxChoice choice) {
     T_ASC_Parameters* parameters = association_->params;
     for (int i = 0; i < ASC_countPresentationContexts(parameters); ++i) {
         T_ASC_PresentationContext context;
         check(ASC_getPresentationContext(parameters, i, &context));
-        const DIC_UI* offered = context.proposedTransferSyntaxes;
-        const DIC_UI* end = offered + context.transferSyntaxCount;
-        const DIC_UI* known = std::find_if(
-            offered, end, [](const char* uid) { return DcmXfer(uid).getXfer() != EXS_Unknown; });
-        if (known != end) {
-            ASC_acceptPresentationContext(parameters, context.presentationContextID, *known,
-                                          context.proposedRole);
-        } else {
+        std::vector<const char*> known(
+            context.proposedTransferSyntaxes,
+            context.proposedTransferSyntaxes + context.transferSyntaxCount);
+        std::erase_if(known, [](const char* uid) { return DcmXfer(uid).getXfer() == EXS_Unknown; });
+        if (known.empty()) {
             ASC_refusePresentationContext(parameters, context.presentationContextID,
                                           ASC_P_TRANSFERSYNTAXESNOTSUPPORTED);
+            continue;
         }
+        const char* taken = bestSyntax(known, choice);
+        declinedCompression_ |= taken != bestSyntax(known, SyntaxChoice::Lossless);
+        ASC_acceptPresentationContext(parameters, context.presentationContextID, taken,
+                                      context.proposedRole);
     }
     check(ASC_acknowledgeAssociation(association_));
     established_ = true;
@@ -232,7 +246,13 @@ std::string Association::receiveData(const Message& message) {
 }
 
 void Association::release() {
-    established_ = ASC_releaseAssociation(association_).bad();
+    if (established_) established_ = ASC_releaseAssociation(association_).bad();
+}
+
+void Association::abort() {
+    transport_.giveUp();
+    if (established_) ASC_abortAssociation(association_);
+    established_ = false;
 }
 
 }  // namespace myofield::dicom::net

@@ -23,6 +23,13 @@ struct Message {
     std::string comment;  ///< the peer's own words on a failure
 };
 
+/// Which transfer syntax to accept, where a caller offers several for the same objects. A lossy
+/// one is accepted only if there is no other.
+enum class SyntaxChoice {
+    Uncompressed,  ///< since a server may offer a compression that it cannot make
+    Lossless,      ///< for a server that cannot decompress what it holds
+};
+
 /// An open DICOM connection. Whatever goes wrong on it throws an Error that names the cause.
 /// Without release(), it ends with an abort.
 class Association {
@@ -30,12 +37,14 @@ public:
     /// Calls the server.
     Association(Watch& watch, const std::vector<Proposal>& proposals);
     /// Takes over the socket of a caller that wants to send us objects.
-    Association(Watch& watch, int socket);
+    Association(Watch& watch, int socket, SyntaxChoice choice);
     Association(const Association&) = delete;
     Association& operator=(const Association&) = delete;
     ~Association();
 
     int socket() const { return transport_.socket(); }
+    /// Whether the caller offered a lossless compression that was passed over.
+    bool declinedCompression() const { return declinedCompression_; }
     /// Those that the server accepted for the class, each with its transfer syntax.
     std::vector<std::pair<ContextId, std::string>> contextsFor(const std::string& sopClass) const;
     /// Throws if the server does not offer that `service`.
@@ -60,13 +69,15 @@ public:
 
     /// Ends it in good order. The work is done by then, so a failure is passed over.
     void release();
+    /// Ends it at once, in the middle of an answer.
+    void abort();
 
 private:
     Association(Watch& watch, Transport::Side side);
 
     void openNetwork(T_ASC_NetworkRole role);
     OFCondition call(const std::vector<Proposal>& proposals);
-    void acceptStorage();
+    void acceptStorage(SyntaxChoice choice);
     void check(const OFCondition& status);
 
     Watch& watch_;
@@ -74,6 +85,7 @@ private:
     T_ASC_Network* network_ = nullptr;
     T_ASC_Association* association_ = nullptr;
     bool established_ = false;
+    bool declinedCompression_ = false;
 };
 
 /// "it is out of resources (status A700: its comment)"

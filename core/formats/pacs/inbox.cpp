@@ -3,6 +3,7 @@
 #include <dcmtk/dcmdata/dcfilefo.h>
 
 #include "core/base/error.hpp"
+#include "core/formats/dicom/label_readers.hpp"
 #include "core/formats/dicom/limits.hpp"
 #include "core/formats/dicom/tags.hpp"
 #include "core/formats/dicom/toolkit.hpp"
@@ -10,13 +11,14 @@
 namespace myofield::dicom::net {
 
 std::vector<Proposal> storageProposals() {
-    const std::vector<const char*> packed{
-        UID_JPEGProcess14SV1TransferSyntax,  UID_JPEGProcess14TransferSyntax,
-        UID_JPEGLSLosslessTransferSyntax,    UID_JPEG2000LosslessOnlyTransferSyntax,
-        UID_RLELosslessTransferSyntax,       UID_DeflatedExplicitVRLittleEndianTransferSyntax,
-        UID_BigEndianExplicitTransferSyntax, UID_JPEG2000TransferSyntax,
-        UID_JPEGLSLossyTransferSyntax,       UID_JPEGProcess2_4TransferSyntax,
-        UID_JPEGProcess1TransferSyntax};
+    const std::vector<const char*> lossless{
+        UID_JPEGProcess14SV1TransferSyntax, UID_JPEGProcess14TransferSyntax,
+        UID_JPEGLSLosslessTransferSyntax,   UID_JPEG2000LosslessOnlyTransferSyntax,
+        UID_RLELosslessTransferSyntax,      UID_DeflatedExplicitVRLittleEndianTransferSyntax,
+        UID_BigEndianExplicitTransferSyntax};
+    const std::vector<const char*> lossy{UID_JPEG2000TransferSyntax, UID_JPEGLSLossyTransferSyntax,
+                                         UID_JPEGProcess2_4TransferSyntax,
+                                         UID_JPEGProcess1TransferSyntax};
     std::vector<Proposal> proposals;
     std::set<std::string> named;
     // A context carries one syntax. These classes get one for each, so that images come as stored.
@@ -24,10 +26,12 @@ std::vector<Proposal> storageProposals() {
                                  UID_SecondaryCaptureImageStorage}) {
         named.insert(sopClass);
         proposals.push_back({.sopClass = sopClass, .incoming = true});
-        for (const char* syntax : packed) proposals.push_back({sopClass, {syntax}, true});
+        for (const char* syntax : lossless) proposals.push_back({sopClass, {syntax}, true});
+        for (const char* syntax : lossy) proposals.push_back({sopClass, {syntax}, true});
     }
     // One object of a class that is missing here would fail the whole study.
     std::vector<const char*> others{UID_SegmentationStorage,
+                                    labelMapSegmentationClass,
                                     UID_RTStructureSetStorage,
                                     UID_ParametricMapStorage,
                                     UID_RealWorldValueMappingStorage,
@@ -45,7 +49,8 @@ std::vector<Proposal> storageProposals() {
         if (!named.insert(sopClass).second) continue;
         Proposal& proposal =
             proposals.emplace_back(Proposal{.sopClass = sopClass, .incoming = true});
-        proposal.syntaxes.insert(proposal.syntaxes.end(), packed.begin(), packed.end());
+        // The server picks one syntax for all objects of the class, so none may be lossy.
+        proposal.syntaxes.insert(proposal.syntaxes.end(), lossless.begin(), lossless.end());
     }
     return proposals;
 }

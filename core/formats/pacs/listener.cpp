@@ -57,7 +57,8 @@ void Listener::admit() {
     const int socket = ::accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC);
     if (socket < 0) return;
     try {
-        callers_.emplace_back(watch_, socket);
+        declinedCompression_ |=
+            callers_.emplace_back(watch_, socket, choice_).declinedCompression();
         wasCalled_ = true;
     } catch (const Error& error) {
         problem_ = error.what();  // it may have been a stranger, so the retrieval goes on

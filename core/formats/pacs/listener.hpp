@@ -19,6 +19,9 @@ public:
     void serve(const std::function<void(Association&, const Message&)>& take);
     /// Gives the callers a moment to take their leave.
     void finish();
+    /// For the calls that come from now on.
+    void choose(SyntaxChoice choice) { choice_ = choice; }
+    bool declinedCompression() const { return declinedCompression_; }
     bool wasCalled() const { return wasCalled_; }
     /// Why the last caller that was turned away could not connect.
     const std::string& problem() const { return problem_; }
@@ -30,6 +33,8 @@ private:
     Association& outgoing_;
     int socket_;
     std::list<Association> callers_;
+    SyntaxChoice choice_ = SyntaxChoice::Uncompressed;
+    bool declinedCompression_ = false;
     bool wasCalled_ = false;
     std::string problem_;
 };

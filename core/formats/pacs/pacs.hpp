@@ -27,7 +27,7 @@ struct Query {
     std::string firstDate;  ///< YYYY-MM-DD or YYYYMMDD
     std::string lastDate;
     std::string studyUid;
-    int limit = 500;
+    int limit = 500;  ///< of more matches, the latest are kept
 };
 
 // Text is UTF-8 without control characters, and empty where the server gives none.
@@ -36,6 +36,7 @@ struct StudyRecord {
     std::string patientName;
     std::string patientId;
     std::string date;  ///< YYYY-MM-DD, if it was well formed
+    std::string time;  ///< HHMMSS, or the start of it
     std::string description;
     std::string accession;
     std::string modalities;
@@ -53,7 +54,13 @@ struct SeriesRecord {
 
 struct Matches {
     std::vector<StudyRecord> studies;  ///< the latest first
-    bool more = false;                 ///< the limit cut the list short
+    bool more = false;                 ///< the limit or the server cut the list short
+    std::vector<std::string> warnings;
+};
+
+struct SeriesMatches {
+    std::vector<SeriesRecord> series;  ///< in the order of their numbers
+    std::vector<std::string> warnings;
 };
 
 struct Transfer {
@@ -63,9 +70,8 @@ struct Transfer {
 
 void echo(const Server& server, const Observer& observer = {});
 Matches findStudies(const Server& server, const Query& query, const Observer& observer = {});
-/// In the order of their numbers.
-std::vector<SeriesRecord> findSeries(const Server& server, const std::string& studyUid,
-                                     const Observer& observer = {});
+SeriesMatches findSeries(const Server& server, const std::string& studyUid,
+                         const Observer& observer = {});
 
 /// Fetches a study, or only `seriesUids` of it, into a new folder that appears once it is whole.
 Transfer retrieve(const Server& server, const std::string& studyUid,
@@ -73,8 +79,12 @@ Transfer retrieve(const Server& server, const std::string& studyUid,
                   const Observer& observer = {});
 
 /// Sends the DICOM files among `inputs`, which are files, folders or zips. If one of them is
-/// damaged, or of a kind that the server does not take, nothing is sent.
+/// damaged, or of a kind that the server does not take, nothing is sent. A file that the server
+/// has already counts as stored.
 Transfer store(const Server& server, const std::vector<std::string>& inputs,
                const Observer& observer = {});
+/// The same for the bytes of DICOM files that were never written.
+Transfer storeObjects(const Server& server, std::vector<std::string> objects,
+                      const Observer& observer = {});
 
 }  // namespace myofield::dicom::net

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <tuple>
 
 #include "core/base/error.hpp"
 #include "core/formats/dicom/limits.hpp"
@@ -43,9 +44,14 @@ std::optional<int> countOf(DcmItem& item, const DcmTagKey& tag) {
 
 using QueryKeys = std::vector<std::pair<DcmTagKey, std::string>>;
 
-/// Gives `take` each match, and returns false if there are more than `limit`.
-bool forEachMatch(Association& association, const QueryKeys& keys, std::size_t limit,
-                  const std::function<void(DcmDataset&)>& take) {
+/// Servers answer in any order, so the latest studies are known only once all have been heard. A
+/// search of a whole archive is broken off after this many, which take some seconds.
+constexpr std::size_t mostMatchesRead = 20000;
+
+/// Gives `take` each match, up to `most`. Returns why there may be others, or nothing.
+std::optional<std::string> forEachMatch(Association& association, const QueryKeys& keys,
+                                        std::size_t most,
+                                        const std::function<void(DcmDataset&)>& take) {
     DcmDataset identifier;
     for (const auto& [tag, value] : keys) identifier.putAndInsertString(tag, value.c_str());
     if (identifier.containsExtendedCharacters()) {
@@ -60,11 +66,18 @@ bool forEachMatch(Association& association, const QueryKeys& keys, std::size_t l
         const T_DIMSE_C_FindRSP& response = message.command.msg.CFindRSP;
         const std::string bytes =
             response.DataSetType != DIMSE_DATASET_NULL ? association.receiveData(message) : "";
-        if (response.DimseStatus == STATUS_Success) return true;
+        if (response.DimseStatus == STATUS_Success) return std::nullopt;
         if (!DICOM_PENDING_STATUS(response.DimseStatus)) {
-            fail("the search failed: ", describeStatus(response.DimseStatus, message.comment));
+            const std::string cause = describeStatus(response.DimseStatus, message.comment);
+            if (count == 0) fail("the search failed: ", cause);
+            return concat("The server stopped after ", count, count == 1 ? " match" : " matches",
+                          ", so the list may be incomplete: ", cause, ".");
         }
-        if (count == limit) return false;
+        if (count == most) {
+            association.abort();
+            return concat("The search was stopped after ", count,
+                          " matches, which may not be the latest: narrow it.");
+        }
         DcmFileFormat match;
         withContext("a match cannot be read", [&] { parseFile(bytes, match); });
         take(*match.getDataset());
@@ -76,6 +89,7 @@ StudyRecord studyRecordOf(DcmDataset& match) {
                       .patientName = unicodeOf(match, DCM_PatientName),
                       .patientId = unicodeOf(match, DCM_PatientID),
                       .date = unicodeOf(match, DCM_StudyDate),
+                      .time = unicodeOf(match, DCM_StudyTime),
                       .description = unicodeOf(match, DCM_StudyDescription),
                       .accession = unicodeOf(match, DCM_AccessionNumber),
                       .modalities = join(split(unicodeOf(match, DCM_ModalitiesInStudy), '\\'), " "),
@@ -99,26 +113,39 @@ void requireUid(const std::string& uid) {
 
 Matches queryStudies(Association& association, const Query& query) {
     Matches matches;
-    matches.more = !forEachMatch(
-        association,
-        {{DCM_QueryRetrieveLevel, "STUDY"},
-         {DCM_StudyInstanceUID, query.studyUid},
-         {DCM_PatientName, query.patientName},
-         {DCM_PatientID, query.patientId},
-         {DCM_StudyDate, dateRange(query)},
-         {DCM_AccessionNumber, query.accession},
-         {DCM_ModalitiesInStudy, query.modality},
-         {DCM_StudyDescription, ""},
-         {DCM_NumberOfStudyRelatedSeries, ""},
-         {DCM_NumberOfStudyRelatedInstances, ""}},
-        query.limit, [&](DcmDataset& match) { matches.studies.push_back(studyRecordOf(match)); });
+    const std::size_t limit = query.limit;
+    const std::optional<std::string> cut =
+        forEachMatch(association,
+                     {{DCM_QueryRetrieveLevel, "STUDY"},
+                      {DCM_StudyInstanceUID, query.studyUid},
+                      {DCM_PatientName, query.patientName},
+                      {DCM_PatientID, query.patientId},
+                      {DCM_StudyDate, dateRange(query)},
+                      {DCM_StudyTime, ""},
+                      {DCM_AccessionNumber, query.accession},
+                      {DCM_ModalitiesInStudy, query.modality},
+                      {DCM_StudyDescription, ""},
+                      {DCM_NumberOfStudyRelatedSeries, ""},
+                      {DCM_NumberOfStudyRelatedInstances, ""}},
+                     std::max(limit, mostMatchesRead),
+                     [&](DcmDataset& match) { matches.studies.push_back(studyRecordOf(match)); });
     std::stable_sort(matches.studies.begin(), matches.studies.end(),
-                     [](const StudyRecord& a, const StudyRecord& b) { return a.date > b.date; });
+                     [](const StudyRecord& a, const StudyRecord& b) {
+                         return std::tie(a.date, a.time) > std::tie(b.date, b.time);
+                     });
+    if (cut) matches.warnings.push_back(*cut);
+    if (matches.studies.size() > limit) {
+        matches.warnings.push_back(concat("Only the latest ", limit, " of ", matches.studies.size(),
+                                          " studies are listed: narrow the search to see others."));
+        matches.studies.resize(limit);
+    }
+    matches.more = !matches.warnings.empty();
     return matches;
 }
 
-std::vector<SeriesRecord> querySeries(Association& association, const std::string& studyUid) {
-    std::vector<SeriesRecord> series;
+SeriesMatches querySeries(Association& association, const std::string& studyUid) {
+    SeriesMatches matches;
+    std::vector<SeriesRecord>& series = matches.series;
     const auto take = [&](DcmDataset& match) {
         series.push_back({unicodeOf(match, DCM_SeriesInstanceUID), countOf(match, DCM_SeriesNumber),
                           unicodeOf(match, DCM_Modality), unicodeOf(match, DCM_SeriesDescription),
@@ -131,13 +158,14 @@ std::vector<SeriesRecord> querySeries(Association& association, const std::strin
                          {DCM_Modality, ""},
                          {DCM_SeriesDescription, ""},
                          {DCM_NumberOfSeriesRelatedInstances, ""}};
-    if (!forEachMatch(association, keys, maxFiles, take)) {
-        fail("the study has more than ", maxFiles, " series");
+    if (const auto cut = forEachMatch(association, keys, maxFiles, take)) {
+        if (series.size() == maxFiles) fail("the study has more than ", maxFiles, " series");
+        matches.warnings.push_back(*cut);
     }
     std::stable_sort(
         series.begin(), series.end(),
         [](const SeriesRecord& a, const SeriesRecord& b) { return a.number < b.number; });
-    return series;
+    return matches;
 }
 
 void echo(const Server& server, const Observer& observer) {
@@ -161,15 +189,15 @@ Matches findStudies(const Server& server, const Query& query, const Observer& ob
     talkTo(server, observer, [&](Watch& watch) {
         Association association(watch, {{findService}});
         matches = queryStudies(association, query);
-        if (!matches.more) association.release();
+        association.release();
     });
     return matches;
 }
 
-std::vector<SeriesRecord> findSeries(const Server& server, const std::string& studyUid,
-                                     const Observer& observer) {
+SeriesMatches findSeries(const Server& server, const std::string& studyUid,
+                         const Observer& observer) {
     requireUid(studyUid);
-    std::vector<SeriesRecord> series;
+    SeriesMatches series;
     talkTo(server, observer, [&](Watch& watch) {
         Association association(watch, {{findService}});
         series = querySeries(association, studyUid);

@@ -9,8 +9,8 @@ inline constexpr const char* findService = UID_FINDStudyRootQueryRetrieveInforma
 /// Throws a UsageError unless `uid` names one thing. An empty or wild one would name them all.
 void requireUid(const std::string& uid);
 
-/// If there are `more`, the server is still answering, and the association is of no further use.
+/// A server that breaks off after some matches gives those, with a warning.
 Matches queryStudies(Association& association, const Query& query);
-std::vector<SeriesRecord> querySeries(Association& association, const std::string& studyUid);
+SeriesMatches querySeries(Association& association, const std::string& studyUid);
 
 }  // namespace myofield::dicom::net

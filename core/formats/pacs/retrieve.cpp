@@ -16,7 +16,7 @@ constexpr const char* moveService = UID_MOVEStudyRootQueryRetrieveInformationMod
 /// What one request asks for.
 struct Part {
     std::string seriesUid;  ///< empty for the whole study
-    int announced = 0;      ///< by a search, or since by the retrieval's own counts
+    int announced = 0;      ///< by a search, which may be out of date
 };
 
 /// A response to C-GET or C-MOVE.
@@ -25,6 +25,12 @@ struct Tally {
     int total = 0;
     int failed = 0;
     bool hasData = false;
+};
+
+/// How one request ended.
+struct RequestOutcome {
+    int total = 0;        ///< by the retrieval's own counts; 0 if it gave none
+    std::string problem;  ///< empty if the server says that it sent everything
 };
 
 template <class Response>
@@ -59,7 +65,7 @@ std::vector<Part> partsOf(Association& association, const std::string& studyUid,
         }
         fail("it has no study ", studyUid);
     }
-    const std::vector<SeriesRecord> known = querySeries(association, studyUid);
+    const std::vector<SeriesRecord> known = querySeries(association, studyUid).series;
     std::vector<Part> parts;
     parts.reserve(seriesUids.size());
     for (const std::string& uid : seriesUids) {
@@ -92,9 +98,10 @@ public:
         if (watch.server().movePort != 0) listener_.emplace(watch, association_);
     }
 
-    void run() {
+    /// Returns the warnings.
+    std::vector<std::string> run() {
         try {
-            for (Part& part : parts_) fetch(part);
+            for (const Part& part : parts_) fetch(part);
         } catch (const Error& error) {
             fail(error.what(), "; ", inbox_.count(), total_ > 0 ? concat(" of ", total_) : "",
                  " images had arrived, and none was kept", advice());
@@ -102,6 +109,7 @@ public:
         // In this order, since Orthanc hears nothing more until its own call has ended.
         if (listener_) listener_->finish();
         association_.release();
+        return warnings_;
     }
 
 private:
@@ -141,10 +149,10 @@ private:
         }
     }
 
-    void fetch(Part& part) {
-        const int before = inbox_.count();
-        watch_.report(before, total_);
+    /// `others` is the number of images expected from the other parts.
+    RequestOutcome ask(const Part& part, int others) {
         request(part);
+        RequestOutcome outcome;
         Message response;
         Tally tally;
         int failed = 0;
@@ -154,18 +162,43 @@ private:
                               : tallyOf(response.command.msg.CGetRSP);
             if (tally.hasData) association_.receiveData(response);
             failed = std::max(failed, tally.failed);
-            total_ += std::max(tally.total - part.announced, 0);
-            part.announced = std::max(part.announced, tally.total);
+            outcome.total = std::max(outcome.total, tally.total);
+            if (outcome.total > 0) total_ = others + outcome.total;
         } while (DICOM_PENDING_STATUS(tally.status));
 
-        if (failed > 0) fail("it failed to send ", failed, failed == 1 ? " image" : " images");
         // A warning without counts may stand for failures.
-        const bool harmless = DICOM_WARNING_STATUS(tally.status) && part.announced > 0;
-        if (tally.status != STATUS_Success && !harmless) {
-            fail(describeStatus(tally.status, response.comment));
+        const bool harmless = DICOM_WARNING_STATUS(tally.status) && outcome.total > 0;
+        if (failed > 0) {
+            outcome.problem =
+                concat("it failed to send ", failed, failed == 1 ? " image" : " images");
+        } else if (tally.status != STATUS_Success && !harmless) {
+            outcome.problem = describeStatus(tally.status, response.comment);
         }
-        if (inbox_.count() - before < std::max(part.announced, 1)) {
-            fail("it sent fewer images than it announced");
+        return outcome;
+    }
+
+    void fetch(const Part& part) {
+        const int before = inbox_.count();
+        const int others = total_ - part.announced;
+        const auto arrived = [&] { return inbox_.count() - before; };
+        watch_.report(before, total_);
+        RequestOutcome outcome = ask(part, others);
+        if (!outcome.problem.empty() && listener_ && listener_->declinedCompression()) {
+            // It may hold images that it cannot decompress. Those that come twice are kept once.
+            listener_->choose(SyntaxChoice::Lossless);
+            const RequestOutcome second = ask(part, others);
+            listener_->choose(SyntaxChoice::Uncompressed);
+            outcome.total = std::max(outcome.total, second.total);
+            if (second.problem.empty() || (outcome.total > 0 && arrived() >= outcome.total)) {
+                outcome.problem.clear();
+            }
+        }
+        if (!outcome.problem.empty()) fail(outcome.problem);
+        if (arrived() < std::max(outcome.total, 1)) fail("it sent fewer images than it announced");
+        if (arrived() < part.announced) {
+            warnings_.push_back(concat("The server's index lists ", part.announced,
+                                       " images, but it sent ", arrived(),
+                                       " and reported that those were all."));
         }
     }
 
@@ -186,6 +219,7 @@ private:
     std::vector<Part> parts_;
     std::optional<Listener> listener_;
     int total_ = 0;
+    std::vector<std::string> warnings_;
 };
 
 }  // namespace
@@ -199,10 +233,12 @@ Transfer retrieve(const Server& server, const std::string& studyUid,
     const std::set<std::string> series(seriesUids.begin(), seriesUids.end());
     io::NewFolder output(folder);
     Inbox inbox(output, studyUid, series);
-    talkTo(server, observer,
-           [&](Watch& watch) { Retrieval(watch, inbox, studyUid, series).run(); });
+    Transfer transfer;
+    talkTo(server, observer, [&](Watch& watch) {
+        transfer.warnings = Retrieval(watch, inbox, studyUid, series).run();
+    });
     output.commit();
-    Transfer transfer{inbox.count()};
+    transfer.instances = inbox.count();
     if (inbox.refused() > 0) {
         transfer.warnings.push_back(
             concat("Refused ", inbox.refused(), " objects that were not asked for."));

@@ -4,6 +4,10 @@
 
 namespace myofield::dicom::net {
 
+/// What to tell the user about a link without TLS.
+inline constexpr const char* unencryptedNotice =
+    "The link is not encrypted: anyone on the network can read the names and images on it.";
+
 /// A PACS, and how to talk to it. There is no default host.
 struct Server {
     std::string host;

@@ -105,8 +105,8 @@ std::pair<ContextId, E_TransferSyntax> routeOf(const Parcel& parcel,
          " as ", stored.getXferName(), ", like ", parcel.name());
 }
 
-/// Returns the server's warning, if it gives one.
-std::string deliver(const Parcel& parcel, Association& association) {
+/// Returns false if the server had it already.
+bool deliver(const Parcel& parcel, Association& association, std::vector<std::string>& warnings) {
     const auto [context, syntax] = routeOf(parcel, association);
     DcmFileFormat file;
     DcmDataset& dataset = *file.getDataset();
@@ -127,11 +127,53 @@ std::string deliver(const Parcel& parcel, Association& association) {
 
     const Message answer = association.receive({DIMSE_C_STORE_RSP});
     const unsigned status = answer.command.msg.CStoreRSP.DimseStatus;
-    if (status == STATUS_Success) return {};
+    if (status == STATUS_Success) return true;
+    if (status == STATUS_N_DuplicateSOPInstance) return false;
     const std::string said = describeStatus(status, answer.comment);
     if (!DICOM_WARNING_STATUS(status)) fail("it did not store ", parcel.name(), ": ", said);
-    return concat("The server stored ", parcel.name(), ", but ", said, ".");
+    warnings.push_back(concat("The server stored ", parcel.name(), ", but ", said, "."));
+    return true;
 }
+
+void deliverAll(const Server& server, const std::vector<Parcel>& parcels, const Observer& observer,
+                Transfer& transfer) {
+    const std::vector<Proposal> proposals = proposalsFor(parcels);
+    const int total = static_cast<int>(parcels.size());
+    int duplicates = 0;
+    talkTo(server, observer, [&](Watch& watch) {
+        Association association(watch, proposals);
+        try {
+            for (const Parcel& parcel : parcels) routeOf(parcel, association);
+            for (const Parcel& parcel : parcels) {
+                if (!deliver(parcel, association, transfer.warnings)) ++duplicates;
+                watch.report(++transfer.instances, total);
+            }
+        } catch (const Error& error) {
+            fail(error.what(), "; it had confirmed ", transfer.instances, " of ", total,
+                 total == 1 ? " file" : " files");
+        }
+        association.release();
+    });
+    if (duplicates > 0) {
+        transfer.warnings.push_back(concat("The server already had ", duplicates, " of the ", total,
+                                           " files, and kept its own copies (status 0111)."));
+    }
+}
+
+class MemoryContainer : public Container {
+public:
+    explicit MemoryContainer(std::vector<std::string> files) : files_(std::move(files)) {
+        for (std::size_t i = 0; i < files_.size(); ++i) {
+            entries_.push_back({concat("file ", i + 1), files_[i].size(), i});
+        }
+    }
+    std::string read(const Entry& entry, std::size_t bytes) const override {
+        return files_[entry.index].substr(0, bytes);
+    }
+
+private:
+    std::vector<std::string> files_;
+};
 
 }  // namespace
 
@@ -141,24 +183,21 @@ Transfer store(const Server& server, const std::vector<std::string>& inputs,
     if (inputs.empty()) throw UsageError("name the files to send");
     prepareToolkit();
     Transfer transfer;
-    const std::vector<Parcel> parcels = gatherParcels(inputs, observer, transfer.warnings);
-    const std::vector<Proposal> proposals = proposalsFor(parcels);
-    const int total = static_cast<int>(parcels.size());
-    talkTo(server, observer, [&](Watch& watch) {
-        Association association(watch, proposals);
-        try {
-            for (const Parcel& parcel : parcels) routeOf(parcel, association);
-            for (const Parcel& parcel : parcels) {
-                std::string warning = deliver(parcel, association);
-                if (!warning.empty()) transfer.warnings.push_back(std::move(warning));
-                watch.report(++transfer.instances, total);
-            }
-        } catch (const Error& error) {
-            fail(error.what(), "; it had confirmed ", transfer.instances, " of ", total,
-                 total == 1 ? " file" : " files");
-        }
-        association.release();
-    });
+    deliverAll(server, gatherParcels(inputs, observer, transfer.warnings), observer, transfer);
+    return transfer;
+}
+
+Transfer storeObjects(const Server& server, std::vector<std::string> objects,
+                      const Observer& observer) {
+    prepareToolkit();
+    const auto container = std::make_shared<const MemoryContainer>(std::move(objects));
+    std::vector<Parcel> parcels;
+    for (const Container::Entry& entry : container->entries()) {
+        if (!identify(parcels.emplace_back(Parcel{container, entry})))
+            fail(entry.name, " is no DICOM object");
+    }
+    Transfer transfer;
+    deliverAll(server, parcels, observer, transfer);
     return transfer;
 }
 

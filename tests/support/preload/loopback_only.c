@@ -1,4 +1,4 @@
-// Preloaded into the tests' Orthanc, which has no setting to keep its DICOM port off the network.
+// Preloaded into the tests' Orthanc and dcmqrscp, which cannot keep their ports off the network.
 #include <netinet/in.h>
 #include <sys/syscall.h>
 #include <unistd.h>

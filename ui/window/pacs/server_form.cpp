@@ -40,7 +40,8 @@ ServerForm::ServerForm(Session& session)
       timeout_(wholeNumberField("Time-out", 3600)),
       method_(new ChoiceField("Retrieve by")),
       movePort_(wholeNumberField("Our port", 65535)),
-      tls_(new QCheckBox("Encrypt (TLS)")) {
+      tls_(new QCheckBox("Encrypt (TLS)")),
+      unencrypted_(note(dicom::net::unencryptedNotice)) {
     form_->setContentsMargins(0, 0, 0, 0);
     for (QWidget* field : std::initializer_list<QWidget*>{choice_, host_, port_, called_, calling_,
                                                           timeout_, method_, movePort_}) {
@@ -48,6 +49,9 @@ ServerForm::ServerForm(Session& session)
     }
     tls_->setObjectName("TLS");
     form_->addRow(tls_);
+    unencrypted_->setObjectName("Not encrypted");
+    unencrypted_->setProperty("role", "warning");
+    form_->addRow(unencrypted_);
     trusted_ = addFileField("Authorities", "the system's");
     certificate_ = addFileField("Our certificate", "none");
     key_ = addFileField("Our key", "none");
@@ -132,6 +136,7 @@ void ServerForm::fill(const dicom::net::Server& server) {
 
 void ServerForm::showRowsThatApply() {
     form_->setRowVisible(movePort_, method_->currentText() == "C-MOVE");
+    form_->setRowVisible(unencrypted_, !tls_->isChecked());
     for (QLineEdit* field : {trusted_, certificate_, key_}) {
         form_->setRowVisible(field, tls_->isChecked());
     }

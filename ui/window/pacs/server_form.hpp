@@ -8,6 +8,7 @@
 class QCheckBox;
 class QComboBox;
 class QFormLayout;
+class QLabel;
 class QLineEdit;
 class QSpinBox;
 
@@ -42,6 +43,7 @@ private:
     QComboBox* method_;
     QSpinBox* movePort_;
     QCheckBox* tls_;
+    QLabel* unencrypted_;
     QLineEdit* trusted_;
     QLineEdit* certificate_;
     QLineEdit* key_;
