@@ -331,6 +331,10 @@ private Q_SLOTS:
             {"", "J\xe9r\xf4me", "Jérôme"},
             {"ISO_IR 192", "王^小東", "王^小東"},
             {"\\ISO 2022 IR 87", "Yamada=\x1b$B;3ED\x1b(B", "Yamada=山田"},
+            {"ISO 2022 IR 100", "M\xfcller", "Müller"},
+            {"ISO_IR 203", "C\xbdur", "Cœur"},
+            {"ISO 2022 IR 13\\ISO 2022 IR 87", "\xd4\xcf=\x1b$B;3ED\x1b(J", "ﾔﾏ=山田"},
+            {"\\ISO 2022 IR 149", "Hong=\x1b$)C\xc8\xab", "Hong=홍"},
             {"ISO_IR 192", "Broken\xff", "Broken?"}};
         for (const auto& [characterSet, stored, expected] : cases) {
             Series series = withTags(makeCine(), {{"SpecificCharacterSet", characterSet},

@@ -4,12 +4,14 @@
 #include <dcmtk/dcmdata/dcvrtm.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 #include <set>
 
 #include "core/base/error.hpp"
 #include "core/formats/dicom/container.hpp"
+#include "core/formats/dicom/results.hpp"
 #include "core/formats/dicom/tags.hpp"
 #include "core/formats/dicom/toolkit.hpp"
 #include "core/formats/dicom/writing.hpp"
@@ -48,13 +50,20 @@ std::string validTime(std::string text) {
     return DcmTime::checkStringValue(text.c_str(), "1").good() ? text : "";
 }
 
+/// Text keeps its bytes and its character set: a PACS that finds a name changed may file the result
+/// under another patient. Our own text is ASCII, which every set includes.
 void copyPatientAndStudy(DcmItem& source, DcmItem& result) {
+    const auto copy = [&](const DcmTagKey& tag) {
+        return source.tagExistsWithValue(tag) &&
+               source.findAndInsertCopyOfElement(tag, &result).good();
+    };
     for (const DcmTagKey& tag : {DCM_PatientName, DCM_PatientID, DCM_StudyID, DCM_AccessionNumber,
                                  DCM_ReferringPhysicianName, DCM_PositionReferenceIndicator}) {
-        put(result, tag, unicodeOf(source, tag));
+        if (!copy(tag)) put(result, tag, "");
     }
-    for (const DcmTagKey& tag : {DCM_IssuerOfPatientID, DCM_StudyDescription}) {
-        if (source.tagExistsWithValue(tag)) put(result, tag, unicodeOf(source, tag));
+    for (const DcmTagKey& tag :
+         {DCM_SpecificCharacterSet, DCM_IssuerOfPatientID, DCM_StudyDescription}) {
+        copy(tag);
     }
     const std::string sex = textOf(source, DCM_PatientSex);
     putAll(result, {{DCM_PatientSex, sex == "F" || sex == "M" || sex == "O" ? sex : ""},
@@ -65,11 +74,17 @@ void copyPatientAndStudy(DcmItem& source, DcmItem& result) {
 
 }  // namespace
 
+std::string phaseTitle(int phase, int phases) {
+    return concat("phase ", phase + 1, " of ", phases);
+}
+
 SourceImages::SourceImages(const Stack& stack) : stack_(stack) {
     prepareToolkit();
     requireDictionary();
     if (stack.sources.empty()) return;
-    const FrameSource& source = stack.sources.front();
+    const auto own =
+        std::ranges::find(stack.sources, stack.subject.studyUid, &FrameSource::studyUid);
+    const FrameSource& source = own != stack.sources.end() ? *own : stack.sources.front();
     withContext(source.file, [&] {
         parseFile(readAgain(source.file), first_);
         if (textOf(header(), DCM_SOPInstanceUID) != source.sopInstanceUid) {
@@ -92,8 +107,7 @@ void SourceImages::describeResult(DcmItem& result) {
     OFString time;
     DcmDate::getCurrentDate(date);
     DcmTime::getCurrentTime(time);
-    putAll(result, {{DCM_SpecificCharacterSet, "ISO_IR 192"},
-                    {DCM_SeriesInstanceUID, newUid()},
+    putAll(result, {{DCM_SeriesInstanceUID, newUid()},
                     {DCM_SOPInstanceUID, newUid()},
                     {DCM_InstanceNumber, "1"},
                     {DCM_SeriesDate, date.c_str()},
@@ -127,7 +141,13 @@ std::vector<std::vector<const FrameSource*>> SourceImages::bySeries(int first, i
             series[place->second].push_back(source);
         }
     }
+    // OHIF shows a result on the first series alone.
+    std::ranges::stable_sort(series, std::greater(), [](const auto& one) { return one.size(); });
     return series;
+}
+
+bool SourceImages::inOtherStudy(const FrameSource& source) {
+    return !source.studyUid.empty() && source.studyUid != textOf(header(), DCM_StudyInstanceUID);
 }
 
 DcmItem& SourceImages::refer(DcmItem& parent, const DcmTagKey& sequence,

@@ -13,7 +13,7 @@ namespace myofield::dicom {
 /// The images that a result was drawn on.
 class SourceImages {
 public:
-    /// Reads the first of them again. `stack` must outlive this.
+    /// Reads the first of them in the stack's own study again. `stack` must outlive this.
     explicit SourceImages(const Stack& stack);
 
     /// Fills in the patient, the study, the frame of reference and the equipment, and gives the
@@ -26,6 +26,8 @@ public:
     const FrameSource* at(int slice, int phase) const;
     /// Those of the phases from `first` to `last`, series by series, and each frame once.
     std::vector<std::vector<const FrameSource*>> bySeries(int first, int last) const;
+    /// Whether the image belongs to another study than the result.
+    bool inOtherStudy(const FrameSource& source);
     /// Adds an item that names the image, and its frame if the file has several.
     DcmItem& refer(DcmItem& parent, const DcmTagKey& sequence, const FrameSource& source) const;
 

@@ -1,7 +1,6 @@
 #include "core/formats/dicom/tags.hpp"
 
 #include <dcmtk/dcmdata/dcelem.h>
-#include <dcmtk/dcmdata/dcspchrs.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +9,7 @@
 
 #include "core/base/printable.hpp"
 #include "core/base/text.hpp"
+#include "core/formats/dicom/character_sets.hpp"
 #include "core/formats/dicom/limits.hpp"
 
 namespace myofield::dicom {
@@ -29,31 +29,6 @@ bool isPlainLetter(char letter) {
     return letter >= ' ' && letter <= '~';
 }
 
-std::optional<std::string> recoded(const std::string& text, const char* encoding) {
-    OFCharacterEncoding converter;
-    OFString result;
-    if (converter.selectEncoding(encoding, "UTF-8").bad() ||
-        converter.convertString(text.data(), text.size(), result).bad()) {
-        return std::nullopt;
-    }
-    return std::string(result.c_str());
-}
-
-std::optional<std::string> toUtf8(const std::string& text, DcmItem& dataset) {
-    const std::string declared = textOf(dataset, DCM_SpecificCharacterSet);
-    DcmSpecificCharacterSet converter;
-    OFString result;
-    if (converter.selectCharacterSet(declared.c_str()).good() &&
-        converter.convertString(text.data(), text.size(), result, "\\^=").good()) {
-        return std::string(result.c_str());
-    }
-    // DCMTK 3.6.7 cannot convert the Japanese sets, but the C library can.
-    if (text.find('\x1b') != std::string::npos) return recoded(text, "ISO-2022-JP-2");
-    if (!declared.empty()) return std::nullopt;
-    const std::optional<std::string> unchanged = recoded(text, "UTF-8");
-    return unchanged ? unchanged : recoded(text, "ISO-8859-1");
-}
-
 }  // namespace
 
 std::string textOf(DcmItem& item, const DcmTagKey& tag) {
@@ -71,7 +46,8 @@ std::string textOf(DcmItem& item, const DcmTagKey& tag) {
 std::string unicodeOf(DcmItem& dataset, const DcmTagKey& tag) {
     std::string text = textOf(dataset, tag);
     if (std::all_of(text.begin(), text.end(), isPlainLetter)) return text;
-    if (const std::optional<std::string> converted = toUtf8(text, dataset)) {
+    if (const std::optional<std::string> converted =
+            toUtf8(text, textOf(dataset, DCM_SpecificCharacterSet))) {
         return printable(*converted);
     }
     std::replace_if(text.begin(), text.end(), std::not_fn(isPlainLetter), '?');
