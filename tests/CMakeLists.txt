@@ -99,12 +99,18 @@ if(WITH_GUI AND NOT SANITIZE)
   endforeach()
 endif()
 
-# Other programs read the exports. scripts/install-test-tools.sh makes this Python.
-foreach(cases Dicom Shapes Imports PublicStudies)
-  string(TOLOWER peers_exports_${cases} name)
+# Other programs read the exports, write labels and serve studies. scripts/install-test-tools.sh
+# makes this Python.
+foreach(check exports:Dicom exports:Shapes exports:Imports exports:PublicStudies
+    label_files:FromDcmqi label_files:OtherFormats label_files:Names label_files:Sent
+    pacs_servers:Dcmqrscp pacs_servers:Pynetdicom)
+  string(REGEX MATCH "(.+):(.+)" check ${check})
+  set(script ${CMAKE_MATCH_1})
+  set(cases ${CMAKE_MATCH_2})
+  string(TOLOWER peers_${script}_${cases} name)
   add_test(NAME ${name} COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" -B \"$@\""
     ${PROJECT_SOURCE_DIR}/build/venv/bin/python
-    ${CMAKE_CURRENT_SOURCE_DIR}/peers/exports.py ${cases})
+    ${CMAKE_CURRENT_SOURCE_DIR}/peers/${script}.py ${cases})
   set_tests_properties(${name} PROPERTIES LABELS peers TIMEOUT 900
     SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "OK \\(skipped="
     ENVIRONMENT "MYOFIELD_CLI=$<TARGET_FILE:myofield-cli>;OMP_WAIT_POLICY=passive")

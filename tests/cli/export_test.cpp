@@ -6,11 +6,14 @@
 
 #include "core/base/contours.hpp"
 #include "core/base/keyholes.hpp"
+#include "core/base/masks.hpp"
 #include "core/base/outlines.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/dicom/seg_reader.hpp"
+#include "core/formats/csv/contours_reader.hpp"
+#include "core/formats/dicom/label_readers.hpp"
 #include "core/formats/files/input.hpp"
 #include "core/formats/nifti/nifti.hpp"
+#include "core/formats/nrrd/nrrd_labels.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "core/heart/surface/patient_surface.hpp"
 #include "core/work/exports/exports.hpp"
@@ -184,13 +187,64 @@ private Q_SLOTS:
     void otherNumbersNeedAMapping() {
         LabelVolume labels = phantom_.labels;
         for (std::uint8_t& value : labels) value = (4 - value) % 4;
-        QVERIFY(import(labels, grid(), "mapped").err.contains("may be swapped"));
+        QVERIFY(import(labels, grid(), "mapped").err.contains("renumbered"));
+        QVERIFY(labelsIn("mapped") == phantom_.labels);
+        QVERIFY(import(labels, grid(), "mapped", {"--map", "1=rv,2=myocardium,3=lv"})
+                    .err.contains("may be swapped"));
+        QVERIFY(labelsIn("mapped") == labels);
         labels[0] = 9;
         VERIFY_REFUSED(import(labels, grid(), "mapped"), 1, "label 9 is not known");
         const CliRun run = import(labels, grid(), "mapped", {"--map", "1=lv,2=myocardium,3=rv"});
         QVERIFY(run.err.contains("label 9 was left out") && !run.err.contains("swapped"));
         QVERIFY(labelsIn("mapped") == phantom_.labels);
         VERIFY_REFUSED(import(labels, grid(), "mapped", {"--map", "1=atrium"}), 2, "atrium");
+    }
+
+    void someOfTheStructuresAreKnownByTheirShapes() {
+        using Numbers = std::array<std::uint8_t, 4>;  // theirs, for each of ours
+        for (const Numbers theirs :
+             {Numbers{0, 0, 2, 1}, Numbers{0, 0, 1, 2}, Numbers{0, 2, 0, 1}, Numbers{0, 0, 0, 1},
+              Numbers{0, 0, 1, 0}, Numbers{0, 1, 0, 0}}) {
+            LabelVolume expected = phantom_.labels;
+            for (std::uint8_t& value : expected) value = theirs[value] != 0 ? value : 0;
+            LabelVolume labels = expected;
+            for (std::uint8_t& value : labels) value = theirs[value];
+            io::writeNifti(file("theirs.nii"), labels, grid());
+            const ForeignLabels read = exports::readForeignLabels(file("theirs.nii"));
+            QVERIFY(exports::placeLabels(read, *phantom_.stack, {}).labels == expected);
+        }
+    }
+
+    void oneUnnumberedPhaseGoesWhereItFits() {
+        for (const int phase : {0, 2}) {
+            io::writeNifti(file("theirs.nii"), phantom_.labels.copyOfPhase(phase), grid());
+            const ForeignLabels read = exports::readForeignLabels(file("theirs.nii"));
+            QCOMPARE(exports::placeLabels(read, *phantom_.stack, {}).phases, std::vector{phase});
+        }
+    }
+
+    void damagedNrrdAndContoursAreRefusedOrPlaced() {
+        const auto stack = std::make_shared<const Stack>(
+            Stack{Volume<float>({5, 3, 2}), {{}, {1, 0, 0}, {0, 1, 0}, {{}, {0, 0, 1}}, true}});
+        const LabelVolume labels = noise(stack->pixels.extent(), 4);
+        const exports::ImportOptions options{{{1, RvCavity}, {2, LvMyocardium}, {3, LvCavity}}};
+        const auto nrrd = [&](const std::string& bytes) {
+            return exports::placeLabels(io::readNrrdLabels(bytes), *stack, options).labels;
+        };
+        const std::string good =
+            "NRRD0004\ntype: uchar\ndimension: 3\nspace: right-anterior-superior\nsizes: 5 3 2\n"
+            "space directions: (-1,0,0) (0,-1,0) (0,0,1)\nencoding: raw\nspace origin: "
+            "(0,0,0)\n\n" +
+            std::string(labels.begin(), labels.end());
+        QVERIFY(nrrd(good) == labels);
+        VERIFY_BETWEEN(test::refusals(good, 300, nrrd), 30, 299);
+        const auto csv = [&](const std::string& bytes) {
+            return exports::placeLabels(io::readContoursCsv(bytes), *stack, {}).labels;
+        };
+        const std::string contours =
+            encode(exports::formatNamed("contours"), {{.stack = stack, .labels = labels}}).bytes;
+        QVERIFY(csv(contours) == labels);
+        VERIFY_BETWEEN(test::refusals(contours, 300, csv), 30, 299);
     }
 
     void unevenSlicesTakeAnEvenAffine() {
@@ -208,13 +262,49 @@ private Q_SLOTS:
         }
     }
 
+    void comparesTwoReadersAndTwoVisits() {
+        const auto compared = [&](const QString& a, const LabelVolume& b,
+                                  const Geometry& geometry) {
+            io::writeNifti(file("b.nii"), b, geometry);
+            return runCli({"compare", at(a), at("b.nii"), "--json"}).json();
+        };
+        const auto figure = [](const QJsonObject& json, const char* table, const char* structure,
+                               const char* key) { return json.value(table)[structure][key]; };
+        // The second reader drew two pixels to the right, and left out the RV.
+        LabelVolume moved(phantom_.labels.extent());
+        std::transform(phantom_.labels.begin(), phantom_.labels.end() - 2, moved.begin() + 2,
+                       [](std::uint8_t value) { return value == RvCavity ? 0 : value; });
+        for (const char* a : {"work/study.myofield", "work/labels.nii.gz"}) {
+            const QJsonObject readers = compared(a, moved, grid());
+            VERIFY_NEAR(readers["dice"]["lv"][2].toDouble(),
+                        dice(phantom_.labels.copyOfPhase(2), moved.copyOfPhase(2), LvCavity), 1e-9);
+            // A circle moved by d lies 2d/pi from itself on average.
+            const double shift = 2 * grid().spacing.x;
+            VERIFY_NEAR(figure(readers, "contour_distance_mm", "myocardium", "mean")[0].toDouble(),
+                        shift * 2 / M_PI, 0.15 * shift);
+            VERIFY_NEAR(figure(readers, "contour_distance_mm", "lv", "max")[0].toDouble(), shift,
+                        0.05 * shift);
+            VERIFY_NEAR(figure(readers, "difference", "lv", "edv_ml").toDouble(9), 0, 1e-3);
+            QVERIFY(readers["dice"]["rv"][0].isNull());
+            QVERIFY(figure(readers, "difference", "rv", "edv_ml").isNull());
+        }
+        Geometry wider = grid();
+        wider.spacing.x *= 1.1;
+        const QJsonObject visits = compared("work/study.myofield", phantom_.labels, wider);
+        QVERIFY(visits["dice"].isNull());
+        VERIFY_NEAR(figure(visits, "difference", "rv", "edv_ml").toDouble(),
+                    0.1 * study::measure(*phantom_.stack, phantom_.labels).rv.edvMl, 0.01);
+        QVERIFY(runCli({"compare", at("work/study.myofield"), at("work/study.myofield")})
+                    .out.contains("1.000"));
+    }
+
     void damagedSegIsRefusedOrPlaced() {
         const auto stack = std::make_shared<const Stack>(
             Stack{Volume<float>({5, 3, 2, 2}), {{}, {1, 0, 0}, {0, 1, 0}, {{}, {0, 0, 1}}, true}});
         const LabelVolume labels = noise(stack->pixels.extent(), 4);
         const std::string good = encode(exports::formatNamed("seg"), {stack, labels}).bytes;
         const auto read = [&](const std::string& bytes) {
-            return exports::placeLabels(dicom::readSegmentation(bytes), *stack, {}).labels;
+            return exports::placeLabels(dicom::readLabels(bytes), *stack, {}).labels;
         };
         QVERIFY(read(good) == labels);
         VERIFY_BETWEEN(test::refusals(good, 600, read), 60, 590);
@@ -228,9 +318,12 @@ private Q_SLOTS:
         VERIFY_REFUSED(import(phantom_.labels, other, "none"), 1, "between the voxels");
         QCOMPARE(import(phantom_.labels, other, "stored", {"--as-stored"}).status, 0);
         QVERIFY(labelsIn("stored") == phantom_.labels);
+        QVERIFY(import(phantom_.labels, other, "stored", {"--resample"}).err.contains("resampled"));
+        VERIFY_BETWEEN(dice(labelsIn("stored"), phantom_.labels, LvCavity), 0.9, 1);
         other = grid();
         other.spacing.x *= 2;
-        VERIFY_REFUSED(import(LabelVolume({9, 9, 6, 4}, 3), other, "none"), 1, "have a side of");
+        VERIFY_REFUSED(import(phantom_.labels, other, "none"), 1, "have a side of");
+        VERIFY_REFUSED(import(LabelVolume({60, 9, 6, 4}, 3), other, "none"), 1, "reach outside");
         VERIFY_REFUSED(import(LabelVolume({9, 9, 6, 2}, 3), grid(), "none"), 1, "has 2 phases");
         VERIFY_REFUSED(import(LabelVolume({9, 9, 6, 4}), grid(), "none"), 1, "nothing is labelled");
         VERIFY_REFUSED(runCli({"import", at("cine.nii"), at("cine.nii"), "-o", at("none")}), 1,

@@ -1,6 +1,9 @@
-"""What exports.py works on: the command line, and small studies written by pydicom."""
+"""What the checks of exports, labels and servers share: the command line, and small studies."""
 
+import json
 import os
+import shutil
+import socket
 import subprocess
 import tempfile
 import unittest
@@ -11,6 +14,7 @@ from typing import Any
 import nibabel
 import numpy as np
 import pydicom
+import pynetdicom
 from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.uid import EnhancedMRImageStorage, ExplicitVRLittleEndian, MRImageStorage, generate_uid
 
@@ -100,6 +104,16 @@ def enhanced(images: list[Any]) -> Any:
     return whole
 
 
+def dice(a: Any, b: Any) -> float:
+    return float(2 * (a & b).sum() / (a.sum() + b.sum()))
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
 def load_labels(path: Path) -> Any:
     return np.asarray(NIFTI.from_filename(path).dataobj).T
 
@@ -128,7 +142,7 @@ class Case(unittest.TestCase):
         warnings.simplefilter("ignore")  # of the sources' invalid values
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def cli(self, *words: object, status: int = 0) -> str:
+    def run_cli(self, *words: object, status: int = 0) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
             [os.environ["MYOFIELD_CLI"], *map(str, words), "--backend", "cpu"],
             cwd=self.folder,
@@ -136,7 +150,29 @@ class Case(unittest.TestCase):
             text=True,
         )
         self.assertEqual(done.returncode, status, done.stderr)
-        return done.stderr
+        return done
+
+    def cli(self, *words: object, status: int = 0) -> str:
+        return self.run_cli(*words, status=status).stderr
+
+    def reply_to(self, *words: object) -> Any:
+        return json.loads(self.run_cli(*words, "--json").stdout)
+
+    def serve(self, handlers: dict[Any, Any]) -> None:
+        """Starts a pynetdicom server for pacs(), which lasts as long as the test."""
+        entity = pynetdicom.AE()
+        entity.supported_contexts = [
+            *pynetdicom.QueryRetrievePresentationContexts,
+            *pynetdicom.VerificationPresentationContexts,
+        ]
+        for context in pynetdicom.AllStoragePresentationContexts:
+            entity.add_supported_context(str(context.abstract_syntax), scu_role=True, scp_role=True)
+        self.port = free_port()
+        entity.start_server(("127.0.0.1", self.port), False, evt_handlers=list(handlers.items()))
+        self.addCleanup(entity.shutdown)
+
+    def pacs(self, *words: object) -> Any:
+        return self.reply_to("pacs", *words, "--host", "127.0.0.1", "--port", self.port)
 
     def save(self, images: list[Any]) -> None:
         (self.folder / "dicom").mkdir()
@@ -146,6 +182,10 @@ class Case(unittest.TestCase):
     def imported(self, labels: object, *flags: object, images: object = "dicom") -> Any:
         self.cli("import", images, labels, "--no-strain", "-o", "work", *flags)
         return load_labels(self.folder / "work/labels.nii.gz")
+
+    def fresh_import(self, labels: object, *flags: object) -> Any:
+        shutil.rmtree(self.folder / "work", ignore_errors=True)
+        return self.imported(labels, *flags)
 
     def small_project(self, axes: Any, images: str = "dicom") -> None:
         NIFTI(small_labels().T, affine_of(axes)).to_filename(self.folder / "in.nii")

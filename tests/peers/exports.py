@@ -18,7 +18,7 @@ import numpy as np
 import PIL.Image
 import pydicom
 import SimpleITK
-from export_fixtures import AXIAL, OBLIQUE, Case, cine_order, load_labels, read_headers
+from export_fixtures import AXIAL, OBLIQUE, Case, cine_order, dice, load_labels, read_headers
 from numpy.testing import assert_array_equal
 from pydicom.sr.coding import Code
 
@@ -30,10 +30,6 @@ DATA = Path(os.environ.get("MYOFIELD_DATA", "")).absolute()
 def output_of(*words: object) -> str:
     done = subprocess.run(list(map(str, words)), capture_output=True, text=True, errors="replace")
     return done.stdout + done.stderr
-
-
-def dice(a: Any, b: Any) -> float:
-    return float(2 * (a & b).sum() / (a.sum() + b.sum()))
 
 
 class Checks(Case):

@@ -76,6 +76,7 @@ private Q_SLOTS:
         QCOMPARE(user->find<QLineEdit>("Host")->text(), "");
         user->press("Search");
         waitFor("no server is set");
+        QVERIFY(user->find<QLabel>("Not encrypted")->text().contains("not encrypted"));
         QVERIFY(!user->find("Send SEG")->isEnabled());
         QVERIFY(!user->find("Retrieve and open")->isEnabled());
 
@@ -150,11 +151,18 @@ private Q_SLOTS:
         user->press("Run");
         user->waitForJobs();
         showDialog();
-        for (const QString kind : {"SEG", "RTSTRUCT"}) {
-            user->press("Send " + kind);
-            waitFor("stored the " + kind);
-        }
+        user->press("Send SEG");
+        waitFor("stored the SEG as 2 series");
+        user->choose("Phases to send", "ES");
+        user->press("Send RTSTRUCT");
+        waitFor("stored the RTSTRUCT as 1 series");
         chooseTheStudy();
+        for (const char* title :
+             {"Myofield labels, ED", "Myofield labels, ES", "Myofield contours, ES"}) {
+            QCOMPARE(
+                user->find<QTreeWidget>("Series")->findItems(title, Qt::MatchStartsWith, 1).size(),
+                1);
+        }
         screenshot("pacs-sent");
         QCOMPARE(user->find<QTreeWidget>("Studies")->topLevelItem(0)->text(5), "MR RTSTRUCT SEG");
         QCOMPARE(user->failures, QStringList());

@@ -18,7 +18,8 @@ int wholeNumberFor(const char* flag, const std::string& text) {
 }
 
 exports::ImportOptions importOptions(const Arguments& arguments) {
-    exports::ImportOptions options{.asStored = arguments.has("as-stored")};
+    exports::ImportOptions options{.asStored = arguments.has("as-stored"),
+                                   .resample = arguments.has("resample")};
     if (arguments.has("map")) {
         for (const std::string& pair : split(join(arguments.all("map"), ","), ',')) {
             const std::vector<std::string> sides = split(pair, '=');
@@ -79,7 +80,7 @@ Reply runImport(const Arguments& arguments) {
 
 const Registry<Command>::Add importCommand({
     .name = "import",
-    .summary = "Measure another program's NIfTI or DICOM SEG labels, and make a project of them",
+    .summary = "Measure another program's labels or contours, and make a project of them",
     .operands = {"INPUT", "LABELS"},
     .flags = withReportFlags(
         {{"output", "DIR",
@@ -87,6 +88,7 @@ const Registry<Command>::Add importCommand({
          {"map", "N=NAME,...", "What the file's labels are: rv, myocardium, lv or none"},
          {"phase", "N,...", "The phase for each of the file's, where it has fewer than the images"},
          {"as-stored", "", "Ignore what the file says of its position and patient"},
+         {"resample", "", "Trust the file's positions, even where they look like a wrong header"},
          {"lock", "", "Count the frames as reviewed: none is flagged, and no import replaces them"},
          stackFlag()}),
     .run = runImport,

@@ -7,7 +7,10 @@
 
 #include "app/cli/arguments.hpp"
 #include "core/base/error.hpp"
+#include "core/formats/files/input.hpp"
 #include "core/formats/files/interruption.hpp"
+#include "core/work/exports/sending.hpp"
+#include "core/work/project/project.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -64,7 +67,8 @@ Reply pacsEcho(const net::Server& server, const Arguments& /*arguments*/) {
 Reply pacsSeries(const net::Server& server, const std::string& studyUid) {
     Json list = Json::array();
     std::string text;
-    for (const net::SeriesRecord& series : net::findSeries(server, studyUid)) {
+    const net::SeriesMatches matches = net::findSeries(server, studyUid);
+    for (const net::SeriesRecord& series : matches.series) {
         list.push_back(Json::object({{"series_uid", series.uid},
                                      {"number", countField(series.number)},
                                      {"modality", series.modality},
@@ -74,7 +78,8 @@ Reply pacsSeries(const net::Server& server, const std::string& studyUid) {
                        series.modality, ", ", countText(series.instances), " images)\n  ",
                        series.uid, '\n');
     }
-    return {Json::object({{"series", list}}), text.empty() ? "No series matches" : text};
+    return {Json::object({{"series", list}, {"warnings", matches.warnings}}),
+            text.empty() ? "No series matches" : text};
 }
 
 Reply pacsFind(const net::Server& server, const Arguments& arguments) {
@@ -100,13 +105,9 @@ Reply pacsFind(const net::Server& server, const Arguments& arguments) {
                        study.description, " (", study.modalities, ", ", countText(study.instances),
                        " images)\n  ", study.uid, '\n');
     }
-    Json warnings = Json::array();
-    if (matches.more) {
-        warnings.push_back(concat("More than ", query.limit,
-                                  " studies match: narrow the search, or raise --limit."));
-    }
-    return {Json::object({{"studies", list}, {"more", matches.more}, {"warnings", warnings}}),
-            text.empty() ? "No study matches" : text};
+    return {
+        Json::object({{"studies", list}, {"more", matches.more}, {"warnings", matches.warnings}}),
+        text.empty() ? "No study matches" : text};
 }
 
 Reply pacsGet(const net::Server& server, const Arguments& arguments) {
@@ -121,11 +122,36 @@ Reply pacsGet(const net::Server& server, const Arguments& arguments) {
                    transfer.instances == 1 ? " file" : " files")};
 }
 
+bool sendsProject(const Arguments& arguments) {
+    const std::vector<std::string>& words = arguments.operands();
+    return words.front() == "send" && std::ranges::any_of(words, [](const std::string& word) {
+               return io::hasExtension(word, ".myofield");
+           });
+}
+
+net::Transfer sendProject(const net::Server& server, const Arguments& arguments) {
+    if (arguments.operands().size() > 2) throw UsageError("a project is sent on its own");
+    const std::string format = arguments.text("format").value_or("seg");
+    if (format != "seg" && format != "rtstruct") {
+        throw UsageError(concat("a project is sent as seg or rtstruct, not '", format, "'"));
+    }
+    server.check();
+    work::Exam exam =
+        project::openProject(arguments.operands()[1], arguments.text("images").value_or(""));
+    return exports::sendResults(
+        chosenStack(exam, arguments.integer("stack")),
+        format == "seg" ? exports::DicomResult::Seg : exports::DicomResult::Rtstruct,
+        split(arguments.has("phase") ? join(arguments.all("phase"), ",") : "ed,es", ','), server,
+        TransferMeter::observer());
+}
+
 Reply pacsSend(const net::Server& server, const Arguments& arguments) {
     const std::vector<std::string>& words = arguments.operands();
     const TransferMeter meter;
     const net::Transfer transfer =
-        net::store(server, {words.begin() + 1, words.end()}, meter.observer());
+        sendsProject(arguments)
+            ? sendProject(server, arguments)
+            : net::store(server, {words.begin() + 1, words.end()}, meter.observer());
     return {Json::object({{"instances", transfer.instances}, {"warnings", transfer.warnings}}),
             concat(server.name(), " stored ", transfer.instances,
                    transfer.instances == 1 ? " file" : " files")};
@@ -143,6 +169,7 @@ void refuseStrayFlags(const std::string& action, const Arguments& arguments) {
     };
     allow(searches,
           {"patient-name", "patient-id", "accession", "modality", "since", "until", "limit"});
+    allow(sendsProject(arguments), {"format", "phase", "stack", "images"});
     allow(action == "get", {"series", "output"});
     allow(action == "get" || action == "find", {"study"});
     if (action != "send" && arguments.operands().size() > 1) {
@@ -161,12 +188,16 @@ Reply runPacs(const Arguments& arguments) {
     const net::Server server = serverOf(arguments);
     Reply reply = actions.at(action)(server, arguments);
     reply.fields["server"] = server.name();
+    reply.fields["encrypted"] = server.tls;
+    if (!server.tls) {
+        reply.fields["warnings"].push_back(concat(net::unencryptedNotice, " --tls encrypts it."));
+    }
     return reply;
 }
 
 const Registry<Command>::Add pacsCommand({
     .name = "pacs",
-    .summary = "Test a PACS, search it, retrieve a study from it, or send it DICOM files",
+    .summary = "Test a PACS, search it, retrieve a study from it, or send it files or results",
     .operands = {"echo|find|get|send", "FILE..."},
     .flags = {{"host", "HOST", "The server's name or IPv4 address; there is no default"},
               {"port", "N", "Its port; 104 by default"},
@@ -183,11 +214,15 @@ const Registry<Command>::Add pacsCommand({
               {"modality", "CODE", "find: studies with such a series, as in MR or SEG"},
               {"since", "YYYY-MM-DD", "find: studies of that day or later"},
               {"until", "YYYY-MM-DD", "find: studies of that day or earlier"},
-              {"limit", "N", "find: the most studies to list; 500 by default"},
+              {"limit", "N", "find: list only the latest N studies; 500 by default"},
               {"study", "UID", "get: the study. find: list its series"},
               {"series", "UID", "get: only this series; may be repeated"},
               {"move-port", "N", "get: use C-MOVE to this port of ours, instead of C-GET"},
-              {"output", "DIR", "get: the new folder, which appears once the study is whole"}},
+              {"output", "DIR", "get: the new folder, which appears once the study is whole"},
+              {"format", "seg|rtstruct", "send: what to make of a project; seg by default"},
+              {"phase", "ed|es|N|all,...", "send: the project's phases; ed,es by default"},
+              {"stack", "N", "send: the project's stack; by default the first with labels"},
+              {"images", "INPUT", "send: where the project's images are, if it cannot find them"}},
     .run = runPacs,
 });
 

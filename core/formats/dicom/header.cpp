@@ -6,6 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "core/formats/dicom/functional_groups.hpp"
+#include "core/formats/dicom/label_readers.hpp"
 #include "core/formats/dicom/subject.hpp"
 
 namespace myofield::dicom {
@@ -137,7 +138,9 @@ void readPlacement(const Groups& groups, Frame& frame) {
 std::optional<std::string> otherContent(DcmDataset& dataset) {
     const std::string sopClass = textOf(dataset, DCM_SOPClassUID);
     if (dataset.tagExists(DCM_DirectoryRecordSequence)) return "a DICOMDIR index";
-    if (sopClass == UID_SegmentationStorage) return "a segmentation";
+    if (sopClass == UID_SegmentationStorage || sopClass == labelMapSegmentationClass) {
+        return "a segmentation";
+    }
     if (dataset.tagExists(DCM_FloatPixelData) || dataset.tagExists(DCM_DoubleFloatPixelData)) {
         return "a parametric map";
     }

@@ -1,35 +1,13 @@
-#include "core/formats/dicom/seg_reader.hpp"
-
-#include <dcmtk/dcmdata/dcdatset.h>
-#include <dcmtk/dcmdata/dcfilefo.h>
-#include <dcmtk/dcmdata/dcsequen.h>
+#include <dcmtk/dcmdata/dcxfer.h>
 
 #include "core/base/error.hpp"
 #include "core/formats/dicom/functional_groups.hpp"
-#include "core/formats/dicom/header.hpp"
+#include "core/formats/dicom/label_items.hpp"
+#include "core/formats/dicom/pixels.hpp"
 #include "core/formats/dicom/tags.hpp"
-#include "core/formats/dicom/toolkit.hpp"
-#include "core/formats/dicom/writing.hpp"
 
 namespace myofield::dicom {
 namespace {
-
-std::vector<DcmItem*> allItemsOf(DcmItem& parent, const DcmTagKey& tag) {
-    std::vector<DcmItem*> items;
-    DcmSequenceOfItems* sequence = nullptr;
-    if (parent.findAndGetSequence(tag, sequence).bad()) return items;
-    for (DcmObject* item = nullptr; (item = sequence->nextInContainer(item)) != nullptr;) {
-        items.push_back(static_cast<DcmItem*>(item));
-    }
-    return items;
-}
-
-/// One that counts from 1, and is not absurd.
-std::optional<int> ordinalOf(DcmItem* item, const DcmTagKey& tag) {
-    const double number = item != nullptr ? numberOf(*item, tag).value_or(0) : 0;
-    if (number < 1 || number > UINT16_MAX) return std::nullopt;
-    return static_cast<int>(number);
-}
 
 /// The frames of any type of SEG, as segment numbers.
 class SegmentFrames {
@@ -44,12 +22,16 @@ public:
         if (whole(DCM_BitsAllocated) == 1) {
             findBits(seg, count * extent.size());
         } else {
-            half_ = ordinalOf(&seg, DCM_MaximumFractionalValue).value_or(1) / 2.0;
             // A label map's palette only colours it.
             seg.putAndInsertString(DCM_PhotometricInterpretation, "MONOCHROME2");
             samples_ = decodePixels(seg, checkedLayout(seg));
         }
         frame_ = Image<std::uint16_t>(extent.columns, extent.rows);
+        background_ = ordinalOf(&seg, DCM_PixelPaddingValue).value_or(0);
+        // Some writers store a mask of 0 and 1, and still declare that a whole pixel is 255.
+        if (bits_ == nullptr && !isLabelMap() && exceedsOne(static_cast<int>(count))) {
+            half_ = ordinalOf(&seg, DCM_MaximumFractionalValue).value_or(UINT8_MAX) / 2.0;
+        }
     }
 
     bool isLabelMap() const { return type_ == "LABELMAP"; }
@@ -67,13 +49,23 @@ public:
         Image<float> stored(columns(), rows());
         samples_.rescaleInto(stored, index, 1, 0);
         std::ranges::transform(stored, frame_.begin(), [&](float value) {
-            if (isLabelMap()) return static_cast<int>(std::clamp<float>(value, 0, UINT16_MAX));
-            return value >= half_ ? segment : 0;
+            if (!isLabelMap()) return value >= half_ ? segment : 0;
+            const int number = static_cast<int>(std::clamp<float>(value, 0, UINT16_MAX));
+            return number == background_ ? 0 : number;
         });
         return frame_;
     }
 
 private:
+    bool exceedsOne(int count) const {
+        Image<float> stored(columns(), rows());
+        for (int index = 0; index < count; ++index) {
+            samples_.rescaleInto(stored, index, 1, 0);
+            if (std::ranges::max(stored) > 1) return true;
+        }
+        return false;
+    }
+
     void findBits(DcmDataset& seg, std::size_t pixels) {
         if (DcmXfer(seg.getOriginalXfer()).isEncapsulated()) {
             fail("compressed frames of one bit a pixel are not supported: save it uncompressed");
@@ -90,6 +82,7 @@ private:
     const Uint8* bits_ = nullptr;
     StoredPixels samples_;
     double half_ = 0.5;
+    int background_ = 0;  ///< of a label map
 };
 
 void placePatch(DcmItem& seg, DcmItem* own, DcmItem* shared, LabelPatch& patch) {
@@ -100,47 +93,40 @@ void placePatch(DcmItem& seg, DcmItem* own, DcmItem* shared, LabelPatch& patch) 
     patch.origin = frame.origin;
     patch.xStep = frame.spacing.x * frame.xDirection;
     patch.yStep = frame.spacing.y * frame.yDirection;
+    patch.thicknessMm = frame.spacing.z;
     patch.triggerMs =
         groups.number(DCM_CardiacSynchronizationSequence, DCM_NominalCardiacTriggerDelayTime);
     patch.phase =
         ordinalOf(itemOf(own, DCM_FrameContentSequence), DCM_TemporalPositionIndex).value_or(1) - 1;
-    DcmItem* derivation = itemOf(own, DCM_DerivationImageSequence);
-    if (derivation == nullptr) derivation = itemOf(shared, DCM_DerivationImageSequence);
-    if (DcmItem* source = itemOf(derivation, DCM_SourceImageSequence)) {
-        patch.sourceUid = textOf(*source, DCM_ReferencedSOPInstanceUID);
-        if (const auto number = ordinalOf(source, DCM_ReferencedFrameNumber)) {
-            patch.sourceFrame = *number - 1;
-        }
+    DcmItem* holder = itemOf(own, DCM_DerivationImageSequence) != nullptr ? own : shared;
+    for (DcmItem* derivation : allItemsOf(holder, DCM_DerivationImageSequence)) {
+        addSources(derivation, DCM_SourceImageSequence, patch);
     }
 }
 
 void nameSegments(DcmDataset& seg, ForeignLabels& labels) {
-    for (DcmItem* segment : allItemsOf(seg, DCM_SegmentSequence)) {
+    for (DcmItem* segment : allItemsOf(&seg, DCM_SegmentSequence)) {
         const auto named = labels.names.find(ordinalOf(segment, DCM_SegmentNumber).value_or(0));
         if (named == labels.names.end()) continue;
-        put(*segment, DCM_SpecificCharacterSet, textOf(seg, DCM_SpecificCharacterSet));
-        named->second = unicodeOf(*segment, DCM_SegmentLabel);
-        if (DcmItem* code = itemOf(segment, DCM_SegmentedPropertyTypeCodeSequence)) {
-            named->second += concat(" (", unicodeOf(*code, DCM_CodeMeaning), ")");
+        named->second = nestedText(seg, *segment, DCM_SegmentLabel);
+        DcmItem* type = itemOf(segment, DCM_SegmentedPropertyTypeCodeSequence);
+        if (type == nullptr) continue;
+        SegmentCode code{textOf(*type, DCM_CodeValue), nestedText(seg, *type, DCM_CodeMeaning)};
+        // "Ventricle" may have its side as a modifier.
+        for (DcmItem* modifier : allItemsOf(type, DCM_SegmentedPropertyTypeModifierCodeSequence)) {
+            code.meaning += ", " + nestedText(seg, *modifier, DCM_CodeMeaning);
         }
+        labels.codes[named->first] = std::move(code);
     }
 }
 
 }  // namespace
 
-ForeignLabels readSegmentation(const std::string& bytes) {
-    prepareToolkit();
-    DcmFileFormat file;
-    parseFile(bytes, file);
-    DcmDataset& seg = *file.getDataset();
-    if (!seg.tagExists(DCM_SegmentationType)) {
-        fail("it is ", otherContent(seg).value_or("an image"), ", not a DICOM SEG");
-    }
-    const std::vector<DcmItem*> perFrame = allItemsOf(seg, DCM_PerFrameFunctionalGroupsSequence);
+ForeignLabels readSegmentation(DcmDataset& seg) {
+    const std::vector<DcmItem*> perFrame = allItemsOf(&seg, DCM_PerFrameFunctionalGroupsSequence);
     DcmItem* shared = itemOf(&seg, DCM_SharedFunctionalGroupsSequence);
     SegmentFrames frames(seg, perFrame.size());
-    ForeignLabels labels{.extent = {frames.columns(), frames.rows(), 0, 1},
-                         .patientId = unicodeOf(seg, DCM_PatientID)};
+    ForeignLabels labels{.extent = {frames.columns(), frames.rows(), 0, 1}};
     for (int index = 0; index < std::ssize(perFrame); ++index) {
         DcmItem* identity = itemOf(perFrame[index], DCM_SegmentIdentificationSequence);
         if (identity == nullptr) identity = itemOf(shared, DCM_SegmentIdentificationSequence);

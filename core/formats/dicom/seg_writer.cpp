@@ -1,5 +1,6 @@
 #include <dcmtk/dcmdata/dcuid.h>
 
+#include <map>
 #include <set>
 
 #include "core/base/error.hpp"
@@ -113,7 +114,7 @@ void addDerivation(DcmItem& frame, const SourceImages& images, const FrameSource
     DcmItem& derivation = addItem(frame, DCM_DerivationImageSequence);
     addCode(derivation, DCM_DerivationCodeSequence, "DCM", "113076", "Segmentation");
     DcmItem& image = images.refer(derivation, DCM_SourceImageSequence, source);
-    put(image, DCM_SpatialLocationsPreserved, "YES");
+    put(image, DCM_SpatialLocationsPreserved, source.resampled ? "NO" : "YES");
     addCode(image, DCM_PurposeOfReferenceCodeSequence, "DCM", "121322",
             "Source image for image processing operation");
 }
@@ -139,8 +140,8 @@ private:
 }  // namespace
 
 std::string encodeSegmentation(const Stack& stack, const LabelVolume& labels,
-                               std::span<const Structure> structures,
-                               std::optional<int> onlyPhase) {
+                               std::span<const Structure> structures, std::optional<int> onlyPhase,
+                               std::string title) {
     const int first = onlyPhase.value_or(0);
     const int last = onlyPhase.value_or(labels.phases() - 1);
     const bool timed = last > first;
@@ -149,11 +150,22 @@ std::string encodeSegmentation(const Stack& stack, const LabelVolume& labels,
     DcmItem& seg = *file.getDataset();
     images.describeResult(seg);
     describeSegmentation(seg, images.header(), labels.extent());
+    if (onlyPhase && title.empty()) title = phaseTitle(first, labels.phases());
     put(seg, DCM_SeriesDescription,
-        onlyPhase ? concat("Myofield labels, phase ", first) : "Myofield labels");
+        title.empty() ? "Myofield labels" : "Myofield labels, " + title);
     addDimensions(seg, timed);
     addSharedGroups(seg, stack.geometry);
-    for (const auto& series : images.bySeries(first, last)) addReferencedSeries(seg, series);
+    std::map<std::string, DcmItem*> otherStudies;
+    for (const auto& series : images.bySeries(first, last)) {
+        const std::string& study = series.front()->studyUid;
+        const bool other = images.inOtherStudy(*series.front());
+        if (other && !otherStudies.contains(study)) {
+            otherStudies[study] =
+                &addItem(seg, DCM_StudiesContainingOtherReferencedInstancesSequence,
+                         {{DCM_StudyInstanceUID, study}});
+        }
+        addReferencedSeries(other ? *otherStudies[study] : seg, series);
+    }
 
     // Blank frames are kept, so that a reader finds every slice and phase without the images.
     const std::size_t frames = structures.size() * (last - first + 1) * labels.slices();

@@ -59,6 +59,22 @@ std::string gzipped(std::string_view bytes) {
     return file;
 }
 
+std::string gunzipped(std::string_view packed, std::uint64_t size) {
+    if (size / maxDeflateRatio > packed.size()) fail("the compressed data is too short");
+    if (std::max<std::uint64_t>(size, packed.size()) > UINT32_MAX) fail("it holds more than 4 GiB");
+    std::string bytes(size, '\0');
+    z_stream stream{.next_in = const_cast<Bytef*>(zlibSource(packed)),
+                    .avail_in = static_cast<uInt>(packed.size()),
+                    .next_out = zlibDestination(bytes),
+                    .avail_out = static_cast<uInt>(size)};
+    constexpr int gzipWrapper = 16;
+    if (inflateInit2(&stream, MAX_WBITS + gzipWrapper) != Z_OK) throw std::bad_alloc();
+    const bool whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
+    inflateEnd(&stream);
+    if (!whole) fail("the compressed data is damaged or truncated");
+    return bytes;
+}
+
 GzipReader::GzipReader(const std::string& path) : file_(gzopen(path.c_str(), "rbe")) {
     if (file_ == nullptr) fail("the file cannot be opened");
 }

@@ -18,8 +18,9 @@ std::uint32_t checksum(std::string_view bytes, std::uint32_t before = 0);
 std::string deflated(std::string_view bytes);
 std::string inflated(std::string_view packed, std::uint64_t size);
 
-/// The contents of a .gz file.
+/// The contents of a .gz file, and the inverse, which likewise needs the `size`.
 std::string gzipped(std::string_view bytes);
+std::string gunzipped(std::string_view packed, std::uint64_t size);
 
 /// Reads a file from its start, unpacking it if it is gzipped.
 class GzipReader {

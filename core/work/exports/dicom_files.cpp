@@ -6,6 +6,13 @@ namespace myofield::exports {
 
 namespace {
 
+std::vector<std::string> provenanceWarnings(const Stack& stack) {
+    if (!stack.sources.empty()) return {};
+    return {"the images are not DICOM, so the file names no patient and refers to no image"};
+}
+
+}  // namespace
+
 std::vector<dicom::Structure> structuresOf(Content content) {
     if (content == Content::Mask) return {{1, "Mask", "85756007", "Tissue", {76, 179, 255}}};
     std::vector<dicom::Structure> all;
@@ -16,13 +23,6 @@ std::vector<dicom::Structure> structuresOf(Content content) {
     }
     return all;
 }
-
-std::vector<std::string> provenanceWarnings(const Stack& stack) {
-    if (!stack.sources.empty()) return {};
-    return {"the images are not DICOM, so the file names no patient and refers to no image"};
-}
-
-}  // namespace
 
 File makeSeg(const Request& request, const std::string&) {
     const auto phase = request.phase ? std::optional(chosenPhase(request)) : std::nullopt;

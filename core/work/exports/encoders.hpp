@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/dicom/results.hpp"
 #include "core/work/exports/exports.hpp"
 
 // What the table of formats points to. Each takes a request that encode() has checked.
@@ -7,6 +8,8 @@ namespace myofield::exports {
 
 /// A mask as 0 and 1; whole-heart labels as they are measured.
 LabelVolume finalLabels(const Request& request);
+/// The segments of a SEG, or the regions of an RTSTRUCT.
+std::vector<dicom::Structure> structuresOf(Content content);
 
 File makeSeg(const Request& request, const std::string& path);
 File makeRtstruct(const Request& request, const std::string& path);

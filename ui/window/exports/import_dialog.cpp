@@ -23,7 +23,7 @@ public:
         auto* rows = new QWidget;
         auto* form = new QFormLayout(rows);
         form->setContentsMargins(0, 0, 0, 0);
-        addStructures(*form, file);
+        addStructures(*form, file, stack);
         if (file.extent.phases < stack.pixels.phases() && exports::needsPhases(file, stack)) {
             addPhases(*form, file.extent.phases, stack.pixels.phases(), shownPhase);
         }
@@ -36,7 +36,7 @@ public:
         layout->setContentsMargins(16, 14, 16, 14);
         layout->addWidget(note("Programs number the heart differently: check what each label is."));
         layout->addWidget(scroller);
-        for (QCheckBox* box : {lock_, asStored_}) {
+        for (QCheckBox* box : {lock_, asStored_, resample_}) {
             box->setObjectName(box->text());
             layout->addWidget(box);
         }
@@ -50,7 +50,9 @@ public:
     }
 
     ImportChoice choice() const {
-        ImportChoice chosen{{.asStored = asStored_->isChecked()}, lock_->isChecked()};
+        ImportChoice chosen{
+            {.asStored = asStored_->isChecked(), .resample = resample_->isChecked()},
+            lock_->isChecked()};
         for (const auto& [value, box] : structures_) {
             chosen.options.mapping[value] = static_cast<Label>(box->currentIndex());
         }
@@ -59,15 +61,16 @@ public:
     }
 
 private:
-    void addStructures(QFormLayout& form, const ForeignLabels& file) {
-        exports::LabelMapping guess = exports::guessMapping(file);
+    void addStructures(QFormLayout& form, const ForeignLabels& file, const Stack& stack) {
+        exports::LabelMapping guess = exports::guessMapping(file, stack);
         for (const auto& [value, name] : file.names) {
             QComboBox* box = structures_[value] = new QComboBox;
             box->setObjectName(QString("Label %1").arg(value));
             box->addItem("Leave out");
             for (const LabelInfo& info : labelTable) box->addItem(info.name);
             box->setCurrentIndex(guess[value]);
-            const QString called = name.empty() ? "" : ": " + qt(name).left(60);
+            const QString title = qt(file.title(value));
+            const QString called = title.isEmpty() ? "" : ": " + title.left(60);
             form.addRow(plainLabel(box->objectName() + called), box);
         }
     }
@@ -88,6 +91,7 @@ private:
     std::vector<QSpinBox*> phases_;
     QCheckBox* lock_ = new QCheckBox("Count the frames as reviewed");
     QCheckBox* asStored_ = new QCheckBox("As stored: ignore the file's position and patient");
+    QCheckBox* resample_ = new QCheckBox("Resample, even if its position looks doubtful");
 };
 
 }  // namespace

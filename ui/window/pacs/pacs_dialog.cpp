@@ -2,14 +2,14 @@
 
 #include <QDateTime>
 #include <QDialog>
+#include <QFileInfo>
 #include <QLineEdit>
 #include <QStyle>
-#include <QTemporaryDir>
 
 #include "core/base/error.hpp"
-#include "core/formats/files/output.hpp"
-#include "core/work/exports/exports.hpp"
+#include "core/work/exports/sending.hpp"
 #include "ui/model/project/layer_exports.hpp"
+#include "ui/widgets/fields.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/window/pacs/match_list.hpp"
 #include "ui/window/pacs/server_form.hpp"
@@ -98,9 +98,15 @@ private:
         });
         forget_->setEnabled(form_->anySaved());
         actions->addWidget(forget_);
+        phases_->addItem("ED and ES", "ed,es");
+        phases_->addItem("ED", "ed");
+        phases_->addItem("ES", "es");
+        phases_->addItem("The phase on show");
+        phases_->addItem("Every phase", "all");
+        senders_.push_back(phases_);
         QHBoxLayout* sending = row();
-        for (const char* format : {"seg", "rtstruct"}) {
-            senders_.push_back(button("Send " + QString(format).toUpper(), "export",
+        for (const char* format : {"SEG", "RTSTRUCT"}) {
+            senders_.push_back(button("Send " + QString(format), "export",
                                       [this, format] { attempt([&] { send(format); }); }));
             sending->addWidget(senders_.back());
         }
@@ -113,6 +119,7 @@ private:
         layout->addStretch();
         layout->addWidget(heading("Results of the open study"));
         layout->addWidget(openStudy_);
+        layout->addWidget(phases_);
         layout->addLayout(sending);
         return side;
     }
@@ -217,9 +224,8 @@ private:
             return [this, matches = net::findStudies(server, query, observer)] {
                 studies_->list(matches.studies);
                 const auto count = matches.studies.size();
-                tell(matches.more
-                         ? QString("More than %1 studies match: narrow the search.").arg(count)
-                     : count == 1 ? "1 study matches."
+                tell(matches.more ? qt(join(matches.warnings, " "))
+                     : count == 1 ? QString("1 study matches.")
                                   : QString("%1 studies match.").arg(count),
                      matches.more);
             };
@@ -233,8 +239,9 @@ private:
         const std::vector<std::string> chosen = studies_->chosenUids();
         if (chosen.empty()) return;
         const auto work = [this, chosen, server = searched_](const net::Observer& observer) {
-            return [this, series = net::findSeries(server, chosen.front(), observer)] {
-                series_->list(series);
+            return [this, matches = net::findSeries(server, chosen.front(), observer)] {
+                series_->list(matches.series);
+                if (!matches.warnings.empty()) tell(qt(join(matches.warnings, " ")), true);
             };
         };
         start("Listing series", {}, work, true);
@@ -258,22 +265,22 @@ private:
               });
     }
 
-    void send(const std::string& format) {
-        start("Sending", "The server may have stored it all the same.",
-              [this, format, server = form_->server(),
-               request = exportRequest(session_, Layer::Labels)](const net::Observer& observer) {
-                  const QTemporaryDir scratch;
-                  if (!scratch.isValid()) fail(scratch.errorString().toStdString());
-                  const std::string file = scratch.filePath(qt(format) + ".dcm").toStdString();
-                  const auto encoded = exports::encode(exports::formatNamed(format), request);
-                  io::writeFile(file, encoded.bytes);
-                  std::vector<std::string> notes = net::store(server, {file}, observer).warnings;
-                  notes.insert(notes.end(), encoded.warnings.begin(), encoded.warnings.end());
-                  return [this, format, server, notes] {
-                      tell((qt(server.name()) + " stored the " + qt(format).toUpper() + ". " +
-                            qt(join(notes, " ")))
+    void send(const QString& format) {
+        const QString chosen = phases_->currentData().toString();
+        const std::string phases =
+            chosen.isEmpty() ? concat(session_.view.phase()) : chosen.toStdString();
+        const auto kind =
+            format == "SEG" ? exports::DicomResult::Seg : exports::DicomResult::Rtstruct;
+        start("Sending", "The server may have stored some of it all the same.",
+              [this, format, kind, phases, server = form_->server(),
+               work = exportRequest(session_, Layer::Labels).work](const net::Observer& observer) {
+                  const net::Transfer sent =
+                      exports::sendResults(work, kind, split(phases, ','), server, observer);
+                  return [this, format, server, sent] {
+                      tell(qt(concat(server.name(), " stored the ", format.toStdString(), " as ",
+                                     sent.instances, " series. ", join(sent.warnings, " ")))
                                .trimmed(),
-                           !notes.empty());
+                           !sent.warnings.empty());
                   };
               });
     }
@@ -285,6 +292,7 @@ private:
     MatchList* series_ = MatchList::ofSeries();
     QLabel* status_ = note("Choose or enter a server on the left, then press Search.");
     QLabel* openStudy_ = note();
+    QComboBox* phases_ = new ChoiceField("Phases to send");
     QPushButton* cancel_ = nullptr;
     QPushButton* retrieve_ = nullptr;
     std::vector<QLineEdit*> keys_;
