@@ -1,8 +1,10 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
+#include <QLabel>
 #include <QMenu>
 #include <QPushButton>
+#include <QSlider>
 #include <QSpinBox>
 #include <QToolButton>
 #include <QUndoStack>
@@ -10,8 +12,11 @@
 #include "core/formats/files/input.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/heart/phantom/phantom.hpp"
+#include "core/work/edits.hpp"
 #include "core/work/exports/label_import.hpp"
+#include "tests/ui/layout_faults.hpp"
 #include "tests/ui/window_driver.hpp"
+#include "ui/model/edit.hpp"
 #include "ui/window/main_window.hpp"
 
 using namespace myofield;
@@ -20,13 +25,19 @@ using test::WindowDriver;
 namespace {
 
 /// Null if the file was refused before the dialog.
-QDialog* startImport(WindowDriver& driver, const QString& path) {
+QDialog* openWith(WindowDriver& driver, const QString& entry, const QString& path,
+                  const QString& dialog) {
     driver.answers = QStringList{path};
     for (QAction* action : driver.find<QToolButton>("Open")->menu()->actions()) {
-        if (action->text() == "Import labels…") action->trigger();
+        if (action->text() == entry) action->trigger();
     }
     driver.waitForJobs();
-    return driver.window().findChild<QDialog*>("Import labels");
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    return driver.window().findChild<QDialog*>(dialog);
+}
+
+QDialog* startImport(WindowDriver& driver, const QString& path) {
+    return openWith(driver, "Import labels…", path, "Import labels");
 }
 
 void confirm(WindowDriver& driver, QDialog& dialog) {
@@ -69,12 +80,81 @@ private Q_SLOTS:
         QVERIFY(io::readFile(movie.toStdString()).starts_with("GIF89a"));
         const QString surfaces = driver.exportAs("Surfaces (STL)", "heart.stl");
         QVERIFY(io::readFile(surfaces.toStdString()).starts_with("Myofield, phase 0"));
-        const QString seg = driver.exportAs("Labels (DICOM SEG)", "seg.dcm");
+        const QString seg = driver.exportAs("Labels (DICOM SEG)", "seg.dcm", {"Every phase"});
         const ForeignLabels file = exports::readForeignLabels(seg.toStdString());
         QVERIFY(exports::placeLabels(file, *phantom_.stack, {}).labels == phantom_.labels);
+        const QString es = driver.exportAs("Labels (DICOM SEG)", "es.dcm", {"End-systole"});
+        QVERIFY(exports::placeLabels(exports::readForeignLabels(es.toStdString()), *phantom_.stack,
+                                     {.phases = {2}})
+                    .labels.copyOfPhase(2) == phantom_.labels.copyOfPhase(2));
 
         document.undoStack().undo();
         QCOMPARE(std::ranges::max(document.volume(ui::Layer::Labels)), 0);
+        QCOMPARE(driver.failures, QStringList());
+    }
+
+    void comparesWithAReaderAndWithAVisit() {
+        WindowDriver driver;
+        driver.open(*phantom_.stack);
+        const QString path = driver.scratchPath("theirs.nii");
+        const auto compareWith = [&](const LabelVolume& labels, const Geometry& geometry) {
+            io::writeNifti(path.toStdString(), labels, geometry);
+            return openWith(driver, "Compare with…", path, "Compare");
+        };
+        const auto waitForCell = [&](const QString& name, const QString& text) {
+            const auto shown = [&] {
+                const auto* cell = driver.window().findChild<QLabel*>(name);
+                return cell != nullptr && cell->text() == text;
+            };
+            driver.waitUntil(shown, qPrintable(name));
+        };
+        const Geometry& grid = phantom_.stack->geometry;
+        QVERIFY(compareWith(phantom_.labels, grid) == nullptr);
+        QVERIFY(driver.failures.takeLast().contains("press Analyse first"));
+        confirm(driver, *startImport(driver, path));
+
+        QDialog* readers = compareWith(phantom_.labels, grid);
+        QVERIFY(readers != nullptr);
+        waitForCell("LV cavity, ES Dice", "1.000");
+        waitForCell("RV EDV (ml) B - A", "0.0");
+        readers->findChild<QSlider*>("Slice B")->setValue(1);
+        QCOMPARE(driver.session().view.slice(), 1);
+        QCOMPARE(readers->findChild<QSlider*>("Slice A")->value(), 1);
+        // It follows the reader's edits, and a ventricle that is gone has no figures.
+        ui::Edit(driver.document(), "removing the RV")
+            .apply([](work::Work& work) {
+                for (int frame = 0; frame < 24; ++frame) {
+                    remove(work, {Structure::Rv, {frame % 6, frame / 6}});
+                }
+            })
+            .commit();
+        waitForCell("RV EDV (ml) A", "");
+        waitForCell("RV cavity, ED Dice", "");
+        driver.settle();
+        QCOMPARE(test::layoutFaults(*readers), QStringList());
+        driver.screenshot("compare-readers", readers);
+
+        Geometry wider = grid;
+        wider.spacing.x *= 1.1;
+        QDialog* visits = compareWith(phantom_.labels, wider);
+        const double edv = study::measure(*phantom_.stack, phantom_.labels).lv.edvMl;
+        const QString growth = QString::number(0.1 * edv, 'f', 1);
+        waitForCell("LV EDV (ml) B - A", '+' + growth);
+        QVERIFY(visits->findChild<QLabel*>("LV cavity, ES Dice") == nullptr);
+        visits->findChild<QPushButton*>("Show ES")->click();
+        QCOMPARE(driver.session().view.phase(), 2);
+        QCOMPARE(visits->findChild<QSlider*>("Phase B")->value(), 2);
+        driver.screenshot("compare-visits", visits);
+        const QString table = driver.scratchPath("changes.csv");
+        driver.answers = QStringList{table};
+        visits->findChild<QPushButton*>("Save as CSV")->click();
+        driver.waitForJobs();
+        QVERIFY(io::readFile(table.toStdString()).find(growth.toStdString() + "\r\n") !=
+                std::string::npos);
+
+        driver.document().open({{phantom_.stack}}, "another");
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        QVERIFY(driver.window().findChild<QDialog*>("Compare") == nullptr);
         QCOMPARE(driver.failures, QStringList());
     }
 

@@ -157,12 +157,13 @@ void WindowDriver::waitForJobs() {
     QApplication::processEvents();
 }
 
-QString WindowDriver::exportAs(const QString& title, const QString& fileName) {
+QString WindowDriver::exportAs(const QString& title, const QString& fileName,
+                               const QStringList& choices) {
     QMenu* menu = find<QToolButton>("Export")->menu();
     Q_EMIT menu->aboutToShow();
     for (QAction* action : menu->actions()) {
         if (action->text() != title + "…") continue;
-        answers = QStringList{scratchPath(fileName)};
+        answers = choices + QStringList{scratchPath(fileName)};
         action->trigger();
         answers.clear();
         waitUntil([this] { return !session().files.busy(); }, "the export");

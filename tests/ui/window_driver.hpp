@@ -49,8 +49,10 @@ public:
     void waitUntil(const std::function<bool()>& done, const char* what);
     /// Until the session's jobs and files have ended.
     void waitForJobs();
-    /// Triggers that entry of the Export menu, and returns the path that it was given.
-    QString exportAs(const QString& title, const QString& fileName);
+    /// Triggers that entry of the Export menu, and returns the path that it was given. `choices`
+    /// answer the questions that come before the path's.
+    QString exportAs(const QString& title, const QString& fileName,
+                     const QStringList& choices = {});
     QString scratchPath(const QString& fileName) const;
     /// Lets the layouts come to rest.
     void settle();

@@ -9,6 +9,7 @@
 #include "ui/model/workspace.hpp"
 #include "ui/widgets/keys.hpp"
 #include "ui/widgets/parts.hpp"
+#include "ui/window/compare/compare_dialog.hpp"
 #include "ui/window/exports/label_import.hpp"
 #include "ui/window/help_dialog.hpp"
 #include "ui/window/pacs/pacs_dialog.hpp"
@@ -58,6 +59,9 @@ void addOpenMenu(QBoxLayout& layout, Session& session, Opener& opener) {
         session, menu->addAction("Import labels…", Qt::CTRL | Qt::Key_I, menu, [&session, menu] {
             session.attempt([&] { importLabels(session, *menu->parentWidget()->window()); });
         }));
+    enableWithStudy(session, menu->addAction("Compare with…", menu, [&session, menu] {
+        session.attempt([&] { compareWithFile(session, *menu->parentWidget()->window()); });
+    }));
     menu->addSeparator();
     menu->parentWidget()->addActions(menu->actions());
     const auto fixed = menu->actions().size();

@@ -8,6 +8,17 @@ namespace {
 
 using exports::Format;
 
+/// Nothing for every phase.
+std::optional<int> segPhase(const Session& session, const work::Work& work) {
+    const study::Measures measures = measure(work).measures;
+    if (measures.edPhase == measures.esPhase) return std::nullopt;
+    const int answer =
+        session.prompts.choose("3D Slicer and OHIF can show only a SEG of one phase. Which phases?",
+                               {"End-diastole", "End-systole", "Every phase"});
+    if (answer == 2) return std::nullopt;
+    return answer == 0 ? measures.edPhase : measures.esPhase;
+}
+
 Export::Writer formatWriter(const Session& session, Layer layer, const Format& format) {
     exports::Request request = exportRequest(session, layer);
     // Pictures show what is on the screen.
@@ -16,6 +27,8 @@ Export::Writer formatWriter(const Session& session, Layer layer, const Format& f
         request.slice = session.view.slice();
         request.phase = session.view.phase();
         request.range = {window.level - window.width / 2, window.level + window.width / 2};
+    } else if (format.name == std::string_view("seg") && layer == Layer::Labels) {
+        request.phase = segPhase(session, request.work);
     } else if ((format.choices & Format::OnePhase) != 0 &&
                request.work.stack->pixels.phases() > 1) {
         const int shown = session.view.phase();

@@ -45,7 +45,7 @@ void importLabels(Session& session, QWidget& window) {
     if (session.jobs.busy()) fail("let the running job end, or cancel it, before importing");
     const std::string path =
         session.prompts
-            .openPath("Import labels", "NIfTI or DICOM SEG (*.nii *.nii.gz *.dcm);;All files (*)")
+            .openPath("Import labels", QString("Labels (%1);;All files (*)").arg(labelFilePatterns))
             .toStdString();
     if (path.empty()) return;
     const auto ask = [&session, &window, path](const std::shared_ptr<const ForeignLabels>& file) {

@@ -6,8 +6,9 @@
 
 namespace myofield::ui {
 
-/// Asks for a NIfTI or DICOM SEG file, and puts its labels on the current stack as one step of
-/// undo.
+inline constexpr const char* labelFilePatterns = "*.nii *.nii.gz *.nrrd *.dcm *.csv";
+
+/// Asks for a file of labels, and puts them on the current stack as one step of undo.
 void importLabels(Session& session, QWidget& window);
 
 }  // namespace myofield::ui
