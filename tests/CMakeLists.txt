@@ -103,7 +103,7 @@ endif()
 # makes this Python.
 foreach(check exports:Dicom exports:Shapes exports:Imports exports:PublicStudies
     label_files:FromDcmqi label_files:OtherFormats label_files:Names label_files:Sent
-    pacs_servers:Dcmqrscp pacs_servers:Pynetdicom)
+    pacs_servers:Dcmqrscp pacs_servers:Pynetdicom reports:Reports)
   string(REGEX MATCH "(.+):(.+)" check ${check})
   set(script ${CMAKE_MATCH_1})
   set(cases ${CMAKE_MATCH_2})

@@ -288,14 +288,37 @@ private Q_SLOTS:
             QVERIFY(readers["dice"]["rv"][0].isNull());
             QVERIFY(figure(readers, "difference", "rv", "edv_ml").isNull());
         }
+        // A file of ES alone is set against ES, though by itself it would be measured as ED.
+        const QJsonObject es =
+            compared("work/study.myofield", phantom_.labels.copyOfPhase(2), grid());
+        QCOMPARE(figure(es, "difference", "lv", "esv_ml").toDouble(9), 0);
+        QVERIFY(figure(es, "difference", "lv", "edv_ml").isNull());
+        QVERIFY(es["dice"]["lv"][0].isNull());
+        QCOMPARE(es["dice"]["lv"][2].toDouble(), 1);
+
         Geometry wider = grid();
         wider.spacing.x *= 1.1;
         const QJsonObject visits = compared("work/study.myofield", phantom_.labels, wider);
         QVERIFY(visits["dice"].isNull());
+        QVERIFY(visits["b"]["usable"].toBool());
         VERIFY_NEAR(figure(visits, "difference", "rv", "edv_ml").toDouble(),
                     0.1 * study::measure(*phantom_.stack, phantom_.labels).rv.edvMl, 0.01);
         QVERIFY(runCli({"compare", at("work/study.myofield"), at("work/study.myofield")})
                     .out.contains("1.000"));
+    }
+
+    void aStructuredReportWithholdsUnusableFigures() {
+        const auto stack = std::make_shared<Stack>(*phantom_.stack);
+        const auto says = [&](const char* words) {
+            const exports::Request request{.work = {.stack = stack, .labels = phantom_.labels},
+                                           .withStrain = false};
+            return encode(exports::formatNamed("sr"), request).bytes.find(words) !=
+                   std::string::npos;
+        };
+        QVERIFY(says("ejection fraction by MR"));
+        stack->unusable = {"half of the beat is missing"};
+        QVERIFY(!says("Measurement Group"));
+        QVERIFY(says("not usable: half of the beat is missing"));
     }
 
     void damagedSegIsRefusedOrPlaced() {

@@ -153,18 +153,24 @@ private Q_SLOTS:
         showDialog();
         user->press("Send SEG");
         waitFor("stored the SEG as 2 series");
-        user->choose("Phases to send", "ES");
+        user->choose("Phases to send", "Labels of ES");
         user->press("Send RTSTRUCT");
         waitFor("stored the RTSTRUCT as 1 series");
+        for (const QString report : {"PDF report", "SR"}) {
+            user->press("Send " + report);
+            waitFor("stored the " + report + " as 1 series");
+        }
         chooseTheStudy();
         for (const char* title :
-             {"Myofield labels, ED", "Myofield labels, ES", "Myofield contours, ES"}) {
+             {"Myofield labels, ED", "Myofield labels, ES", "Myofield contours, ES",
+              "Myofield report", "Myofield measurements"}) {
             QCOMPARE(
                 user->find<QTreeWidget>("Series")->findItems(title, Qt::MatchStartsWith, 1).size(),
                 1);
         }
         screenshot("pacs-sent");
-        QCOMPARE(user->find<QTreeWidget>("Studies")->topLevelItem(0)->text(5), "MR RTSTRUCT SEG");
+        QCOMPARE(user->find<QTreeWidget>("Studies")->topLevelItem(0)->text(5),
+                 "DOC MR RTSTRUCT SEG SR");
         QCOMPARE(user->failures, QStringList());
     }
 

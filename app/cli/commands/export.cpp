@@ -18,7 +18,9 @@ void refuseIdleFlags(const Arguments& arguments, const Format& format) {
                                        {"label", Format::OneLabel},
                                        {"slice", Format::Slice},
                                        {"fps", Format::Rate},
-                                       {"no-strain", Format::Strain}}) {
+                                       {"no-strain", Format::Strain},
+                                       {"reader", Format::Signed},
+                                       {"comments", Format::Signed}}) {
         if (!arguments.has(flag) || (format.choices & choice) != 0) continue;
         throw UsageError(concat("--", flag, " does not apply to --format ", format.name));
     }
@@ -69,6 +71,8 @@ Reply runExport(const Arguments& arguments) {
     work::Exam exam =
         project::openProject(arguments.operands().at(0), arguments.text("images").value_or(""));
     request.work = std::move(chosenStack(exam, arguments.integer("stack")));
+    request.work.reader = arguments.text("reader").value_or(request.work.reader);
+    request.work.comments = arguments.text("comments").value_or(request.work.comments);
     const bool onlyMask = countInside(request.work.labels) == 0 && !request.work.mask.empty();
     request.content = layer.value_or(onlyMask ? exports::Content::Mask : exports::Content::Heart);
     io::programGuard()->addInput(exam.input);
@@ -87,14 +91,16 @@ const Registry<Command>::Add exportCommand({
     .name = "export",
     .summary = "Write a project's report, or its labels as NIfTI, DICOM, surfaces or a movie",
     .operands = {"STUDY.myofield"},
-    .flags = {{"format", "pdf|json|nifti|seg|rtstruct|contours|stl|csv|png|gif|mp4",
+    .flags = {{"format", "pdf|json|dicom-pdf|sr|nifti|seg|rtstruct|contours|stl|csv|png|gif|mp4",
                "The kind of file"},
               {"output", "OUT", "The file to write"},
               {"phase", "N|ed|es", "Only this phase; rtstruct, stl and png take ED by default"},
               {"label", "rv|myocardium|lv", "For stl, only this surface"},
               {"slice", "N|all", "For png, gif and mp4; by default the middle labelled slice"},
               {"fps", "N", "Frames a second for gif and mp4; by default as the heart beat"},
-              {"no-strain", "", "For pdf, json and csv, leave out motion tracking and strain"},
+              {"no-strain", "", "For reports and csv, leave out motion tracking and strain"},
+              {"reader", "NAME", "For pdf, dicom-pdf and sr, in place of the project's reader"},
+              {"comments", "TEXT", "For the same, in place of the project's comments"},
               {"layer", "labels|mask", "The whole heart, the default, or the Segment tab's mask"},
               {"stack", "N", "The stack, as info numbers them; by default the first with labels"},
               {"images", "INPUT", "Where the project's images are, if it cannot find them"}},

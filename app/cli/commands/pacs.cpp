@@ -132,17 +132,23 @@ bool sendsProject(const Arguments& arguments) {
 net::Transfer sendProject(const net::Server& server, const Arguments& arguments) {
     if (arguments.operands().size() > 2) throw UsageError("a project is sent on its own");
     const std::string format = arguments.text("format").value_or("seg");
-    if (format != "seg" && format != "rtstruct") {
-        throw UsageError(concat("a project is sent as seg or rtstruct, not '", format, "'"));
+    const bool isReport = format == "dicom-pdf" || format == "sr";
+    if (!isReport && format != "seg" && format != "rtstruct") {
+        throw UsageError(
+            concat("a project is sent as seg, rtstruct, dicom-pdf or sr, not '", format, "'"));
+    }
+    if (const char* idle = isReport ? "phase" : "no-strain"; arguments.has(idle)) {
+        throw UsageError(concat("--", idle, " does not apply to --format ", format));
     }
     server.check();
     work::Exam exam =
         project::openProject(arguments.operands()[1], arguments.text("images").value_or(""));
-    return exports::sendResults(
-        chosenStack(exam, arguments.integer("stack")),
-        format == "seg" ? exports::DicomResult::Seg : exports::DicomResult::Rtstruct,
-        split(arguments.has("phase") ? join(arguments.all("phase"), ",") : "ed,es", ','), server,
-        TransferMeter::observer());
+    exports::Request request{.work = std::move(chosenStack(exam, arguments.integer("stack"))),
+                             .withStrain = isReport && !arguments.has("no-strain")};
+    if (request.withStrain) request.backend = arguments.backend();
+    const std::string phases = arguments.has("phase") ? join(arguments.all("phase"), ",") : "ed,es";
+    return exports::sendResults(request, format, split(phases, ','), server,
+                                TransferMeter::observer());
 }
 
 Reply pacsSend(const net::Server& server, const Arguments& arguments) {
@@ -169,7 +175,7 @@ void refuseStrayFlags(const std::string& action, const Arguments& arguments) {
     };
     allow(searches,
           {"patient-name", "patient-id", "accession", "modality", "since", "until", "limit"});
-    allow(sendsProject(arguments), {"format", "phase", "stack", "images"});
+    allow(sendsProject(arguments), {"format", "phase", "no-strain", "stack", "images"});
     allow(action == "get", {"series", "output"});
     allow(action == "get" || action == "find", {"study"});
     if (action != "send" && arguments.operands().size() > 1) {
@@ -219,8 +225,10 @@ const Registry<Command>::Add pacsCommand({
               {"series", "UID", "get: only this series; may be repeated"},
               {"move-port", "N", "get: use C-MOVE to this port of ours, instead of C-GET"},
               {"output", "DIR", "get: the new folder, which appears once the study is whole"},
-              {"format", "seg|rtstruct", "send: what to make of a project; seg by default"},
+              {"format", "seg|rtstruct|dicom-pdf|sr",
+               "send: what to make of a project; seg by default"},
               {"phase", "ed|es|N|all,...", "send: the project's phases; ed,es by default"},
+              {"no-strain", "", "send: leave motion tracking and strain out of a report"},
               {"stack", "N", "send: the project's stack; by default the first with labels"},
               {"images", "INPUT", "send: where the project's images are, if it cannot find them"}},
     .run = runPacs,

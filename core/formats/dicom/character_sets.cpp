@@ -38,10 +38,11 @@ constexpr CharacterSet characterSets[] = {{"6", "(B", "ASCII", false},
                                           {"203", "-b", "ISO-8859-15"},
                                           {"166", "-T", "TIS-620"}};
 
-std::optional<std::string> recoded(const std::string& text, const char* encoding) {
+std::optional<std::string> recoded(const std::string& text, const char* from,
+                                   const char* to = "UTF-8") {
     OFCharacterEncoding converter;
     OFString result;
-    if (converter.selectEncoding(encoding, "UTF-8").bad() ||
+    if (converter.selectEncoding(from, to).bad() ||
         converter.convertString(text.data(), text.size(), result).bad()) {
         return std::nullopt;
     }
@@ -105,6 +106,14 @@ std::optional<std::string> toUtf8(const std::string& text, const std::string& de
     }
     const std::optional<std::string> unchanged = recoded(text, "UTF-8");
     return unchanged ? unchanged : recoded(text, "ISO-8859-1");
+}
+
+std::optional<std::string> fromUtf8(const std::string& text, const std::string& declared) {
+    if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return text;
+    const CharacterSet* set = firstUpperSet(declared);
+    const bool simple = set != nullptr && set->width == 1 && *set->prefix == '\0' &&
+                        declared.find('\\') == std::string::npos;
+    return simple ? recoded(text, "UTF-8", set->encoding) : std::nullopt;
 }
 
 }  // namespace myofield::dicom

@@ -118,6 +118,14 @@ void SourceImages::describeResult(DcmItem& result) {
                     {DCM_SoftwareVersions, MYOFIELD_VERSION}});
 }
 
+void SourceImages::describeDocument(DcmItem& document) {
+    describeResult(document);
+    document.findAndDeleteElement(DCM_FrameOfReferenceUID);
+    document.findAndDeleteElement(DCM_PositionReferenceIndicator);
+    putAll(document, {{DCM_ContentDate, textOf(document, DCM_SeriesDate)},
+                      {DCM_ContentTime, textOf(document, DCM_SeriesTime)}});
+}
+
 const FrameSource* SourceImages::at(int slice, int phase) const {
     if (stack_.sources.empty()) return nullptr;
     const FrameSource& source = stack_.sources.at(phase * stack_.pixels.slices() + slice);
@@ -159,6 +167,26 @@ DcmItem& SourceImages::refer(DcmItem& parent, const DcmTagKey& sequence,
         put(item, DCM_ReferencedFrameNumber, concat(source.frame + 1));
     }
     return item;
+}
+
+void addInstances(DcmItem& parent, const DcmTagKey& sequence,
+                  const std::vector<const FrameSource*>& frames) {
+    std::set<std::string_view> listed;
+    for (const FrameSource* frame : frames) {
+        if (!listed.insert(frame->sopInstanceUid).second) continue;
+        addItem(parent, sequence,
+                {{DCM_ReferencedSOPClassUID, frame->sopClassUid},
+                 {DCM_ReferencedSOPInstanceUID, frame->sopInstanceUid}});
+    }
+}
+
+void convertHeaderToUtf8(DcmItem& result) {
+    for (DcmObject* element = nullptr; (element = result.nextInContainer(element)) != nullptr;) {
+        if (!element->isLeaf() || !element->isAffectedBySpecificCharacterSet()) continue;
+        const DcmTagKey tag = element->getTag();
+        static_cast<DcmElement*>(element)->putString(unicodeOf(result, tag).c_str());
+    }
+    put(result, DCM_SpecificCharacterSet, "ISO_IR 192");
 }
 
 }  // namespace myofield::dicom

@@ -19,6 +19,8 @@ public:
     /// Fills in the patient, the study, the frame of reference and the equipment, and gives the
     /// result a new series and instance. A date or the like that is invalid is left empty.
     void describeResult(DcmItem& result);
+    /// The same for a report, which has a date of its content and no frame of reference.
+    void describeDocument(DcmItem& document);
     /// The first image's attributes; none for a stack that is not from DICOM.
     DcmItem& header() { return *first_.getDataset(); }
 
@@ -36,5 +38,12 @@ private:
     DcmFileFormat first_;
     bool multiFrame_ = false;
 };
+
+/// Adds an item to that sequence for each file that holds some of the frames.
+void addInstances(DcmItem& parent, const DcmTagKey& sequence,
+                  const std::vector<const FrameSource*>& frames);
+
+/// Rewrites the text that describeResult() copied, and declares the result's text to be UTF-8.
+void convertHeaderToUtf8(DcmItem& result);
 
 }  // namespace myofield::dicom

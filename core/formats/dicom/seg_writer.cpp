@@ -1,7 +1,6 @@
 #include <dcmtk/dcmdata/dcuid.h>
 
 #include <map>
-#include <set>
 
 #include "core/base/error.hpp"
 #include "core/formats/dicom/result_header.hpp"
@@ -101,13 +100,7 @@ void addSharedGroups(DcmItem& seg, const Geometry& geometry) {
 void addReferencedSeries(DcmItem& seg, const std::vector<const FrameSource*>& frames) {
     DcmItem& series = addItem(seg, DCM_ReferencedSeriesSequence,
                               {{DCM_SeriesInstanceUID, frames.front()->seriesUid}});
-    std::set<std::string_view> listed;
-    for (const FrameSource* frame : frames) {
-        if (!listed.insert(frame->sopInstanceUid).second) continue;
-        addItem(series, DCM_ReferencedInstanceSequence,
-                {{DCM_ReferencedSOPClassUID, frame->sopClassUid},
-                 {DCM_ReferencedSOPInstanceUID, frame->sopInstanceUid}});
-    }
+    addInstances(series, DCM_ReferencedInstanceSequence, frames);
 }
 
 void addDerivation(DcmItem& frame, const SourceImages& images, const FrameSource& source) {

@@ -4,14 +4,10 @@
 
 namespace myofield::exports {
 
-namespace {
-
 std::vector<std::string> provenanceWarnings(const Stack& stack) {
     if (!stack.sources.empty()) return {};
     return {"the images are not DICOM, so the file names no patient and refers to no image"};
 }
-
-}  // namespace
 
 std::vector<dicom::Structure> structuresOf(Content content) {
     if (content == Content::Mask) return {{1, "Mask", "85756007", "Tissue", {76, 179, 255}}};

@@ -53,9 +53,12 @@ File makeContours(const Request& request, const std::string&) {
 }
 
 constexpr int onePhase = Format::Phase | Format::OnePhase;
+constexpr int wholeReport = Format::Strain | Format::HeartOnly;
 constexpr Format allFormats[] = {
-    {"pdf", "Report", "PDF", ".pdf", Format::Strain | Format::HeartOnly, makePdf},
-    {"json", "Report", "JSON", ".json", Format::Strain | Format::HeartOnly, makeJson},
+    {"pdf", "Report", "PDF", ".pdf", wholeReport | Format::Signed, makePdf},
+    {"json", "Report", "JSON", ".json", wholeReport, makeJson},
+    {"dicom-pdf", "Report", "DICOM PDF", ".dcm", wholeReport | Format::Signed, makeDicomPdf},
+    {"sr", "Report", "DICOM SR", ".dcm", wholeReport | Format::Signed, makeStructuredReport},
     {"nifti", "Labels", "NIfTI", ".nii.gz", Format::Phase, makeNifti},
     {"seg", "Labels", "DICOM SEG", ".dcm", Format::Phase, makeSeg},
     {"rtstruct", "Contours", "DICOM RTSTRUCT", ".dcm", onePhase, makeRtstruct},

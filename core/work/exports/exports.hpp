@@ -49,7 +49,8 @@ struct Format {
         Slice = 8,
         Rate = 16,
         Strain = 32,
-        HeartOnly = 64
+        HeartOnly = 64,
+        Signed = 128
     };
 
     const char* name;    ///< as --format takes it

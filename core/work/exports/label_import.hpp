@@ -43,9 +43,8 @@ struct Imported {
     std::vector<std::string> warnings;
 };
 
-/// Places each voxel by its position in the patient. Labels on another grid are resampled.
-/// Where labels overlap, the LV
-/// cavity lies over the myocardium, and that over the RV.
+/// Places each voxel by its position in the patient. Labels on another grid are resampled. Where
+/// labels overlap, the LV cavity lies over the myocardium, and that over the RV.
 Imported placeLabels(const ForeignLabels& file, const Stack& stack, const ImportOptions& options);
 
 }  // namespace myofield::exports

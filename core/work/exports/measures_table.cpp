@@ -113,12 +113,12 @@ std::vector<double> maskVolumesMl(const LabelVolume& mask, const Geometry& geome
     return volumes;
 }
 
+}  // namespace
+
 report::Report reportOn(const Request& request) {
     return report::compile(request.work, request.withStrain,
                            request.backend ? *request.backend : Backend::cpu());
 }
-
-}  // namespace
 
 File makePdf(const Request& request, const std::string&) {
     const report::Report report = reportOn(request);

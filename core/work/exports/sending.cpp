@@ -43,16 +43,9 @@ std::string titleOfVolume(const dicom::SourceVolume& volume, int phase,
     return concat(title, ", slices ", volume.firstSlice + 1, '-', volume.lastSlice + 1);
 }
 
-}  // namespace
-
-dicom::net::Transfer sendResults(const work::Work& work, DicomResult kind,
-                                 const std::vector<std::string>& phases,
-                                 const dicom::net::Server& server,
-                                 const dicom::net::Observer& observer) {
-    server.check();
-    if (work.stack->sources.empty())
-        fail("the images are not DICOM, so there is no study to send the labels to");
-    if (countInside(work.labels) == 0) fail("there is nothing to send: nothing is labelled");
+std::vector<std::string> labelObjects(const work::Work& work, bool asContours,
+                                      const std::vector<std::string>& phases,
+                                      const dicom::net::Observer& observer) {
     const study::Measures measures = measure(work).measures;
     const LabelVolume labels = measuredLabels(work, measures);
     const std::vector<dicom::Structure> structures = structuresOf(Content::Heart);
@@ -62,13 +55,35 @@ dicom::net::Transfer sendResults(const work::Work& work, DicomResult kind,
         for (const dicom::SourceVolume& volume : dicom::sourceVolumes(*work.stack, labels, phase)) {
             const std::string title = titleOfVolume(volume, phase, measures, labels.extent());
             objects.push_back(
-                kind == DicomResult::Seg
-                    ? dicom::encodeSegmentation(volume.stack, volume.labels, structures, 0, title)
-                    : dicom::encodeStructureSet(volume.stack, volume.labels, structures, 0, title));
+                asContours
+                    ? dicom::encodeStructureSet(volume.stack, volume.labels, structures, 0, title)
+                    : dicom::encodeSegmentation(volume.stack, volume.labels, structures, 0, title));
         }
     }
     if (objects.empty()) fail("there is nothing to send: nothing is labelled in those phases");
-    return dicom::net::storeObjects(server, std::move(objects), observer);
+    return objects;
+}
+
+}  // namespace
+
+dicom::net::Transfer sendResults(const Request& request, const std::string& format,
+                                 const std::vector<std::string>& phases,
+                                 const dicom::net::Server& server,
+                                 const dicom::net::Observer& observer) {
+    server.check();
+    const work::Work& work = request.work;
+    if (work.stack->sources.empty()) {
+        fail("the images are not DICOM, so there is no study to send the result to");
+    }
+    if (countInside(work.labels) == 0) fail("there is nothing to send: nothing is labelled");
+    if (format == "seg" || format == "rtstruct") {
+        return dicom::net::storeObjects(
+            server, labelObjects(work, format == "rtstruct", phases, observer), observer);
+    }
+    const File file = encode(formatNamed(format), request);
+    dicom::net::Transfer sent = dicom::net::storeObjects(server, {file.bytes}, observer);
+    sent.warnings.insert(sent.warnings.end(), file.warnings.begin(), file.warnings.end());
+    return sent;
 }
 
 }  // namespace myofield::exports

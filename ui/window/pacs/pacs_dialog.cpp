@@ -98,18 +98,6 @@ private:
         });
         forget_->setEnabled(form_->anySaved());
         actions->addWidget(forget_);
-        phases_->addItem("ED and ES", "ed,es");
-        phases_->addItem("ED", "ed");
-        phases_->addItem("ES", "es");
-        phases_->addItem("The phase on show");
-        phases_->addItem("Every phase", "all");
-        senders_.push_back(phases_);
-        QHBoxLayout* sending = row();
-        for (const char* format : {"SEG", "RTSTRUCT"}) {
-            senders_.push_back(button("Send " + QString(format), "export",
-                                      [this, format] { attempt([&] { send(format); }); }));
-            sending->addWidget(senders_.back());
-        }
         auto* side = new QWidget;
         side->setFixedWidth(310);
         QVBoxLayout* layout = column(side);
@@ -119,9 +107,31 @@ private:
         layout->addStretch();
         layout->addWidget(heading("Results of the open study"));
         layout->addWidget(openStudy_);
-        layout->addWidget(phases_);
-        layout->addLayout(sending);
+        addSenders(*layout);
         return side;
+    }
+
+    void addSenders(QBoxLayout& layout) {
+        phases_->addItem("Labels of ED and ES", "ed,es");
+        phases_->addItem("Labels of ED", "ed");
+        phases_->addItem("Labels of ES", "es");
+        phases_->addItem("Labels of the phase on show");
+        phases_->addItem("Labels of every phase", "all");
+        layout.addWidget(senders_.emplace_back(phases_));
+        const auto add = [this](QBoxLayout& line, const QString& title, const char* format) {
+            line.addWidget(
+                senders_.emplace_back(button("Send " + title, "export", [this, title, format] {
+                    attempt([&] { send(title, format); });
+                })));
+        };
+        QHBoxLayout* labels = row();
+        add(*labels, "SEG", "seg");
+        add(*labels, "RTSTRUCT", "rtstruct");
+        layout.addLayout(labels);
+        QHBoxLayout* reports = row();
+        add(*reports, "PDF report", "dicom-pdf");
+        add(*reports, "SR", "sr");
+        layout.addLayout(reports);
     }
 
     QLayout* makeSearchSide() {
@@ -265,19 +275,21 @@ private:
               });
     }
 
-    void send(const QString& format) {
+    void send(const QString& title, const std::string& format) {
         const QString chosen = phases_->currentData().toString();
         const std::string phases =
             chosen.isEmpty() ? concat(session_.view.phase()) : chosen.toStdString();
-        const auto kind =
-            format == "SEG" ? exports::DicomResult::Seg : exports::DicomResult::Rtstruct;
+        const bool tracks = (exports::formatNamed(format).choices & exports::Format::Strain) != 0;
         start("Sending", "The server may have stored some of it all the same.",
-              [this, format, kind, phases, server = form_->server(),
-               work = exportRequest(session_, Layer::Labels).work](const net::Observer& observer) {
+              [this, title, format, phases, tracks, server = form_->server(),
+               choice = session_.jobs.backendChoice(),
+               request =
+                   exportRequest(session_, Layer::Labels)](const net::Observer& observer) mutable {
+                  if (tracks) request.backend = Backend::select(choice);
                   const net::Transfer sent =
-                      exports::sendResults(work, kind, split(phases, ','), server, observer);
-                  return [this, format, server, sent] {
-                      tell(qt(concat(server.name(), " stored the ", format.toStdString(), " as ",
+                      exports::sendResults(request, format, split(phases, ','), server, observer);
+                  return [this, title, server, sent] {
+                      tell(qt(concat(server.name(), " stored the ", title.toStdString(), " as ",
                                      sent.instances, " series. ", join(sent.warnings, " ")))
                                .trimmed(),
                            !sent.warnings.empty());
