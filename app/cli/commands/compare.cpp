@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/arguments.hpp"
+#include "core/compute/parallel.hpp"
 #include "core/work/compare/comparison.hpp"
 
 namespace myofield::cli {
@@ -26,7 +27,8 @@ Reply runCompare(const Arguments& arguments) {
     const compare::Pair pair =
         compare::openPair({arguments.operands().at(0), arguments.operands().at(1)},
                           arguments.text("images").value_or(""), arguments.integer("stack"));
-    const compare::Comparison comparison = comparePair(pair, std::max(arguments.threads(), 1));
+    const compare::Comparison comparison = compare::comparePair(
+        pair, arguments.threads() > 0 ? arguments.threads() : availableThreads());
     return {toJson(comparison), comparisonText(comparison)};
 }
 

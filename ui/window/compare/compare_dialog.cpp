@@ -163,9 +163,10 @@ private:
         compare::Pair pair{session_.document.work(), other_};
         if (pair[0].labels.empty()) pair[0].labels = LabelVolume(pair[0].stack->pixels.extent());
         jobs_.start({"Comparing", [this, pair = std::move(pair)](const JobContext&) -> Delivery {
-                         return std::bind_front(&CompareDialog::showComparison, this,
-                                                std::make_shared<const compare::Comparison>(
-                                                    comparePair(pair, availableThreads())));
+                         return std::bind_front(
+                             &CompareDialog::showComparison, this,
+                             std::make_shared<const compare::Comparison>(
+                                 compare::comparePair(pair, availableThreads())));
                      }});
     }
 
