@@ -325,7 +325,8 @@ private Q_SLOTS:
         const auto stack = std::make_shared<const Stack>(
             Stack{Volume<float>({5, 3, 2, 2}), {{}, {1, 0, 0}, {0, 1, 0}, {{}, {0, 0, 1}}, true}});
         const LabelVolume labels = noise(stack->pixels.extent(), 4);
-        const std::string good = encode(exports::formatNamed("seg"), {stack, labels}).bytes;
+        const std::string good =
+            encode(exports::formatNamed("seg"), {{.stack = stack, .labels = labels}}).bytes;
         const auto read = [&](const std::string& bytes) {
             return exports::placeLabels(dicom::readLabels(bytes), *stack, {}).labels;
         };

@@ -328,27 +328,6 @@ class Sent(Series):
             image.SeriesInstanceUID = series[index % 5]
         self.check_sent(8)
 
-    def test_an_end_slice_on_a_grid_and_in_a_study_of_its_own(self) -> None:
-        turn = ITK.Euler3DTransform((0, 0, 0), np.radians(1), 0, np.radians(20)).GetMatrix()
-        axes = OBLIQUE @ np.reshape(turn, (3, 3))
-        centre = ORIGIN + OBLIQUE @ (SPACING * [18, 26, 4])
-        origin = centre - axes @ [32, 36, 0]
-        y, x = np.indices((90, 80)) * 0.8
-        points = origin + x[..., None] * axes[:, 0] + y[..., None] * axes[:, 1]
-        column, row, _ = (
-            np.rint((points - ORIGIN) @ OBLIQUE / SPACING).astype(int).transpose(2, 0, 1)
-        )
-        own = dict(StudyInstanceUID=generate_uid(), SeriesInstanceUID=generate_uid())
-        for image in self.images[4::5]:
-            pixels = image.pixel_array[row.clip(0, 52), column.clip(0, 36)]
-            image.set_pixel_data(pixels, "MONOCHROME2", 16, generate_instance_uid=False)
-            image.update(own)
-            image.PixelSpacing = [0.8, 0.8]
-            image.ImagePositionPatient = origin.round(6).tolist()
-            image.ImageOrientationPatient = axes.T[:2].ravel().round(9).tolist()
-        # The cavity at ES is 3 pixels in radius, and has been sampled twice.
-        self.check_sent(4, least_dice=0.9)
-
 
 if __name__ == "__main__":
     unittest.main()

@@ -39,10 +39,14 @@ Tally tallyOf(const Response& response) {
     static_assert(O_GET_NUMBEROFFAILEDSUBOPERATIONS == O_MOVE_NUMBEROFFAILEDSUBOPERATIONS);
     const int failed =
         given(O_GET_NUMBEROFFAILEDSUBOPERATIONS, response.NumberOfFailedSubOperations);
+    const int remaining =
+        given(O_GET_NUMBEROFREMAININGSUBOPERATIONS, response.NumberOfRemainingSubOperations);
+    // A server that gives up may count what remains as failed too.
+    const int missing = DICOM_PENDING_STATUS(response.DimseStatus) ? failed + remaining
+                                                                   : std::max(failed, remaining);
     return {
         response.DimseStatus,
-        failed +
-            given(O_GET_NUMBEROFREMAININGSUBOPERATIONS, response.NumberOfRemainingSubOperations) +
+        missing +
             given(O_GET_NUMBEROFCOMPLETEDSUBOPERATIONS, response.NumberOfCompletedSubOperations) +
             given(O_GET_NUMBEROFWARNINGSUBOPERATIONS, response.NumberOfWarningSubOperations),
         failed, response.DataSetType != DIMSE_DATASET_NULL};
@@ -65,14 +69,16 @@ std::vector<Part> partsOf(Association& association, const std::string& studyUid,
         }
         fail("it has no study ", studyUid);
     }
-    const std::vector<SeriesRecord> known = querySeries(association, studyUid).series;
+    const auto [known, whyIncomplete] = querySeries(association, studyUid);
     std::vector<Part> parts;
     parts.reserve(seriesUids.size());
     for (const std::string& uid : seriesUids) {
         const auto series = std::find_if(known.begin(), known.end(),
                                          [&](const SeriesRecord& one) { return one.uid == uid; });
-        if (series == known.end()) fail("it has no series ", uid, " in study ", studyUid);
-        parts.push_back({uid, series->instances.value_or(0)});
+        const bool listed = series != known.end();
+        if (!listed && whyIncomplete.empty())
+            fail("it has no series ", uid, " in study ", studyUid);
+        parts.push_back({uid, listed ? series->instances.value_or(0) : 0});
     }
     return parts;
 }
@@ -138,14 +144,19 @@ private:
             inbox_.take(from, object);
             watch_.report(inbox_.count(), total_);
         };
-        if (listener_) {
-            listener_->serve(take);
-            return association_.receive({DIMSE_C_MOVE_RSP});
-        }
         for (;;) {
-            Message message = association_.receive({DIMSE_C_STORE_RQ, DIMSE_C_GET_RSP});
-            if (message.command.CommandField == DIMSE_C_GET_RSP) return message;
-            take(association_, message);
+            if (listener_) listener_->serve(take);
+            // pynetdicom ends a search a second time after a warning, which is passed over here.
+            Message message =
+                listener_
+                    ? association_.receive({DIMSE_C_MOVE_RSP, DIMSE_C_FIND_RSP})
+                    : association_.receive({DIMSE_C_GET_RSP, DIMSE_C_FIND_RSP, DIMSE_C_STORE_RQ});
+            const T_DIMSE_Command kind = message.command.CommandField;
+            if (kind == DIMSE_C_STORE_RQ) {
+                take(association_, message);
+            } else if (kind != DIMSE_C_FIND_RSP) {
+                return message;
+            }
         }
     }
 
