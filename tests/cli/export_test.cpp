@@ -146,7 +146,7 @@ private Q_SLOTS:
     }
 
     void exportRefusals() {
-        VERIFY_REFUSED(exportAs("obj", "bad"), 2, "choose from pdf, json, nifti");
+        VERIFY_REFUSED(exportAs("obj", "bad"), 2, "choose from pdf, json, dicom-pdf");
         VERIFY_REFUSED(exportAs("gif", "bad", {"--phase", "1"}), 2, "does not apply");
         VERIFY_REFUSED(exportAs("stl", "bad", {"--phase", "4"}), 1, "there is no phase 4");
         VERIFY_REFUSED(exportAs("nifti", "bad"), 1, ".nii.gz");
@@ -289,12 +289,13 @@ private Q_SLOTS:
             QVERIFY(figure(readers, "difference", "rv", "edv_ml").isNull());
         }
         // A file of ES alone is set against ES, though by itself it would be measured as ED.
+        const int phase = study::measure(*phantom_.stack, phantom_.labels).esPhase;
         const QJsonObject es =
-            compared("work/study.myofield", phantom_.labels.copyOfPhase(2), grid());
+            compared("work/study.myofield", phantom_.labels.copyOfPhase(phase), grid());
         QCOMPARE(figure(es, "difference", "lv", "esv_ml").toDouble(9), 0);
         QVERIFY(figure(es, "difference", "lv", "edv_ml").isNull());
         QVERIFY(es["dice"]["lv"][0].isNull());
-        QCOMPARE(es["dice"]["lv"][2].toDouble(), 1);
+        QCOMPARE(es["dice"]["lv"][phase].toDouble(), 1);
 
         Geometry wider = grid();
         wider.spacing.x *= 1.1;

@@ -52,6 +52,7 @@ class ImportTest : public QObject {
     Q_OBJECT
 
     study::Phantom phantom_ = study::makePhantom({.size = 64, .slices = 6, .phases = 4});
+    int esPhase_ = study::measure(*phantom_.stack, phantom_.labels).esPhase;
 
 private Q_SLOTS:
     void importsAsOneStepAndExportsAgain() {
@@ -85,8 +86,8 @@ private Q_SLOTS:
         QVERIFY(exports::placeLabels(file, *phantom_.stack, {}).labels == phantom_.labels);
         const QString es = driver.exportAs("Labels (DICOM SEG)", "es.dcm", {"End-systole"});
         QVERIFY(exports::placeLabels(exports::readForeignLabels(es.toStdString()), *phantom_.stack,
-                                     {.phases = {2}})
-                    .labels.copyOfPhase(2) == phantom_.labels.copyOfPhase(2));
+                                     {.phases = {esPhase_}})
+                    .labels.copyOfPhase(esPhase_) == phantom_.labels.copyOfPhase(esPhase_));
 
         document.undoStack().undo();
         QCOMPARE(std::ranges::max(document.volume(ui::Layer::Labels)), 0);
@@ -142,8 +143,8 @@ private Q_SLOTS:
         waitForCell("LV EDV (ml) B - A", '+' + growth);
         QVERIFY(visits->findChild<QLabel*>("LV cavity, ES Dice") == nullptr);
         visits->findChild<QPushButton*>("Show ES")->click();
-        QCOMPARE(driver.session().view.phase(), 2);
-        QCOMPARE(visits->findChild<QSlider*>("Phase B")->value(), 2);
+        QCOMPARE(driver.session().view.phase(), esPhase_);
+        QCOMPARE(visits->findChild<QSlider*>("Phase B")->value(), esPhase_);
         driver.screenshot("compare-visits", visits);
         const QString table = driver.scratchPath("changes.csv");
         driver.answers = QStringList{table};

@@ -127,8 +127,15 @@ Comparison comparePair(const Pair& pair, int threads) {
 
     const bool sameImages = pair[0].stack == pair[1].stack;
     const auto figuresOf = [&](int side) {
-        return figuresOfSide(measures[side],
-                             sameImages && holdsOnlyEs(measures[side], measures[1 - side]));
+        const study::Measures& own = measures[side];
+        const bool onlyEs = sameImages && holdsOnlyEs(own, measures[1 - side]);
+        if (sameImages && !onlyEs && own.edPhase == own.esPhase && own.lv.edvMl > 0 &&
+            own.edPhase != measures[1 - side].edPhase) {
+            warnings.push_back(concat(side == 0 ? 'A' : 'B',
+                                      " labels only one phase, which is taken for its ED, though "
+                                      "the other side has ED in another phase"));
+        }
+        return figuresOfSide(own, onlyEs);
     };
     comparison.changes = figuresOf(0);
     const std::vector<Change> ofB = figuresOf(1);
