@@ -47,7 +47,7 @@ TimedLevelSet timeLevelSet(const Run& run, const BrainVolume& brain,
 }
 
 void recordLevelSet(const Run& run, const std::string& variant, const BrainVolume& brain,
-                    const TimedLevelSet& timed, const levelset::Result* sparse = nullptr) {
+                    const TimedLevelSet& timed, const TimedLevelSet* sparse = nullptr) {
     const levelset::Result& result = timed.result;
     const LabelVolume mask = result.mask();
     Json extra = Json::object({{"dice", dice(mask, brain.truth)},
@@ -63,13 +63,15 @@ void recordLevelSet(const Run& run, const std::string& variant, const BrainVolum
                                {"read_seconds", timed.medianOf(&StageSeconds::read)},
                                {"transfer_seconds", result.summary.transferSeconds}});
     if (sparse != nullptr) {
-        extra["dice_against_sparse"] = dice(mask, sparse->mask());
-        extra["updates_over_sparse"] = result.updates() / sparse->updates();
+        extra["dice_against_sparse"] = dice(mask, sparse->result.mask());
+        extra["updates_over_sparse"] = result.updates() / sparse->result.updates();
+        extra["step_seconds_over_sparse"] =
+            timed.medianOf(&StageSeconds::steps) / sparse->medianOf(&StageSeconds::steps);
     }
     run.record(variant, toText(mask.extent()), timed.seconds, extra);
 }
 
-/// As `segment` and the window call it, which adds the conversion of phi to a field of floats.
+/// As `segment` and the window call it: from marks on a stack to a field.
 double timeLevelSetMethod(const Run& run, const BrainVolume& brain) {
     const Voxel seed = brain.seed;
     const SegmentationRequest request{
@@ -93,9 +95,9 @@ void benchLevelSet(const Run& run) {
                    timeLevelSetMethod(run, brain));
         if (side > largestForBaselines) continue;
         recordLevelSet(run, "narrow-band", brain,
-                       timeLevelSet(run, brain, {.variant = Variant::NarrowBand}), &sparse.result);
+                       timeLevelSet(run, brain, {.variant = Variant::NarrowBand}), &sparse);
         recordLevelSet(run, "dense", brain, timeLevelSet(run, brain, {.variant = Variant::Dense}),
-                       &sparse.result);
+                       &sparse);
         recordLevelSet(run, "published", brain,
                        timeLevelSet(run, brain, {.form = Form::Published}));
     }
@@ -125,7 +127,7 @@ void benchLevelSetStep(const Run& run) {
         const DriveRule drive = driveRuleFor(problem, surveyTissue(problem, 1), {});
         const auto kernels = run.backend().kernels<Kernels>();
         kernels->load(problem.image, {});
-        kernels->begin(startOf(problem, drive));
+        kernels->begin(startOf(problem, drive, {}));
         kernels->tune(drive, stepRuleFor(problem, {}), Variant::Sparse);
 
         struct Group {

@@ -1,14 +1,13 @@
-#include <QDir>
-
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/methods/levelset/level_set.hpp"
-#include "tests/support/test_support.hpp"
+#include "tests/accuracy/held_out.hpp"
 
 using namespace myofield;
 
-/// The LV cavity of ACDC in 3D, from one seed at the deepest point of its middle slice.
+/// The LV cavity of ACDC's held-out patients in 3D, from one seed at the deepest point of its
+/// middle slice.
 class LevelSetAccuracyTest : public QObject {
     Q_OBJECT
 
@@ -45,11 +44,10 @@ private Q_SLOTS:
         SKIP_WITHOUT_DATA("acdc");
         QFETCH(QString, phase);
         QFETCH(double, leastMedian);
-        const QDir folder(QString::fromStdString(test::dataPath("acdc")));
         std::vector<double> robust;
         std::vector<double> published;
-        for (const QString& patient : folder.entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
-            const std::string stem = folder.filePath(patient + '/' + phase).toStdString();
+        for (const QString& patient : test::heldOutFolders()) {
+            const std::string stem = (patient + '/' + phase).toStdString();
             robust.push_back(cavityDice(stem, levelset::Form::Robust));
             published.push_back(cavityDice(stem, levelset::Form::Published));
         }

@@ -2,6 +2,7 @@
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
 #include "core/methods/segment/segmentation.hpp"
+#include "tests/accuracy/held_out.hpp"
 #include "tests/accuracy/public_sets.hpp"
 #include "tests/support/test_support.hpp"
 
@@ -12,33 +13,109 @@ namespace {
 
 using Settings = std::vector<std::pair<std::string, std::string>>;
 
-/// The Dice of each slice that the phase field segments from one seed: every slice for the LV, and
-/// the middle one at ED for the RV.
-std::vector<double> seededDice(const std::vector<Patient>& patients, Label label,
-                               const Settings& settings = {}) {
+std::vector<Patient> unseenPatients() {
+    std::vector<Patient> patients = acdcPatients();
+    std::erase_if(patients, [](const Patient& patient) {
+        return !isHeldOut(QString::fromStdString(patient.name));
+    });
+    return patients;
+}
+
+LabelVolume phaseFieldMask(const SegmentationRequest& request, const Settings& settings = {}) {
     const SegmentationMethod& method = segmentationMethod("phase-field");
     ParameterSet parameters = method.parameters;
     for (const auto& [name, value] : settings) parameters.setFromText(name, value);
+    RunControl control;
+    return threshold(method.solve(request, parameters, Backend::cpu(), control, {}).frame.field);
+}
+
+/// With a seed in every slice for the LV, and in a middle one for the RV.
+SegmentationRequest seededRequest(const Patient& patient, int phase, Label label) {
+    SegmentationRequest request{.stack = patient.stack, .phase = phase};
+    for (int slice = 0; slice < patient.labels.slices(); ++slice) {
+        if (label == RvCavity && slice != patient.labels.slices() / 2 - 1) continue;
+        const MaskView truth = patient.labels.frame(slice, phase);
+        const auto seed =
+            label == LvCavity ? centroid(maskOfLabel(truth, label)) : deepestPoint(truth, label);
+        if (!seed) continue;
+        request.marks.push_back(
+            {Mark::Kind::Seed, slice, phase, {{std::round(seed->x), std::round(seed->y)}}});
+    }
+    return request;
+}
+
+/// The Dice of each seeded slice; for the RV, at ED only.
+std::vector<double> seededDice(const std::vector<Patient>& patients, Label label,
+                               const Settings& settings = {}) {
     std::vector<double> scores;
     for (const Patient& patient : patients) {
         for (int phase = 0; phase < (label == LvCavity ? patient.labels.phases() : 1); ++phase) {
-            SegmentationRequest request{.stack = patient.stack, .phase = phase};
-            for (int slice = 0; slice < patient.labels.slices(); ++slice) {
-                if (label == RvCavity && slice != patient.labels.slices() / 2 - 1) continue;
-                const MaskView truth = patient.labels.frame(slice, phase);
-                const auto seed = label == LvCavity ? centroid(maskOfLabel(truth, label))
-                                                    : deepestPoint(truth, label);
-                if (!seed) continue;
-                request.marks.push_back(
-                    {Mark::Kind::Seed, slice, phase, {{std::round(seed->x), std::round(seed->y)}}});
-            }
+            const SegmentationRequest request = seededRequest(patient, phase, label);
             if (request.marks.empty()) continue;
-            RunControl control;
-            const Volume<float> field =
-                method.solve(request, parameters, Backend::cpu(), control, {}).frame.field;
+            const LabelVolume mask = phaseFieldMask(request, settings);
             for (const Mark& mark : request.marks) {
-                scores.push_back(dice(threshold(field.frame(mark.slice)),
+                scores.push_back(dice(mask.frame(mark.slice),
                                       maskOfLabel(patient.labels.frame(mark.slice, phase), label)));
+            }
+        }
+    }
+    return scores;
+}
+
+/// The expert's cavity as someone else might have drawn it. `turn` varies the direction.
+Mask redrawn(const Mask& truth, const std::string& how, Spacing spacing, int turn) {
+    const Image<float> depth = signedDistance(truth, spacing);
+    const ImagePoint centre = centroid(truth).value_or(ImagePoint());
+    const auto [dx, dy] = std::array<PixelIndex, 4>{{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}}[turn % 4];
+    Mask drawn(truth.columns(), truth.rows());
+    for (int y = 0; y < drawn.rows(); ++y) {
+        for (int x = 0; x < drawn.columns(); ++x) {
+            const double angle = std::atan2(y - centre.y, x - centre.x) + turn;
+            double widerMm = 0;
+            if (how == "a pixel too wide") widerMm = 0.7 * spacing.x;
+            if (how == "a pixel too narrow") widerMm = -0.7 * spacing.x;
+            if (how == "wavy by 2 mm") widerMm = std::cos(2 * angle) + std::cos(3 * angle);
+            if (how == "6 mm too wide") widerMm = 6;
+            drawn(x, y) = how == "shifted by a pixel" ? truth.view().clamped(x + dx, y + dy)
+                                                      : depth(x, y) + widerMm > 0;
+        }
+    }
+    return drawn;
+}
+
+struct OutlineScores {
+    std::vector<double> seeded;
+    std::vector<double> drawn;
+    std::vector<double> settled;
+};
+
+/// The slices where one seed scores under 0.8, and then the others.
+std::array<OutlineScores, 2> outlineScores(const std::string& how) {
+    std::array<OutlineScores, 2> scores;
+    int turn = 0;
+    for (const Patient& patient : unseenPatients()) {
+        for (int phase = 0; phase < patient.labels.phases(); ++phase) {
+            const SegmentationRequest seeded = seededRequest(patient, phase, LvCavity);
+            const auto truthIn = [&](int slice) {
+                return maskOfLabel(patient.labels.frame(slice, phase), LvCavity);
+            };
+            SegmentationRequest outlined{.stack = patient.stack,
+                                         .phase = phase,
+                                         .start = LabelVolume(patient.labels.extent().onePhase())};
+            for (const Mark& seed : seeded.marks) {
+                outlined.start.setFrame(
+                    seed.slice, 0,
+                    redrawn(truthIn(seed.slice), how, patient.stack->geometry.spacing, turn++));
+            }
+            const LabelVolume fromSeeds = phaseFieldMask(seeded);
+            const LabelVolume fromOutlines = phaseFieldMask(outlined);
+            for (const int slice : seededSlices(outlined)) {
+                const Mask truth = truthIn(slice);
+                const double fromSeed = dice(fromSeeds.frame(slice), truth);
+                OutlineScores& group = scores[fromSeed < 0.8 ? 0 : 1];
+                group.seeded.push_back(fromSeed);
+                group.drawn.push_back(dice(outlined.start.frame(slice), truth));
+                group.settled.push_back(dice(fromOutlines.frame(slice), truth));
             }
         }
     }
@@ -58,7 +135,7 @@ class OneSeedTest : public QObject {
 private Q_SLOTS:
     void acdcLeftVentricle() {
         SKIP_WITHOUT_DATA("acdc");
-        VERIFY_BETWEEN(reported("ACDC LV", seededDice(acdcPatients(), LvCavity)), 0.87, 1);
+        VERIFY_BETWEEN(reported("ACDC LV", seededDice(unseenPatients(), LvCavity)), 0.87, 1);
     }
 
     void sunnybrookLeftVentricle() {
@@ -71,11 +148,37 @@ private Q_SLOTS:
         SKIP_WITHOUT_DATA("acdc");
         const double region =
             reported("ACDC RV, `--target region`",
-                     seededDice(acdcPatients(), RvCavity, {{"target", "region"}}));
-        const double paper = reported("ACDC RV, `--target paper`",
-                                      seededDice(acdcPatients(), RvCavity, {{"target", "paper"}}));
+                     seededDice(unseenPatients(), RvCavity, {{"target", "region"}}));
+        const double paper =
+            reported("ACDC RV, `--target paper`",
+                     seededDice(unseenPatients(), RvCavity, {{"target", "paper"}}));
         VERIFY_BETWEEN(region, 0.7, 1);
-        VERIFY_BETWEEN(paper, 0.5, region);
+        VERIFY_BETWEEN(paper, 0.6, region);
+    }
+
+    void aDrawnOutlineCounts() {
+        SKIP_WITHOUT_DATA("acdc");
+        std::vector<double> whereSeedsFail;
+        for (const std::string how : {"exact", "a pixel too wide", "a pixel too narrow",
+                                      "shifted by a pixel", "wavy by 2 mm", "6 mm too wide"}) {
+            const auto [hard, easy] = outlineScores(how);
+            for (const OutlineScores* group : {&hard, &easy}) {
+                printRow(concat("Outline ", how, ", ", group->seeded.size(),
+                                " slices where a seed ", group == &hard ? "fails" : "works"),
+                         concat("Dice from the seed ", fixed(mean(group->seeded), 3), ", as drawn ",
+                                fixed(mean(group->drawn), 3), ", settled ",
+                                fixed(mean(group->settled), 3), ", median ",
+                                fixed(median(group->settled), 3)));
+            }
+            if (how == "6 mm too wide") {
+                VERIFY_BETWEEN(mean(easy.settled), mean(easy.drawn) + 0.1, 1);
+                continue;
+            }
+            VERIFY_BETWEEN(mean(easy.settled), mean(easy.seeded), 1);
+            whereSeedsFail.insert(whereSeedsFail.end(), hard.settled.begin(), hard.settled.end());
+        }
+        VERIFY_BETWEEN(reported("an outline within 2 mm where the seed fails", whereSeedsFail),
+                       0.88, 1);
     }
 };
 

@@ -5,7 +5,7 @@
 #include "core/base/statistics.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/heart/phantom/phantom.hpp"
-#include "tests/support/test_support.hpp"
+#include "tests/accuracy/held_out.hpp"
 
 using namespace myofield;
 
@@ -60,19 +60,17 @@ private Q_SLOTS:
         QTest::addColumn<QString>("target");
         QTest::addColumn<int>("everyNthPatient");
         QTest::newRow("lv-cavity") << "lv-cavity" << 1;
-        QTest::newRow("region") << "region" << 15;
-        QTest::newRow("paper") << "paper" << 30;
+        QTest::newRow("region") << "region" << 10;
+        QTest::newRow("paper") << "paper" << 20;
     }
     void agreesWithMersonOnRealSlices() {
         SKIP_WITHOUT_DATA("acdc");
         QFETCH(QString, target);
         QFETCH(int, everyNthPatient);
-        const QFileInfoList patients = QDir(QString::fromStdString(test::dataPath("acdc")))
-                                           .entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot);
+        const QStringList patients = test::heldOutFolders();
         std::vector<double> scores;
         for (int i = 0; i < patients.size(); i += everyNthPatient) {
-            const QString labels =
-                QDir(patients[i].filePath()).entryInfoList({"*ED_seg.nii*"}).at(0).filePath();
+            const QString labels = patients[i] + "/ED_seg.nii.gz";
             const QStringList seeds = cavitySeeds(io::readNiftiLabels(labels.toStdString()));
             compareForms(QStringList{QString(labels).remove("_seg"), "--target", target} + seeds,
                          scores);

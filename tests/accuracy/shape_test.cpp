@@ -1,5 +1,3 @@
-#include <QDir>
-
 #include <map>
 
 #include "checks/conformance/shape_scene.hpp"
@@ -7,7 +5,7 @@
 #include "core/base/statistics.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/methods/wall/wall_search.hpp"
-#include "tests/support/test_support.hpp"
+#include "tests/accuracy/held_out.hpp"
 
 using namespace myofield;
 using conformance::ShapeScene;
@@ -114,11 +112,10 @@ class ShapeAccuracyTest : public QObject {
 private Q_SLOTS:
     void initTestCase() {
         SKIP_WITHOUT_DATA("acdc");
-        const QDir folder(QString::fromStdString(test::dataPath("acdc")));
-        for (const QString& patient : folder.entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
+        for (const QString& patient : test::heldOutFolders()) {
             for (const bool systole : {false, true}) {
-                whole_.push_back(readMidSlice(
-                    folder.filePath(patient + (systole ? "/ES" : "/ED")).toStdString(), systole));
+                whole_.push_back(
+                    readMidSlice((patient + (systole ? "/ES" : "/ED")).toStdString(), systole));
                 for (const double rank : {0.5, 0.8}) {
                     constexpr double goldenAngle = 2.39996;
                     painted_.push_back(paintedAsBlood(

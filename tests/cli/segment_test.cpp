@@ -118,6 +118,13 @@ private Q_SLOTS:
         QVERIFY(!reply["warnings"].toArray().isEmpty());
     }
 
+    void aSeedInAirFails() {
+        for (const char* method : {"phase-field", "level-set", "shape-prior"}) {
+            QVERIFY(segment({"--seed", "3,3,2", "--method", method}).refused(1, "lies in air"));
+            QVERIFY(QDir(inFolder("out")).isEmpty());
+        }
+    }
+
     void badInputGetsOneLineAndNoFile_data() {
         QTest::addColumn<QStringList>("flags");
         QTest::addColumn<int>("status");

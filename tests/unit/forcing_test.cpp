@@ -1,5 +1,6 @@
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
+#include "core/base/statistics.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "core/methods/segment/segmentation.hpp"
 #include "core/methods/wall/ring.hpp"
@@ -27,13 +28,43 @@ SegmentationRequest seeded(ImagePoint seed = oneBeat().lvSeed) {
     return {.stack = oneBeat().stack, .marks = {markAt(Mark::Kind::Seed, seed)}};
 }
 
-Mask solved(const SegmentationRequest& request, const Json& settings = Json::object()) {
-    const SegmentationMethod& method = segmentationMethod("phase-field");
+SegmentationRequest outlined(const Contour& outline) {
+    return {.stack = oneBeat().stack,
+            .marks = {{Mark::Kind::Outline, oneBeat().seedSlice, 0, outline}}};
+}
+
+/// The phantom with even muscle within `radiusMm` of the centre, as in a slice through the apex.
+std::shared_ptr<const Stack> withoutCavity(double radiusMm) {
+    Stack stack = *oneBeat().stack;
+    const ImageView<float> image = stack.pixels.frame(oneBeat().seedSlice);
+    const Mask wall = truthOf(LvMyocardium);
+    std::vector<float> values;
+    for (std::size_t i = 0; i < wall.size(); ++i) {
+        if (wall[i] != 0) values.push_back(image.data[i]);
+    }
+    const auto muscle = static_cast<float>(median(values));
+    for (int y = 0; y < image.rows; ++y) {
+        for (int x = 0; x < image.columns; ++x) {
+            const double mm =
+                distanceMm({1.0 * x, 1.0 * y}, oneBeat().lvSeed, stack.geometry.spacing);
+            if (mm < radiusMm) image(x, y) = muscle;
+        }
+    }
+    return std::make_shared<const Stack>(std::move(stack));
+}
+
+SegmentationResult resultOf(const SegmentationRequest& request,
+                            const Json& settings = Json::object(),
+                            std::string_view name = "phase-field") {
+    const SegmentationMethod& method = segmentationMethod(name);
     ParameterSet parameters = method.parameters;
     parameters.setFromJson(settings);
     RunControl control;
-    const SegmentationResult result =
-        method.solve(request, parameters, Backend::cpu(), control, {});
+    return method.solve(request, parameters, Backend::cpu(), control, {});
+}
+
+Mask solved(const SegmentationRequest& request, const Json& settings = Json::object()) {
+    const SegmentationResult result = resultOf(request, settings);
     if (result.summary.outcome != Outcome::Converged)
         throw std::runtime_error("the front did not rest");
     return threshold(result.frame.field.frame(oneBeat().seedSlice));
@@ -82,6 +113,68 @@ private Q_SLOTS:
         }
     }
 
+    void aCloseOutlineMovesTowardsTheWall() {
+        const Spacing spacing = oneBeat().stack->geometry.spacing;
+        const Image<float> depth = signedDistance(truthOf(LvCavity), spacing);
+        for (const float offMm : {-2.0F, 2.0F, 4.0F}) {
+            const Mask drawn = threshold(depth, offMm);
+            SegmentationRequest request{.stack = oneBeat().stack,
+                                        .start = LabelVolume(oneBeat().labels.extent().onePhase())};
+            request.start.setFrame(oneBeat().seedSlice, 0, drawn);
+            const double errorBefore = 1 - dice(drawn, truthOf(LvCavity));
+            VERIFY_BETWEEN(1 - dice(solved(request), truthOf(LvCavity)), 0, errorBefore / 2);
+        }
+    }
+
+    void anOutlineStaysWhereTheImageIsUnclear() {
+        const Spacing spacing = oneBeat().stack->geometry.spacing;
+        const Contour outline = wall::Ring::circle(oneBeat().lvSeed, 12).contour(spacing);
+        Mask drawn(128, 128);
+        fillPolygon(outline, 1, drawn);
+        SegmentationRequest request = outlined(outline);
+        request.stack = withoutCavity(45);
+        VERIFY_BETWEEN(dice(solved(request), drawn), 0.88, 1);
+        QVERIFY(resultOf(request).summary.warnings.at(0).find("stayed near") != std::string::npos);
+    }
+
+    void anOutlineKeepsARegionFromLeaking() {
+        Stack stack{Volume<float>({90, 50, 3}, 20), Geometry::regular({}, 3)};
+        const int slice = oneBeat().seedSlice;
+        const std::vector<ImagePoint> rooms{{25, 25}, {65, 25}};
+        Mask bright(90, 50);
+        paintStroke({rooms.data(), 1}, 14, {}, 1, bright);
+        const Mask first = bright;
+        paintStroke(rooms, 5, {}, 1, bright);
+        paintStroke({&rooms[1], 1}, 14, {}, 1, bright);
+        for (std::size_t i = 0; i < bright.size(); ++i) {
+            if (bright[i] != 0) stack.pixels.frame(slice).data[i] = 100;
+        }
+        const Json region = Json::object({{"target", "region"}});
+        SegmentationRequest request = outlined(wall::Ring::circle(rooms[0], 15).contour({}));
+        request.stack = std::make_shared<const Stack>(stack);
+        VERIFY_BETWEEN(dice(solved(request, region), first), 0.95, 1);
+        request.marks[0].points = wall::Ring::circle(rooms[0], 6).contour({});
+        VERIFY_BETWEEN(dice(solved(request, region), bright), 0.95, 1);
+    }
+
+    void aStartInAirFails() {
+        const ImagePoint air{3, 3};
+        const Contour aroundAir{{1, 1}, {8, 1}, {8, 8}, {1, 8}};
+        const Json defaults = Json::object();
+        for (const char* method : {"phase-field", "level-set", "shape-prior"}) {
+            VERIFY_ERROR(resultOf(seeded(air), defaults, method), "lies in air");
+            VERIFY_ERROR(resultOf(outlined(aroundAir), defaults, method), "lies in air");
+            SegmentationRequest both = seeded();
+            both.marks.push_back(markAt(Mark::Kind::Seed, air));
+            const SegmentationResult result = resultOf(both, defaults, method);
+            QVERIFY(result.summary.warnings.back().find("was left out") != std::string::npos);
+            QVERIFY(result.frame.field == resultOf(seeded(), defaults, method).frame.field);
+        }
+        for (const char* target : {"region", "paper"}) {
+            VERIFY_ERROR(resultOf(seeded(air), Json::object({{"target", target}})), "lies in air");
+        }
+    }
+
     void strokesAndProbabilitiesAreObeyed() {
         const PixelIndex seed = nearestPixel(oneBeat().lvSeed);
         const Region cavity = boundingRegion(truthOf(LvCavity));
@@ -110,11 +203,16 @@ private Q_SLOTS:
     }
 
     void thePapersFrontGoesOnUntilItsStopTime() {
-        const auto area = [](double time) {
-            return countInside(solved(seeded(oneBeat().rvSeed),
-                                      Json::object({{"target", "paper"}, {"stop-time", time}})));
+        const auto until = [](double time) {
+            return resultOf(seeded(oneBeat().rvSeed),
+                            Json::object({{"target", "paper"}, {"stop-time", time}}));
         };
-        QVERIFY(area(0.0005) > 0 && area(0.003) > area(0.0005));
+        const SegmentationResult early = until(0.0005);
+        const SegmentationResult late = until(0.003);
+        const std::size_t area = countInside(threshold(early.frame.field));
+        QVERIFY(area > 0 && countInside(threshold(late.frame.field)) > area);
+        QCOMPARE(late.summary.outcome, Outcome::LimitReached);
+        QVERIFY(late.summary.warnings.at(0).find("stop time of 0.003") != std::string::npos);
     }
 };
 

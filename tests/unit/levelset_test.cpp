@@ -72,12 +72,44 @@ private Q_SLOTS:
     void theSurveyFindsTheTissueAndItsShading() {
         const Tissue tissue = surveyTissue(brain_.problem(), 2);
         VERIFY_NEAR(tissue.noise, 0.09, 0.01);
-        VERIFY_NEAR(tissue.lower / tissue.level, (1 + 0.65) / 2, 0.04);
+        VERIFY_NEAR(tissue.lower / tissue.darkest, (1 + 0.65) / 2, 0.04);
         const BrainVolume clean = generateBrain({.extent = small, .noise = 0}, 1);
         for (const Voxel v : {Voxel{27, 36, 40}, Voxel{52, 36, 40}, Voxel{40, 36, 52}}) {
             QVERIFY(clean.truth(v.x, v.y, v.z) != 0);
-            VERIFY_NEAR(tissue.level * tissue.shading.gain(v), clean.image(v.x, v.y, v.z), 0.02);
+            VERIFY_NEAR(tissue.darkest * tissue.shading.gain(v), clean.image(v.x, v.y, v.z), 0.02);
         }
+    }
+
+    void seedsInTwoTissuesTakeBothAndNoThird() {
+        // The object, its cortex and the background, from the same volume without noise or gain.
+        const BrainRecipe recipe{
+            .extent = small, .cortex = 0.7F, .background = 0.3F, .noise = 0.05F};
+        const BrainVolume brain = generateBrain(recipe, 1);
+        BrainRecipe plain = recipe;
+        plain.noise = plain.nonUniformity = 0;
+        const Volume<float> tissues = generateBrain(plain, 1).image;
+        Problem problem = brain.problem();
+        Voxel inCortex = brain.seed;
+        const auto isCortex = [&](int x) {
+            return std::abs(tissues(x, inCortex.y, inCortex.z) - recipe.cortex) < 0.01;
+        };
+        while (!isCortex(inCortex.x) || !isCortex(inCortex.x + 1)) ++inCortex.x;
+        problem.seeds.push_back(inCortex);
+        VERIFY_BETWEEN(dice(run(problem).mask(), threshold(tissues, 0.5F)), 0.97, 1);
+    }
+
+    void aSeedOnAnEdgeDoesNotWidenTheWindow() {
+        Volume<float> image = brain_.image;
+        Problem problem = brain_.problem();
+        problem.image.data = image.data();
+        const Voxel mixed{brain_.seed.x + 6, brain_.seed.y, brain_.seed.z};
+        const float halfway = 0.8F * surveyTissue(problem, 1).darkest;
+        for (int i = 0; i < 27; ++i) {
+            image(mixed.x + i % 3 - 1, mixed.y + i / 3 % 3 - 1, mixed.z + i / 9 - 1) = halfway;
+        }
+        problem.seeds.insert(problem.seeds.end(),
+                             {{brain_.seed.x, brain_.seed.y + 2, brain_.seed.z}, mixed});
+        VERIFY_BETWEEN(dice(run(problem).mask(), brain_.truth), 0.95, 1);
     }
 
     void threadsChangeNothing() {

@@ -225,7 +225,7 @@ private Q_SLOTS:
         scene.request.marks.push_back({Mark::Kind::Grow, 0, 0, {{80, 27}}, 3});
         scene.request.probability = Volume<float>({160, 120}, 0.5F);
         scene.request.probability(80, 70, 0) = 0;
-        const Volume<float> field = solved(scene).frame.field;
+        const ByteField field = solved(scene).frame.field;
         QCOMPARE(field(80, 70, 0), 0);
         QCOMPARE(field(100, 60, 0), 0);
         QCOMPARE(field(80, 27, 0), 1);

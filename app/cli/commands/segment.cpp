@@ -47,10 +47,12 @@ Image<io::Rgb> overlayOfSlices(const SegmentationRequest& request, const Segment
     constexpr std::size_t mostShown = 30;
     const std::size_t stride = (frame.slices.size() + mostShown - 1) / mostShown;
     std::vector<io::Overlay> overlays;
+    std::vector<Image<float>> fields;  // which the overlays refer to
+    fields.reserve(mostShown);
     for (std::size_t i = 0; i < frame.slices.size(); i += stride) {
         const int slice = frame.slices[i];
         overlays.push_back(io::Overlay::of(*request.stack, slice, request.phase));
-        overlays.back().field = frame.field.frame(slice);
+        overlays.back().field = fields.emplace_back(frame.field.frame(slice));
         overlays.back().seeds = hintsFor(request, slice).seeds;
     }
     return overlays.size() == 1 ? renderOverlay(overlays.front()) : renderContactSheet(overlays);

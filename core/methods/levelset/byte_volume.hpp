@@ -22,6 +22,11 @@ public:
         return {begin() + extent_.index(0, 0, z), extent_.index(0, 0, 1)};
     }
     VolumeView<Byte> view() const { return {begin(), extent_}; }
+    /// Gives the bytes up, and is empty afterwards.
+    std::shared_ptr<void> release() {
+        extent_ = {};
+        return std::move(memory_);
+    }
 
     bool operator==(const ByteVolume& other) const {
         return extent_ == other.extent_ && std::equal(begin(), end(), other.begin());

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/compute/run_loop.hpp"
 #include "core/methods/levelset/tuning.hpp"
+#include "core/methods/segment/segmentation.hpp"
 
 namespace myofield::levelset {
 namespace {
@@ -37,7 +38,7 @@ public:
         timed(result_.seconds.load, [&] { kernels_->load(problem.image, problem.hints); });
         timed(result_.seconds.survey, [&] { tissue_ = surveyTissue(problem, threads_); });
         timed(result_.seconds.setUp, [&] {
-            kernels_->begin(startOf(problem, driveRuleFor(problem, tissue_, options)));
+            kernels_->begin(startOf(problem, driveRuleFor(problem, tissue_, options), options));
             tune(options);
         });
     }
@@ -98,7 +99,7 @@ private:
     Result result_;
 };
 
-void addWarnings(Result& result) {
+void addWarnings(const Problem& problem, Result& result) {
     std::vector<std::string>& warnings = result.summary.warnings;
     if (result.summary.outcome == Outcome::LimitReached) {
         warnings.push_back(concat("the level set was still moving at its limit of ",
@@ -113,6 +114,14 @@ void addWarnings(Result& result) {
     if (seen <= phiInside / 2) {
         warnings.emplace_back(
             "the contour shrank to nothing: widen the window or lower the curvature");
+        return;
+    }
+    for (const Voxel seed : problem.seeds) {
+        if (result.phi.view()(seed.x, seed.y, seed.z) > phiInside / 2) continue;
+        warnings.push_back(concat(
+            "the seed at ", seed.x, ",", seed.y, " in ", sliceName(seed.z, problem.image.extent),
+            " ended outside the contour: if it marks another tissue, place it "
+            "deeper in that tissue or add a second seed there"));
     }
 }
 
@@ -165,7 +174,7 @@ Result solve(const Problem& problem, const Options& options, const Backend& back
 
     Result result = std::move(evolution.read(preview && summary.outcome != Outcome::Converged));
     result.summary = summary;
-    addWarnings(result);
+    addWarnings(problem, result);
     timer.stamp(result.summary);
     return result;
 }

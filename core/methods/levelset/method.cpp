@@ -1,9 +1,8 @@
-#include <future>
+#include <numeric>
 
 #include "core/base/registry.hpp"
-#include "core/compute/parallel.hpp"
 #include "core/methods/levelset/level_set.hpp"
-#include "core/methods/segment/segmentation.hpp"
+#include "core/methods/segment/air.hpp"
 
 namespace myofield::levelset {
 namespace {
@@ -50,19 +49,14 @@ Problem problemOf(const SegmentationRequest& request) {
     return problem;
 }
 
-SegmentationFrame frameOf(const State& state, Volume<float> field, int threads) {
-    SegmentationFrame frame{.field = std::move(field),
-                            .slices = std::vector<int>(state.phi.extent().slices),
-                            .steps = std::ssize(state.counts),
-                            .active = state.active,
-                            .activeShares = state.activeShares()};
-    parallelFor(state.phi.extent().slices, threads, [&](int slice) {
-        frame.slices[slice] = slice;
-        const std::span<const Phi> phi = state.phi.slice(slice);
-        std::transform(phi.begin(), phi.end(), frame.field.frame(slice).begin(),
-                       [](Phi value) { return static_cast<float>(value) / phiInside; });
-    });
-    return frame;
+/// Without its field.
+SegmentationFrame frameOf(const State& state) {
+    std::vector<int> slices(state.phi.extent().slices);
+    std::iota(slices.begin(), slices.end(), 0);
+    return {.slices = std::move(slices),
+            .steps = std::ssize(state.counts),
+            .active = state.active,
+            .activeShares = state.activeShares()};
 }
 
 SegmentationResult segment(const SegmentationRequest& request, const ParameterSet& parameters,
@@ -70,24 +64,31 @@ SegmentationResult segment(const SegmentationRequest& request, const ParameterSe
                            const SegmentationPreview& preview) {
     const RunTimer timer(backend, control);
     validate(request);
-    const auto blankField = [&] {
-        return Volume<float>(request.stack->pixels.extent().onePhase());
-    };
-    // Clearing a large field takes as long as the evolution, so it runs beside it.
-    auto field =
-        std::async(backend.threads() > 1 ? std::launch::async : std::launch::deferred, blankField);
+    const Options options = parameterTable().toOptions(parameters);
+    const Extent extent = request.stack->pixels.extent().onePhase();
     Preview show;
-    if (preview)
+    if (preview) {
         show = [&](const State& state) {
-            preview(frameOf(state, blankField(), backend.threads()));
+            SegmentationFrame frame = frameOf(state);
+            frame.field = ByteField(extent);
+            std::copy(state.phi.begin(), state.phi.end(), frame.field.begin());
+            preview(std::move(frame));
         };
-    const Result result =
-        solve(problemOf(request), parameterTable().toOptions(parameters), backend, control, show);
-    SegmentationResult segmented{frameOf(result, field.get(), backend.threads()), result.summary};
-    segmented.details = Json::object({{"window_centre", result.window.centre},
-                                      {"half_width", result.window.halfWidth},
-                                      {"updates", result.updates()},
-                                      {"peak_active_share", result.peakActiveShare()}});
+    }
+    const auto grow = [&](const SegmentationRequest& asked) {
+        Result result = solve(problemOf(asked), options, backend, control, show);
+        Json details = Json::object({{"window_centre", result.window.centre},
+                                     {"half_width", result.window.halfWidth},
+                                     {"updates", result.updates()},
+                                     {"peak_active_share", result.peakActiveShare()}});
+        SegmentationFrame frame = frameOf(result);
+        frame.field = ByteField(extent, result.phi.release());
+        return SegmentationResult{std::move(frame), result.summary, std::move(details)};
+    };
+    // Whoever sets the window says which intensities are wanted, and may want the background.
+    SegmentationResult segmented = options.windowCentre != 0
+                                       ? grow(request)
+                                       : solveOutsideAir(request, Sought::AnyRegion, grow);
     timer.stamp(segmented.summary);
     return segmented;
 }

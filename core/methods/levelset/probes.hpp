@@ -6,6 +6,8 @@
 namespace myofield::levelset {
 
 inline constexpr float probeSmoothing = 0.25F;
+/// Takes off a third of the noise, and leaves a layer two voxels thick its own intensity.
+inline constexpr float lightSmoothing = 0.08F;
 inline constexpr std::array<Voxel, 6> directions{
     {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}}};
 

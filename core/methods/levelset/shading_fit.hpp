@@ -26,6 +26,7 @@ public:
     void add(const Sums& sums);
     /// The gain is held near the range that it takes at these places.
     void cover(Voxel place) { places_.push_back(place); }
+    const std::vector<Voxel>& covered() const { return places_; }
     Shading solve() const;
 
 private:

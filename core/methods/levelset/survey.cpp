@@ -8,6 +8,7 @@
 #include "core/methods/levelset/probes.hpp"
 #include "core/methods/levelset/rays.hpp"
 #include "core/methods/levelset/shading_fit.hpp"
+#include "core/methods/levelset/tissue_classes.hpp"
 
 namespace myofield::levelset {
 namespace {
@@ -32,6 +33,30 @@ float narrowestTolerance(const Problem& problem, float level, float smoothedNois
     const float span = spanOf(problem.image);
     return std::max({3 * smoothedNoise, 0.06F * std::min(std::abs(level), span), 0.01F * span,
                      1e-5F * std::abs(level) + 1e-20F});
+}
+
+/// The darkest and the brightest of `levels` that seeds of these intensities mean. A seed beside an
+/// edge is partly the other tissue, so a tissue besides the middling seed's must be clearly meant.
+std::pair<std::size_t, std::size_t> seededClasses(const std::vector<float>& levels,
+                                                  const std::vector<float>& seeds) {
+    // A seed counts as 1 at a tissue's own level, and as 0 half-way to it. The more seeds there
+    // are, the likelier it is that one lies on an edge.
+    const float clearly = std::min(0.25F * static_cast<float>(seeds.size()), 0.75F);
+    const auto meant = [&](std::size_t from, std::size_t to) {
+        float evidence = 0;
+        for (const float seed : seeds) {
+            evidence += std::max(2 * (seed - levels[from]) / (levels[to] - levels[from]) - 1, 0.0F);
+        }
+        return evidence >= clearly;
+    };
+    const double middling = median(seeds);
+    std::size_t first = std::ranges::min_element(
+                            levels, {}, [&](float level) { return std::abs(level - middling); }) -
+                        levels.begin();
+    std::size_t last = first;
+    while (first > 0 && meant(first, first - 1)) --first;
+    while (last + 1 < levels.size() && meant(last, last + 1)) ++last;
+    return {first, last};
 }
 
 class Survey {
@@ -81,14 +106,35 @@ public:
         }
     }
 
-    Tissue tissue() const {
-        const float down = reachTowards(darker_);
-        const float up = reachTowards(brighter_);
+    Tissue tissue(const std::vector<Voxel>& origins) const {
+        const TissueClasses classes = classesAround(origins);
+        const std::vector<float>& levels = classes.levels;
+        const auto [first, last] = seededClasses(levels, seedLevels(origins, classes.shading));
+
+        // An edge lies half-way to the next tissue. A tissue that is too thin to show among the
+        // samples still stops the rays, so their reach is a limit. With several seeded tissues,
+        // the rays stopped between those, and the gap between them is the measure.
+        constexpr float beyondRays = 1.5F;
+        constexpr float ofSeededGap = 0.6F;
+        const auto gapBelow = [&](std::size_t i) { return levels[i] - levels[i - 1]; };
+        float down = last > first ? ofSeededGap * gapBelow(first + 1) : reachTowards(darker_);
+        float up = last > first ? ofSeededGap * gapBelow(last) : reachTowards(brighter_);
+        const auto reachInto = [&](float gap, float limit) {
+            if (last > first) return std::min(gap / 2, limit);
+            // A little over half, as the curvature holds the front back.
+            return std::min(0.55F * gap, limit > 0 ? beyondRays * limit : gap);
+        };
+        if (first > 0) down = reachInto(gapBelow(first), down);
+        if (last + 1 < levels.size()) up = reachInto(gapBelow(last + 1), up);
         // A side without neighbours needs no limit but a generous one.
         const float open = 3 * std::max({down, up, tolerance_});
-        const float gain = shading_.gain(origin_);
-        Tissue tissue{gain * level_, gain * (level_ - (down > 0 ? down : open)),
-                      gain * (level_ + (up > 0 ? up : open)), noise_, shading_};
+        const float gain = classes.shading.gain(origin_);
+        Tissue tissue{gain * levels[first],
+                      gain * levels[last],
+                      gain * (levels[first] - (down > 0 ? down : open)),
+                      gain * (levels[last] + (up > 0 ? up : open)),
+                      noise_,
+                      classes.shading};
         for (float& coefficient : tissue.shading.coefficients) coefficient /= gain;
         tissue.shading.lowest /= gain;
         tissue.shading.highest /= gain;
@@ -104,6 +150,35 @@ private:
         std::vector<Stretch> stretches;  ///< in this generation
         ShadingFit::Sums sums;           ///< likewise
     };
+
+    std::vector<float> seedLevels(const std::vector<Voxel>& origins, const Shading& shading) const {
+        const PerAxis light = smoothingWeights(problem_, lightSmoothing);
+        std::vector<float> levels(origins.size());
+        std::ranges::transform(origins, levels.begin(), [&](Voxel origin) {
+            return smoothedAt(problem_.image, origin, light) / shading.gain(origin);
+        });
+        return levels;
+    }
+
+    /// The tissues around the rays and the seeds. If no seed is like any of them, the seeds'
+    /// tissue is too small to show, and the rays' own findings stand.
+    TissueClasses classesAround(const std::vector<Voxel>& origins) const {
+        // The seeds get a third of the samples, as the rays follow only one of their tissues.
+        std::vector<Voxel> places = fit_.covered();
+        const std::size_t share = 1 + places.size() / (2 * origins.size());
+        for (const Voxel origin : origins) places.insert(places.end(), share, origin);
+        // The rays' tolerance covers the tissue's texture, but grows too wide where they strayed.
+        const TissueScatter scatter{.spread = 0.4F * narrowest_,
+                                    .leastGap = std::min(tolerance_, 0.19F * std::abs(level_))};
+        TissueClasses classes = classifyTissues(problem_, places, shading_, scatter, threads_);
+        for (const float seed : seedLevels(origins, classes.shading)) {
+            const auto isLike = [&](float level) {
+                return std::abs(seed - level) < 2 * tolerance_;
+            };
+            if (std::ranges::any_of(classes.levels, isLike)) return classes;
+        }
+        return {shading_, {level_}};
+    }
 
     /// A gain cannot be read from tissue that gives no signal.
     bool showsShading() const { return level_ > 2 * narrowest_; }
@@ -225,7 +300,7 @@ Tissue surveyTissue(const Problem& problem, int threads) {
     });
     Survey survey(problem, origins[origins.size() / 2], threads);
     survey.explore(origins);
-    return survey.tissue();
+    return survey.tissue(origins);
 }
 
 }  // namespace myofield::levelset

@@ -10,7 +10,7 @@ namespace {
 
 /// The least smoothing that leaves the noise well within `margin`: more would close thin gaps.
 PerAxis smoothingFor(const Problem& problem, float noise, float margin) {
-    constexpr float sigmas = 6;
+    constexpr float sigmas = 2.6F;  // the curvature removes the few voxels that lie beyond
     constexpr int levels = 10;
     PerAxis weights;
     for (int level = 0; level <= levels && sigmas * noise * noiseGain(weights) > margin; ++level) {
@@ -19,18 +19,20 @@ PerAxis smoothingFor(const Problem& problem, float noise, float margin) {
     return weights;
 }
 
-/// The surveyed window, widened to hold every seed.
-std::pair<float, float> edgesFor(const Problem& problem, const Tissue& tissue,
-                                 const Shading& shading) {
-    const float margin = 0.5F * std::min(tissue.level - tissue.lower, tissue.upper - tissue.level);
-    float lower = tissue.lower;
-    float upper = tissue.upper;
+/// The surveyed tissue, with any seed that lies far outside its edges taken in: it means a tissue
+/// too small or too distant for the survey to have seen.
+Tissue withEverySeed(const Problem& problem, Tissue tissue, const Shading& shading) {
+    const float margin = std::min(tissue.darkest - tissue.lower, tissue.upper - tissue.brightest);
+    const Tissue surveyed = tissue;
     for (const Voxel seed : problem.seeds) {
         const float level = levelAround(problem, seed) / shading.gain(seed);
-        lower = std::min(lower, level - margin);
-        upper = std::max(upper, level + margin);
+        if (level > surveyed.lower - margin && level < surveyed.upper + margin) continue;
+        tissue.darkest = std::min(tissue.darkest, level);
+        tissue.brightest = std::max(tissue.brightest, level);
+        tissue.lower = std::min(tissue.lower, level - margin);
+        tissue.upper = std::max(tissue.upper, level + margin);
     }
-    return {lower, upper};
+    return tissue;
 }
 
 void addBall(const Problem& problem, const DriveRule& rule, Voxel seed,
@@ -68,30 +70,31 @@ void addBall(const Problem& problem, const DriveRule& rule, Voxel seed,
 
 }  // namespace
 
-DriveRule driveRuleFor(const Problem& problem, const Tissue& tissue, const Options& options) {
+DriveRule driveRuleFor(const Problem& problem, const Tissue& surveyed, const Options& options) {
     const bool robust = options.form == Form::Robust;
     DriveRule rule;
-    if (robust && options.removeShading) rule.shading = tissue.shading;
+    if (robust && options.removeShading) rule.shading = surveyed.shading;
 
-    const auto [lower, upper] = edgesFor(problem, tissue, rule.shading);
+    const Tissue tissue = withEverySeed(problem, surveyed, rule.shading);
     const auto scale = static_cast<float>(options.windowScale);
-    const float below = scale * (tissue.level - lower);
-    const float above = scale * (upper - tissue.level);
+    const float below = scale * (tissue.darkest - tissue.lower);
+    const float above = scale * (tissue.upper - tissue.brightest);
+    const float middle = (tissue.darkest + tissue.brightest) / 2;
+    const float halfSpan = (tissue.brightest - tissue.darkest) / 2;
     IntensityWindow& window = rule.window;
-    window = {tissue.level + (above - below) / 2, (above + below) / 2};
+    window = {middle + (above - below) / 2, halfSpan + (above + below) / 2};
     if (!robust || options.windowCentre != 0 || options.halfWidth != 0) {
-        const bool oneSeed = problem.seeds.size() <= 1;
         window.centre =
-            options.windowCentre != 0 ? static_cast<float>(options.windowCentre) : tissue.level;
-        window.halfWidth = options.halfWidth != 0
-                               ? scale * static_cast<float>(options.halfWidth)
-                               : (oneSeed ? std::min(below, above) : std::max(below, above));
+            options.windowCentre != 0 ? static_cast<float>(options.windowCentre) : middle;
+        window.halfWidth = options.halfWidth != 0 ? scale * static_cast<float>(options.halfWidth)
+                                                  : halfSpan + std::min(below, above);
     }
 
     // The tissue itself moves at full speed, even where it lies to one side of the window.
-    const float margin = std::max(window.halfWidth - std::abs(tissue.level - window.centre),
+    const float margin = std::max(window.halfWidth - halfSpan - std::abs(middle - window.centre),
                                   0.1F * window.halfWidth);
-    rule.ramp = robust ? 0.55F * margin : window.halfWidth;
+    // A steep ramp gives a voxel just inside the window the force to hold a thin fold open.
+    rule.ramp = robust ? 0.25F * margin : window.halfWidth;
     if (robust && options.denoise) rule.smoothing = smoothingFor(problem, tissue.noise, margin);
     return rule;
 }
@@ -111,11 +114,13 @@ StepRule stepRuleFor(const Problem& problem, const Options& options) {
     return {h, dt * bending, dt * (1 - alpha), published, stillSpeed * dt * (1 - alpha)};
 }
 
-std::vector<VoxelRun> startOf(const Problem& problem, const DriveRule& rule) {
+std::vector<VoxelRun> startOf(const Problem& problem, const DriveRule& rule,
+                              const Options& options) {
+    const bool windowIsGiven = options.windowCentre != 0 || options.halfWidth != 0;
     std::vector<VoxelRun> runs = problem.start;
     for (const Voxel seed : problem.seeds) {
         const float level = levelAround(problem, seed) / rule.shading.gain(seed);
-        if (!rule.window.holds(level)) {
+        if (windowIsGiven && !rule.window.holds(level)) {
             fail("the seed ", seed.x, ",", seed.y, ",", seed.z, " has the intensity ", level,
                  ", outside the window of ", rule.window.lower(), " to ", rule.window.upper());
         }

@@ -43,14 +43,16 @@ Region regionAround(const Contour& contour, int columns, int rows) {
 }
 
 Image<float> driveTo(const wall::Ring& ring, Region region, Spacing spacing) {
-    // A front rests where F equals its curvature, so the ramp is raised by the ring's.
+    return driveToDepth(depthMap(ring, region, spacing), ring.radiusMm(), spacing);
+}
+
+Image<float> driveToDepth(Image<float> depth, float radiusMm, Spacing spacing) {
+    // A front rests where F equals its curvature, so the ramp is raised by the outline's.
     const float pixel = pixelMm(spacing);
-    const float bend =
-        interfacePixels * pixel / strongestForcing / std::max(ring.radiusMm(), pixel);
+    const float bend = interfacePixels * pixel / strongestForcing / std::max(radiusMm, pixel);
     const float raisedMm = bend * (rampPixels + 2 * interfacePixels) * pixel;
-    Image<float> drive = depthMap(ring, region, spacing);
-    for (float& value : drive) value = driveAt(value + raisedMm, spacing);
-    return drive;
+    for (float& value : depth) value = driveAt(value + raisedMm, spacing);
+    return depth;
 }
 
 Image<float> driveTo(MaskView mask, Spacing spacing) {

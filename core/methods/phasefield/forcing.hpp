@@ -16,6 +16,8 @@ Region regionAround(const Contour& contour, int columns, int rows);
 
 /// The drive over `region` that brings a front to rest on `ring`.
 Image<float> driveTo(const wall::Ring& ring, Region region, Spacing spacing);
+/// The same for any outline of about that radius, from each pixel's depth inside it in mm.
+Image<float> driveToDepth(Image<float> depth, float radiusMm, Spacing spacing);
 /// The same for the outline of a mask.
 Image<float> driveTo(MaskView mask, Spacing spacing);
 

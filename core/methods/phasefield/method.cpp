@@ -4,17 +4,23 @@
 #include "core/base/registry.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/methods/phasefield/forcing_targets.hpp"
-#include "core/methods/segment/segmentation.hpp"
+#include "core/methods/segment/air.hpp"
 
 namespace myofield::phasefield {
 namespace {
 
-SegmentationResult segmentSlices(const SegmentationRequest& request, const ParameterSet& values,
-                                 const Backend& backend, RunControl& control,
-                                 const SegmentationPreview& preview) {
-    const RunTimer timer(backend, control);
-    validate(request);
-    const Options options = parameters().toOptions(values);
+/// A run to a stop time has not converged: the paper's constant forcing never lets the front rest.
+void reportStopTime(const Options& options, SegmentationResult& result) {
+    if (options.target != Target::Paper || result.summary.outcome != Outcome::Converged) return;
+    result.summary.outcome = Outcome::LimitReached;
+    result.summary.warnings.push_back(concat(
+        "the front was stopped at the stop time of ", options.stopTime,
+        ", not at rest: with the paper's constant forcing, the result depends on that time"));
+}
+
+SegmentationResult evolveSlices(const SegmentationRequest& request, const Options& options,
+                                const Backend& backend, RunControl& control,
+                                const SegmentationPreview& preview) {
     const Volume<float>& pixels = request.stack->pixels;
     const Spacing spacing = request.stack->geometry.spacing;
     const std::vector<int> slices = seededSlices(request);
@@ -22,21 +28,24 @@ SegmentationResult segmentSlices(const SegmentationRequest& request, const Param
     std::vector<SliceHints> hints(slices.size());
     std::vector<Region> regions(slices.size());
     std::vector<Problem> problems(slices.size());
+    std::vector<std::uint8_t> unsupported(slices.size());
     parallelFor(static_cast<int>(slices.size()), backend.threads(), [&](int i) {
         hints[i] = hintsFor(request, slices[i]);
-        Patch patch =
-            patchFor({pixels.frame(slices[i], request.phase), spacing}, hints[i], options);
+        const wall::Slice slice{pixels.frame(slices[i], request.phase), spacing};
+        Patch patch = request.proposed && options.target != Target::Paper
+                          ? proposalPatch(slice, hints[i])
+                          : patchFor(slice, hints[i], options);
         regions[i] = patch.region;
+        unsupported[i] = patch.unsupported;
         problems[i] = std::move(patch.problem);
     });
 
     const auto frameOf = [&](const std::vector<Image<float>>& fields, long steps) {
-        SegmentationFrame frame{Volume<float>(pixels.extent().onePhase()), slices, steps};
+        SegmentationFrame frame{ByteField(pixels.extent().onePhase()), slices, steps};
         for (std::size_t i = 0; i < fields.size(); ++i) {
             Image<float> field = fields[i];
-            for (float& value : field) value = std::clamp(value, 0.0F, 1.0F);
             stampStrokes(field, hints[i], regions[i]);
-            paste(field, regions[i].x, regions[i].y, frame.field.frame(slices[i]));
+            frame.field.paste(field, slices[i], regions[i].x, regions[i].y);
         }
         return frame;
     };
@@ -49,10 +58,32 @@ SegmentationResult segmentSlices(const SegmentationRequest& request, const Param
     SegmentationResult result{frameOf(evolved.fields, evolved.summary.steps), evolved.summary};
     for (const int slice : slices) {
         if (!control.cancelled() && countInside(threshold(result.frame.field.frame(slice))) == 0) {
-            result.summary.warnings.push_back(
-                concat("nothing was found around the seed in slice ", slice));
+            result.summary.warnings.push_back("nothing was found around the seed in " +
+                                              sliceName(slice, pixels.extent()));
         }
     }
+    for (std::size_t i = 0; i < slices.size(); ++i) {
+        if (unsupported[i] == 0) continue;
+        result.summary.warnings.push_back(concat(
+            "the image shows no clear border at the outline in ",
+            sliceName(slices[i], pixels.extent()), ", so the contour stayed near what was drawn"));
+    }
+    reportStopTime(options, result);
+    return result;
+}
+
+SegmentationResult segmentSlices(const SegmentationRequest& request, const ParameterSet& values,
+                                 const Backend& backend, RunControl& control,
+                                 const SegmentationPreview& preview) {
+    const RunTimer timer(backend, control);
+    validate(request);
+    const Options options = parameters().toOptions(values);
+    const bool seeksBlood = options.target == Target::LvCavity && !request.proposed;
+    SegmentationResult result =
+        solveOutsideAir(request, seeksBlood ? Sought::Blood : Sought::AnyRegion,
+                        [&](const SegmentationRequest& asked) {
+                            return evolveSlices(asked, options, backend, control, preview);
+                        });
     timer.stamp(result.summary);
     return result;
 }

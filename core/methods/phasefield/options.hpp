@@ -21,7 +21,7 @@ struct Options {
     double paperForcing = 100;
     double paperLambda = 1;
     double paperSigma = 0.005;
-    double stopTime = 0.005;
+    double stopTime = 0.013;  ///< the best for the RV, the paper's example, on ACDC
     double tolerance = 1e-3;
     int maxSteps = 1'000'000;
     solve::GmresVariant gmres = solve::GmresOptions().variant;

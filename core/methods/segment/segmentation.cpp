@@ -65,6 +65,10 @@ void validate(const SegmentationRequest& request) {
     }
 }
 
+std::string sliceName(int slice, const Extent& extent) {
+    return concat("slice ", slice + 1, " of ", extent.slices);
+}
+
 SliceHints hintsFor(const SegmentationRequest& request, int slice) {
     const Volume<float>& pixels = request.stack->pixels;
     SliceHints hints;

@@ -9,6 +9,7 @@
 #include "core/base/stack.hpp"
 #include "core/compute/run_control.hpp"
 #include "core/compute/summary.hpp"
+#include "core/methods/segment/byte_field.hpp"
 #include "core/methods/segment/marks.hpp"
 
 namespace myofield {
@@ -21,11 +22,13 @@ struct SegmentationRequest {
     LabelVolume start;          ///< optional, [x, y, slice]
     Volume<float> probability;  ///< optional, [x, y, slice]
     std::string shapeLibrary;   ///< optional: a file of the user's shapes, for the shape prior
+    /// `probability` is a network's proposal, which places the border without any search.
+    bool proposed = false;
 };
 
 /// A solver's state, while it runs or at its end.
 struct SegmentationFrame {
-    Volume<float> field;      ///< [x, y, slice], 0 to 1; the contour is at one half
+    ByteField field;
     std::vector<int> slices;  ///< those being solved, ascending; the field is 0 in the others
     long steps = 0;
     LabelVolume active;                ///< optional: the voxels that a sparse solver is working on
@@ -60,6 +63,9 @@ const SegmentationMethod& segmentationMethod(std::string_view name);
 /// Throws an Error unless the phase exists, the seeds lie in the image, the optional volumes fit
 /// the stack, and some slice is seeded. Every method calls it first.
 void validate(const SegmentationRequest& request);
+
+/// "slice 3 of 10", for messages. It counts from 1, as the window does.
+std::string sliceName(int slice, const Extent& extent);
 
 SliceHints hintsFor(const SegmentationRequest& request, int slice);
 /// The slices with a seed, an outline, a "grow" stroke or some of `start`.

@@ -23,7 +23,7 @@ void keepOtherSlices(const SegmentationResult& earlier, SegmentationResult& upda
     const std::vector<int> solved = update.frame.slices;
     for (const int slice : earlier.frame.slices) {
         if (listed(solved, slice)) continue;
-        update.frame.field.setFrame(slice, 0, earlier.frame.field.frame(slice));
+        update.frame.field.paste(earlier.frame.field.frame(slice), slice);
         update.frame.slices.push_back(slice);
     }
     std::ranges::sort(update.frame.slices);

@@ -4,7 +4,7 @@
 
 #include "core/base/registry.hpp"
 #include "core/compute/parallel.hpp"
-#include "core/methods/segment/segmentation.hpp"
+#include "core/methods/segment/air.hpp"
 #include "core/methods/shape/target.hpp"
 
 namespace myofield::shape {
@@ -75,9 +75,10 @@ SegmentationFrame frameOfFits(const Stack& stack, const SeededProblems& seeded,
                               int threads) {
     const Spacing spacing = stack.geometry.spacing;
     const auto perMm = static_cast<float>(1 / (spacing.x + spacing.y));
-    SegmentationFrame frame{Volume<float>(stack.pixels.extent().onePhase()), seeded.slices, steps};
+    SegmentationFrame frame{ByteField(stack.pixels.extent().onePhase()), seeded.slices, steps};
     parallelFor(static_cast<int>(seeded.slices.size()), threads, [&](int index) {
-        const ImageView<float> field = frame.field.frame(seeded.slices[index]);
+        Image<float> values(stack.pixels.columns(), stack.pixels.rows());
+        const ImageView<float> field = values.view();
         for (std::size_t p = 0; p < fits.size(); ++p) {
             if (seeded.objects[p].slice != seeded.slices[index]) continue;
             const Image<float> distance =
@@ -96,6 +97,7 @@ SegmentationFrame frameOfFits(const Stack& stack, const SeededProblems& seeded,
         for (std::size_t i = 0; i < hints.keepOut.size(); ++i) {
             if (hints.keepOut[i] != 0) field.data[i] = 0;
         }
+        frame.field.paste(values, seeded.slices[index]);
     });
     return frame;
 }
@@ -110,31 +112,29 @@ Json describeFit(const Fit& fit, int slice) {
                          {"evaluations", fit.evaluations}});
 }
 
-void addWarnings(const SeededProblems& seeded, const Options& options, Fitted& fitted) {
+void addWarnings(const SeededProblems& seeded, const Extent& extent, const Options& options,
+                 Fitted& fitted) {
     constexpr double poorEnergy = 0.42;
     std::vector<std::string>& warnings = fitted.summary.warnings;
     for (const int slice : seeded.slices) {
         const auto inSlice = [slice](const auto& object) { return object.slice == slice; };
         if (std::any_of(seeded.objects.begin(), seeded.objects.end(), inSlice)) continue;
-        warnings.push_back(concat("slice ", slice,
+        warnings.push_back(concat(sliceName(slice, extent),
                                   " has no shape: its seed lies in no region that "
                                   "stands out from its surroundings"));
     }
     if (fitted.summary.outcome != Outcome::Converged || options.form != Form::Default) return;
     for (std::size_t p = 0; p < fitted.fits.size(); ++p) {
         if (fitted.fits[p].energy < poorEnergy) continue;
-        warnings.push_back(concat("the shapes match the image poorly on slice ",
-                                  seeded.objects[p].slice,
+        warnings.push_back(concat("the shapes match the image poorly on ",
+                                  sliceName(seeded.objects[p].slice, extent),
                                   ": check the seed and the choice of shapes"));
     }
 }
 
-SegmentationResult segmentByShape(const SegmentationRequest& request,
-                                  const ParameterSet& parameters, const Backend& backend,
-                                  RunControl& control, const SegmentationPreview& preview) {
-    const RunTimer timer(backend, control);
-    validate(request);
-    const MethodOptions options = methodParameters().toOptions(parameters);
+SegmentationResult fitSlices(const SegmentationRequest& request, const MethodOptions& options,
+                             const Backend& backend, RunControl& control,
+                             const SegmentationPreview& preview) {
     std::optional<ModelSet> own;
     if (!request.shapeLibrary.empty())
         own.emplace(readLibrary(request.shapeLibrary), backend.threads());
@@ -156,7 +156,7 @@ SegmentationResult segmentByShape(const SegmentationRequest& request,
     }
     Fitted fitted = fit(seeded.problems, models, options, backend, control, showBest);
     fitted.fits = chosenFits(seeded, models, fitted.fits);
-    addWarnings(seeded, options, fitted);
+    addWarnings(seeded, request.stack->pixels.extent(), options, fitted);
 
     SegmentationResult result{frameOf(fitted.fits, fitted.summary.steps), fitted.summary};
     Json fits = Json::array();
@@ -164,6 +164,19 @@ SegmentationResult segmentByShape(const SegmentationRequest& request,
         fits.push_back(describeFit(fitted.fits[p], seeded.objects[p].slice));
     }
     result.details["fits"] = fits;
+    return result;
+}
+
+SegmentationResult segmentByShape(const SegmentationRequest& request,
+                                  const ParameterSet& parameters, const Backend& backend,
+                                  RunControl& control, const SegmentationPreview& preview) {
+    const RunTimer timer(backend, control);
+    validate(request);
+    const MethodOptions options = methodParameters().toOptions(parameters);
+    SegmentationResult result =
+        solveOutsideAir(request, Sought::AnyRegion, [&](const SegmentationRequest& asked) {
+            return fitSlices(asked, options, backend, control, preview);
+        });
     timer.stamp(result.summary);
     return result;
 }

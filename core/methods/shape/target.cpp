@@ -5,6 +5,8 @@
 #include "core/base/masks.hpp"
 #include "core/methods/shape/heart_target.hpp"
 #include "core/methods/shape/region_target.hpp"
+#include "core/methods/wall/drawn_outline.hpp"
+#include "core/methods/wall/wall_search.hpp"
 
 namespace myofield::shape {
 namespace {
@@ -33,6 +35,22 @@ Image<float> beliefOfHints(const SliceHints& hints, int columns, int rows) {
     return belief;
 }
 
+/// The target is the outline around `seed`, if one was drawn along the cavity's edge.
+std::optional<Problem> outlineProblem(const wall::Slice& slice, const Mask& drawn,
+                                      ImagePoint seed) {
+    for (const wall::DrawnOutline& outline : wall::outlinesOf(drawn, slice.spacing)) {
+        if (!outline.holds(seed) || roleOf(slice, outline, wall::findWalls(slice, seed).walls) !=
+                                        wall::OutlineRole::FollowsEdge) {
+            continue;
+        }
+        Mask cavity(drawn.columns(), drawn.rows());
+        paste(threshold(depthAtNearestEdge(slice, outline), 0), outline.region.x, outline.region.y,
+              cavity.view());
+        if (countInside(cavity) > 1) return problemOfMask(cavity, slice.spacing);
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<Reading> readSeeds(ImageView<const float> image, Spacing spacing,
@@ -42,7 +60,11 @@ std::vector<Reading> readSeeds(ImageView<const float> image, Spacing spacing,
     const Image<float> belief = beliefOfHints(hints, image.columns, image.rows);
     std::vector<Reading> readings;
     for (const ImagePoint seed : startingPoints(hints, spacing)) {
-        const std::optional<Problem> heart = heartProblem(slice, seed, belief, build, backend);
+        std::optional<Problem> heart;
+        if (build == Build::Round && !slice.twoToned()) {
+            heart = outlineProblem({image, spacing}, hints.start, seed);
+        }
+        if (!heart) heart = heartProblem(slice, seed, belief, build, backend);
         std::optional<Reading> reading =
             heart ? Reading{*heart} : readRegion(slice, seed, belief, build);
         if (!reading) continue;

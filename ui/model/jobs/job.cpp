@@ -21,7 +21,7 @@ QString durationText(double seconds) {
 }
 
 QString describeRun(const Summary& summary) {
-    static constexpr std::array openings{"Converged in", "Reached its step limit after",
+    static constexpr std::array openings{"Converged in", "Reached its limit after",
                                          "Cancelled after", "Diverged after"};
     return QString("%1 %2 on %3")
         .arg(openings.at(static_cast<std::size_t>(summary.outcome)), durationText(summary.seconds),

@@ -1,0 +1,213 @@
+#include "core/methods/levelset/tissue_classes.hpp"
+
+#include "core/base/smoothing.hpp"
+#include "core/base/statistics.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/methods/levelset/probes.hpp"
+#include "core/methods/levelset/shading_fit.hpp"
+
+namespace myofield::levelset {
+namespace {
+
+/// The work is cut into a fixed number of parts, so that sums do not depend on the threads.
+constexpr int sampleParts = 16;
+
+struct TissueSample {
+    Voxel place;
+    float value = 0;  ///< smoothed
+    float slope = 0;  ///< the squared gradient
+};
+
+/// `w` smooths the gradient, and `light` the value: more would blur a thin tissue into its
+/// neighbours.
+TissueSample sampleAt(const VolumeView<float>& image, Voxel v, PerAxis w, PerAxis light) {
+    const float* rows[3][3];
+    rowsAround(image, v.y, v.z, rows);
+    const int left = std::max(v.x - 1, 0);
+    const int right = std::min(v.x + 1, image.extent.columns - 1);
+    const auto along = [&](int j, int k) {
+        return blend(rows[j][k][left], rows[j][k][v.x], rows[j][k][right], w.x);
+    };
+    const auto acrossSlices = [&](int j) {
+        return blend(along(j, 0), along(j, 1), along(j, 2), w.z);
+    };
+    const auto acrossRows = [&](int k) {
+        return blend(along(0, k), along(1, k), along(2, k), w.y);
+    };
+    // The weights vanish across thick slices, whose differences say nothing about edges.
+    const float x = w.x * (blendRows(rows, right, w) - blendRows(rows, left, w));
+    const float y = w.y * (acrossSlices(2) - acrossSlices(0));
+    const float z = w.z * (acrossRows(2) - acrossRows(0));
+    return {v, smoothedAt(image, v, light), x * x + y * y + z * z};
+}
+
+/// The root of the mean squared distance from their centre, in units of the finest spacing.
+float radiusOf(const std::vector<Voxel>& places, PerAxis inverse) {
+    const auto spreadAlong = [&](int Voxel::*axis, float h) {
+        std::vector<int> positions(places.size());
+        std::ranges::transform(places, positions.begin(), axis);
+        return h > 0 ? standardDeviation(positions) / h : 0;
+    };
+    return static_cast<float>(std::hypot(spreadAlong(&Voxel::x, inverse.x),
+                                         spreadAlong(&Voxel::y, inverse.y),
+                                         spreadAlong(&Voxel::z, inverse.z)));
+}
+
+/// The flatter half of an even scatter of samples. The others mix two tissues.
+std::vector<TissueSample> flatSamples(const Problem& problem, const std::vector<Voxel>& places,
+                                      int threads) {
+    constexpr int perPart = 384;
+    const PerAxis inverse = inverseSpacing(problem);
+    const PerAxis weights = smoothingWeights(problem, probeSmoothing);
+    const PerAxis light = smoothingWeights(problem, lightSmoothing);
+    const float reach = std::max(radiusOf(places, inverse) / 2, 5.0F);
+    const Extent& extent = problem.image.extent;
+    std::vector<TissueSample> samples(std::size_t{sampleParts} * perPart);
+    parallelFor(sampleParts, threads, [&](int part) {
+        for (int i = part * perPart; i < (part + 1) * perPart; ++i) {
+            // Multiples of these three steps fill a cube evenly (the R3 sequence).
+            const auto moved = [&](int from, double step, float h, int count) {
+                const double share = 2 * (i * step - std::floor(i * step)) - 1;
+                return std::clamp(from + static_cast<int>(std::lround(share * reach * h)), 0,
+                                  count - 1);
+            };
+            const Voxel from = places[i * places.size() / samples.size()];
+            samples[i] = sampleAt(problem.image,
+                                  {moved(from.x, 0.8191725134, inverse.x, extent.columns),
+                                   moved(from.y, 0.6710436067, inverse.y, extent.rows),
+                                   moved(from.z, 0.5497004779, inverse.z, extent.slices)},
+                                  weights, light);
+        }
+    });
+    std::vector<float> slopes(samples.size());
+    std::ranges::transform(samples, slopes.begin(), &TissueSample::slope);
+    const double steepest = quantile(slopes, 0.55);
+    std::erase_if(samples, [&](const TissueSample& sample) { return sample.slope > steepest; });
+    return samples;
+}
+
+/// The samples' intensities without the gain, and their histogram.
+struct Histogram {
+    static constexpr int bins = 256;
+    static constexpr int margin = 16;  ///< bins to either side of the values, for the blur
+
+    std::vector<float> values;
+    float lowest = 0;
+    float width = 1;  ///< of a bin
+    Image<float> density;
+};
+
+Histogram histogramOf(const std::vector<TissueSample>& samples, const Shading& shading,
+                      float spread) {
+    Histogram histogram{std::vector<float>(samples.size())};
+    std::ranges::transform(samples, histogram.values.begin(), [&](const TissueSample& sample) {
+        return sample.value / shading.gain(sample.place);
+    });
+    const auto [lowest, highest] = std::ranges::minmax(histogram.values);
+    histogram.lowest = lowest;
+    histogram.width =
+        std::max(spread / 4, (highest - lowest) / (Histogram::bins - 2 * Histogram::margin));
+    Image<float> counts(Histogram::bins, 1);
+    for (const float value : histogram.values) {
+        const float bin = (value - lowest) / histogram.width + Histogram::margin + 0.5F;
+        if (bin >= 0 && bin < Histogram::bins) ++counts[static_cast<int>(bin)];
+    }
+    histogram.density = gaussianBlur(counts, std::max(spread / histogram.width, 1.0F), 0);
+    return histogram;
+}
+
+struct Peaks {
+    std::vector<float> levels;
+    /// By how much the lesser peaks rise above their valleys, in all, over the highest peak.
+    float prominence = 0;
+};
+
+/// The peaks that a clear valley, and at least `leastGap`, part from any higher one.
+Peaks peaksOf(const Histogram& histogram, float leastGap) {
+    constexpr int bins = Histogram::bins;
+    constexpr float leastHeight = 0.04F;       // of the highest peak
+    constexpr float shallowestValley = 0.85F;  // of the peak beside it
+    const Image<float>& density = histogram.density;
+    const float top = *std::max_element(density.begin(), density.end());
+    const auto isPeak = [&](int bin) {
+        return density[bin] > density[bin - 1] && density[bin] >= density[bin + 1];
+    };
+    Peaks peaks;
+    for (int bin = 1; bin + 1 < bins; ++bin) {
+        const float height = density[bin];
+        if (height < leastHeight * top || !isPeak(bin)) continue;
+        // The lowest point on the way to the next higher peak; 0 if there is none on that side.
+        const auto valleyTowards = [&](int step) {
+            float valley = height;
+            for (int i = bin + step; i > 0 && i + 1 < bins; i += step) {
+                valley = std::min(valley, density[i]);
+                if (density[i] <= height || !isPeak(i)) continue;
+                const float gap = static_cast<float>(std::abs(i - bin)) * histogram.width;
+                return gap > leastGap ? valley : height;
+            }
+            return 0.0F;
+        };
+        const float valley = std::max(valleyTowards(-1), valleyTowards(1));
+        if (valley >= shallowestValley * height) continue;
+        if (height < top) peaks.prominence += (height - valley) / top;
+        const float rise = height - density[bin - 1];
+        const float fall = height - density[bin + 1];
+        const float vertex =
+            static_cast<float>(bin - Histogram::margin) + (rise - fall) / (2 * (rise + fall));
+        peaks.levels.push_back(histogram.lowest + histogram.width * vertex);
+    }
+    return peaks;
+}
+
+}  // namespace
+
+TissueClasses classifyTissues(const Problem& problem, const std::vector<Voxel>& places,
+                              const Shading& shading, TissueScatter scatter, int threads) {
+    constexpr int rounds = 6;
+    const float spread = scatter.spread;
+    const std::vector<TissueSample> samples = flatSamples(problem, places, threads);
+    const auto forEachSample = [&](const auto& work) {
+        parallelFor(sampleParts, threads, [&](int part) {
+            const std::size_t end = samples.size() * (part + 1) / sampleParts;
+            for (std::size_t i = samples.size() * part / sampleParts; i < end; ++i) work(part, i);
+        });
+    };
+    // Rays that strayed into another tissue take its contrast for shading, which merges two peaks.
+    // No gain at all is then the better start.
+    const auto prominenceWith = [&](const Shading& gain) {
+        return peaksOf(histogramOf(samples, gain, spread), scatter.leastGap).prominence;
+    };
+    const Shading even{.origin = shading.origin};
+    TissueClasses classes{prominenceWith(shading) >= prominenceWith(even) ? shading : even};
+    for (int round = 0;; ++round) {
+        const Histogram histogram = histogramOf(samples, classes.shading, spread);
+        const std::vector<float>& values = histogram.values;
+        classes.levels = peaksOf(histogram, scatter.leastGap).levels;
+        if (round == rounds || classes.levels.empty()) return classes;
+
+        std::array<ShadingFit::Sums, sampleParts> sums{};
+        ShadingFit fit(problem, shading.origin);
+        std::vector<std::uint8_t> used(samples.size());
+        // Samples count for less towards this distance from their peak. It also serves as their
+        // error, since neighbouring samples share their texture.
+        const float wide = 4 * spread;
+        forEachSample([&](int part, std::size_t i) {
+            const float level = std::ranges::min(
+                classes.levels, {}, [&](float each) { return std::abs(each - values[i]); });
+            const float off = (values[i] - level) / wide;
+            // A gain cannot be read from tissue that gives no signal.
+            if (std::abs(off) >= 1 || level < 3 * wide) return;
+            fit.observe(samples[i].place, samples[i].value / level, wide / level / (1 - off * off),
+                        sums[part]);
+            used[i] = 1;
+        });
+        if (std::ranges::count(used, 1) == 0) return classes;
+        for (std::size_t i = 0; i < samples.size(); ++i) {
+            if (used[i] != 0) fit.cover(samples[i].place);
+        }
+        for (const ShadingFit::Sums& part : sums) fit.add(part);
+        classes.shading = fit.solve();
+    }
+}
+
+}  // namespace myofield::levelset
