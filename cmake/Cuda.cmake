@@ -49,8 +49,13 @@ set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "GPU architecture
 enable_language(CUDA)
 if(EVERY_GPU)
   # A driver cannot compile the PTX of a newer nvcc, so packages hold machine code: Turing, Ampere,
-  # Ada, Hopper, and Blackwell for servers and for desks. The last also gives PTX, for later cards.
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 89-real 90-real 100-real 120)
+  # Ada, Hopper, and Blackwell for servers and for desks, with PTX for later cards. Cards that have
+  # the same instructions for our purposes share one pass of nvcc's front end, which is its slow
+  # part. CMAKE_CUDA_ARCHITECTURES cannot say that.
+  set(CMAKE_CUDA_ARCHITECTURES OFF)
+  string(APPEND CMAKE_CUDA_FLAGS " -gencode=arch=compute_75,code=sm_75"
+    " -gencode=arch=compute_80,code=[sm_80,sm_89]"
+    " -gencode=arch=compute_90,code=[sm_90,sm_100,sm_120,compute_90]")
 endif()
 find_package(CUDAToolkit REQUIRED)
 # CMake 3.25 does not know that nvcc speaks C++20.

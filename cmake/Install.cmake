@@ -17,8 +17,14 @@ install(FILES resources/completion/myofield-cli.bash
 install(FILES resources/completion/myofield-cli.zsh
   DESTINATION share/zsh/vendor-completions RENAME _myofield-cli)
 install(FILES resources/completion/myofield-cli.fish DESTINATION share/fish/vendor_completions.d)
-install(FILES README.md DESTINATION share/doc/myofield)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/myofield)
 install(DIRECTORY docs examples DESTINATION share/doc/myofield)
+install(FILES docs/licences.md DESTINATION share/doc/myofield RENAME copyright)
+# These are compiled in, so no package of the machine would bring their notices.
+foreach(package libcli11-dev libfmt-dev libutfcpp-dev nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${package}/copyright OPTIONAL
+    DESTINATION share/doc/myofield/licences RENAME ${package}.txt)
+endforeach()
 
 install(TARGETS myofield_api EXPORT Myofield DESTINATION lib)
 install(DIRECTORY api/myofield DESTINATION include)

@@ -6,7 +6,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu *.cpp)
 add_library(myofield-gpu MODULE ${sources})
 myofield_product(myofield-gpu)
 set_target_properties(myofield-gpu PROPERTIES PREFIX "" CUDA_RUNTIME_LIBRARY Static
-  UNITY_BUILD OFF INSTALL_RPATH_USE_LINK_PATH ON)
+  UNITY_BUILD OFF INSTALL_RPATH /usr/local/cuda/lib64 INSTALL_RPATH_USE_LINK_PATH ON)
 set(cuda_options
   --default-stream=per-thread --expt-relaxed-constexpr --extended-lambda
   $<$<NOT:$<BOOL:${EVERY_GPU}>>:-lineinfo>  # for the profiler; it would swell a package

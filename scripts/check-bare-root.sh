@@ -6,6 +6,7 @@
 #   configure       In a clone of the last commit, install the packages and run CMake
 #   readme          There, run the README's two commands: run.sh and test.sh (the default)
 #   git             There, run install.sh, and analyse a series with the clone out of sight
+#   package         There, run package.sh with this machine's CUDA toolkit, and check both files
 #   FILE.deb        Install it on a system without the build's packages, and analyse a series
 #   FILE.tar.xz     Unpack it beside a shell and nothing else, and analyse a series as `nobody`
 #
@@ -29,6 +30,7 @@ shift
 data=$(realpath -m "${MYOFIELD_DATA:-$repository/../shared/data}")
 series=$(realpath -m "${MYOFIELD_SERIES:-$data/sunnybrook/SCD0000101/dicom}")
 clone=$folder/home/myofield
+toolkit="" # the CUDA toolkit that the systems see, if any
 
 # The script deletes what it finds out of date in FOLDER, so it takes no folder of someone else's.
 if [ -n "$(ls -A "$folder" 2>/dev/null)" ] && [ ! -e "$folder/.bare-roots" ]; then
@@ -42,7 +44,7 @@ touch "$folder/.bare-roots"
 within() {
     # shellcheck disable=SC2016  # the inner shell expands these
     unshare --mount --pid --fork --kill-child bash -euc '
-        root=$1 user=$2 command=$3 folder=$4 data=$5 series=$6
+        root=$1 user=$2 command=$3 folder=$4 data=$5 series=$6 toolkit=$7
         share() { mkdir -p "$root$2" && mount --rbind "$1" "$root$2"; }
         show() { if [ -d "$1" ]; then share "$1" "$2"; mount -o remount,bind,ro "$root$2"; fi; }
         share /dev /dev
@@ -50,11 +52,12 @@ within() {
         share "$folder/downloads" /var/cache/apt/archives
         show "$data" /data
         show "$series" /series
+        show "$toolkit" /usr/local/cuda
         case $command in "cd /home/"*) share "$folder/home" /home ;; esac
         exec env -i PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin HOME=/tmp \
             DEBIAN_FRONTEND=noninteractive MYOFIELD_DATA=/data \
             "$(command -v chroot)" --userspec="$user" "$root" /bin/sh -euc "$command"
-    ' within "$folder/$1" "$2" "$3" "$folder" "$data" "$series"
+    ' within "$folder/$1" "$2" "$3" "$folder" "$data" "$series" "$toolkit"
 }
 
 aptSources() {
@@ -177,12 +180,21 @@ checkTarball() {
     analyse empty 65534:65534 "$place/bin"
 }
 
+checkPackages() {
+    rm -f "$clone"/build/myofield_*.deb "$clone"/build/myofield-*.tar.xz
+    toolkit=$(realpath -m "${CUDA_HOME:-/usr/local/cuda}") inClone scripts/package.sh
+    checkTarball "$clone"/build/myofield-*.tar.xz
+    checkDeb "$clone"/build/myofield_*.deb
+    ls -sh "$clone"/build/myofield_*.deb "$clone"/build/myofield-*.tar.xz
+}
+
 for check in "${@:-readme}"; do
     echo "== $check"
     case $check in
     configure) inClone scripts/configure.sh ;;
     readme) checkReadme ;;
     git) checkGit ;;
+    package) checkPackages ;;
     *.deb) checkDeb "$check" ;;
     *.tar.xz) checkTarball "$check" ;;
     *) fail "there is no check '$check'" ;;

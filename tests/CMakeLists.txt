@@ -62,6 +62,10 @@ target_link_libraries(cli_bench PRIVATE myofield_timings)
 add_test(NAME cli_slurm
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/slurm_test.sh $<TARGET_FILE:myofield-cli>)
 set_tests_properties(cli_slurm PROPERTIES LABELS cli TIMEOUT 900 SKIP_RETURN_CODE 77)
+add_test(NAME cli_manual
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/manual_test.sh $<TARGET_FILE:myofield-cli>)
+set_tests_properties(cli_manual PROPERTIES LABELS cli TIMEOUT ${timeout}
+  ENVIRONMENT OMP_WAIT_POLICY=passive)
 myofield_tests(accuracy)
 target_link_libraries(accuracy_shape PRIVATE myofield_checks)
 myofield_tests(dicom)
@@ -91,13 +95,15 @@ add_executable(example EXCLUDE_FROM_ALL ../examples/ejection-fraction/main.cpp)
 target_link_libraries(example PRIVATE Myofield::core)
 # A program that is not built with the sanitizers cannot link a library that is.
 if(WITH_GUI AND NOT SANITIZE)
-  foreach(way prefix deb)
+  foreach(way prefix deb tarball)
     add_test(NAME package_${way}
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test.sh ${way} ${PROJECT_BINARY_DIR})
     set_tests_properties(package_${way} PROPERTIES LABELS package SKIP_RETURN_CODE 77
       RESOURCE_LOCK install_manifest ENVIRONMENT OMP_WAIT_POLICY=passive)
   endforeach()
 endif()
+add_test(NAME package_nvcc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/nvcc_test.sh)
+set_tests_properties(package_nvcc PROPERTIES LABELS package)
 
 # Other programs read the exports, write labels and serve studies. scripts/install-test-tools.sh
 # makes this Python.

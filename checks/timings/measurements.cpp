@@ -1,5 +1,7 @@
 #include "checks/timings/measurements.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -12,8 +14,9 @@ namespace {
 std::string cellText(const Json* value) {
     if (value == nullptr || value->is_null()) return {};
     if (value->is_string()) return value->get<std::string>();
-    if (value->is_number() && !std::isfinite(value->get<double>())) return {};
-    return value->dump();
+    if (!value->is_number_float()) return value->dump();
+    const auto number = value->get<double>();
+    return std::isfinite(number) ? fmt::to_string(number) : std::string();  // 3, where JSON has 3.0
 }
 
 }  // namespace

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Installs a build outside the checkout, by `cmake --install` or from its .deb, and uses it there.
-# Usage: install_test.sh prefix|deb BUILD
+# Installs a build outside the checkout, by `cmake --install` or from a package, and uses it there.
+# Usage: install_test.sh prefix|deb|tarball BUILD
 set -euo pipefail
 way=$1 build=$2
+scripts=$(cd "$(dirname "$0")/../../scripts" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -20,6 +21,17 @@ installFromDeb() {
     if grep -qiE 'cuda|cublas|nvidia' <<<"$depends"; then fail "NVIDIA is a must in: $depends"; fi
     dpkg-deb --extract deb/myofield_*.deb root
     mv root/usr "$prefix"
+}
+
+installFromTarball() {
+    mkdir "$prefix"
+    tar -xf "$(XZ_OPT=-0 "$scripts/make-tarball.sh" "$build" .)" -C "$prefix" --strip-components 1
+    local loaded
+    loaded=$(LD_DEBUG=libs QT_QPA_PLATFORM=offscreen "$prefix/bin/myofield" --version 2>&1 |
+        sed -n '/calling init: .*myofield-loader/,$s/.*calling init: //p')
+    grep -q libqoffscreen <<<"$loaded" || fail "the loader did not say what it loaded"
+    if grep -vF "$prefix/" <<<"$loaded"; then fail "the window loads those from this machine"; fi
+    [ -s "$prefix/share/doc/myofield/licences/libc6.txt" ] || fail "a bundled library has no notice"
 }
 
 checkDesktop() {
@@ -64,14 +76,19 @@ checkExample() {
 
 prefix="$scratch/a prefix"
 cli=$prefix/bin/myofield-cli
-if [ "$way" = deb ]; then
-    command -v dpkg-shlibdeps >/dev/null || exit 77
-    installFromDeb
-else
-    cmake --install "$build" --prefix "$prefix" >/dev/null
-fi
+if [ "$way" != prefix ] && ! command -v dpkg-shlibdeps >/dev/null; then exit 77; fi
+programs=bin
+case $way in
+prefix) cmake --install "$build" --prefix "$prefix" >/dev/null ;;
+deb) installFromDeb ;;
+tarball)
+    installFromTarball
+    programs=libexec
+    ;;
+esac
 
-for file in "$prefix"/bin/* "$prefix"/lib/libmyofield.so; do
+grep -q 'non-commercial' "$prefix/share/doc/myofield/copyright" || fail "the model's terms are missing"
+for file in "$prefix/$programs"/myofield{,-cli} "$prefix"/lib/libmyofield.so; do
     needs=$(readelf --dynamic "$file")
     if grep -qE "libcu|$build" <<<"$needs"; then fail "$file needs CUDA or the build folder"; fi
 done

@@ -6,6 +6,7 @@
 
 #include "ui/model/workspace.hpp"
 #include "ui/widgets/parts.hpp"
+#include "ui/window/about_dialog.hpp"
 #include "ui/window/dialogs.hpp"
 
 namespace myofield::ui {
@@ -74,6 +75,9 @@ void showHelp(QWidget& window, const Session& session) {
     foot->addWidget(
         plainLabel(QString(disclaimer) + " Do not use it for diagnosis or treatment.", "warning"),
         1);
+    QPushButton* about = button("About", {}, [&dialog] { showAbout(dialog); });
+    about->setAutoDefault(false);  // Enter closes this dialog
+    foot->addWidget(about);
     foot->addWidget(primaryButton("Close", {}, [&dialog] { dialog.accept(); }));
     QVBoxLayout* layout = column(&dialog, 14);
     layout->setContentsMargins(22, 18, 22, 18);
