@@ -24,15 +24,19 @@ int phaseFlag(const Arguments& arguments, const std::string& flag, const Stack& 
     return phase;
 }
 
-LabelVolume readLabelsOfPhase(const std::string& path, const Stack& stack, int phase) {
+LabelVolume readLabelsOfCine(const std::string& path, const Stack& stack) {
     LabelVolume labels = io::readNiftiLabels(path, stack.geometry.sliceAxis());
     const Extent& extent = stack.pixels.extent();
-    if (labels.extent() == extent.onePhase()) return labels;
-    if (labels.extent() != extent) {
+    if (labels.extent() != extent && labels.extent() != extent.onePhase()) {
         fail(path, ": the labels are ", toText(labels.extent()), " but the image is ",
              toText(extent));
     }
-    return labels.copyOfPhase(phase);
+    return labels;
+}
+
+LabelVolume readLabelsOfPhase(const std::string& path, const Stack& stack, int phase) {
+    const LabelVolume labels = readLabelsOfCine(path, stack);
+    return labels.copyOfPhase(labels.phases() > 1 ? phase : 0);
 }
 
 }  // namespace myofield::cli

@@ -22,4 +22,7 @@ int phaseFlag(const Arguments& arguments, const std::string& flag, const Stack& 
 /// Labels on the stack's grid. A file of the whole cine, as `analyze` writes it, gives that phase.
 LabelVolume readLabelsOfPhase(const std::string& path, const Stack& stack, int phase);
 
+/// The same file whole, with its one phase or all of them.
+LabelVolume readLabelsOfCine(const std::string& path, const Stack& stack);
+
 }  // namespace myofield::cli

@@ -16,6 +16,24 @@ Flag noStrainFlag() {
     return {"no-strain", "", "Leave out motion tracking and strain"};
 }
 
+Flag noStrainSlicesFlag() {
+    return {"no-strain-slices", "A,B,...|none", "Slices to leave out of strain alone"};
+}
+
+std::optional<std::set<int>> noStrainSlices(const Arguments& arguments) {
+    const std::optional<std::string> list = arguments.text("no-strain-slices");
+    if (!list) return std::nullopt;
+    std::set<int> slices;
+    if (list == "none") return slices;
+    for (const std::string& word : split(*list, ',')) {
+        const std::optional<double> slice = parseNumber(word);
+        if (!slice || *slice != std::floor(*slice) || std::abs(*slice) > 1e6)
+            throw UsageError(concat("--no-strain-slices needs slice numbers, not '", *list, "'"));
+        slices.insert(static_cast<int>(*slice));
+    }
+    return slices;
+}
+
 Flag modelFlag() {
     return {"model", "auto|none|FILE",
             "What finds the heart; auto, the default, is the shipped model"};
@@ -50,7 +68,8 @@ std::vector<Flag> withReportFlags(std::vector<Flag> flags) {
                   {"height", "CM", "For indexed values; by default from the DICOM header"},
                   {"weight", "KG", "For indexed values; by default from the DICOM header"},
                   {"heart-rate", "BPM", "For cardiac output; by default from the DICOM header"},
-                  noStrainFlag()});
+                  noStrainFlag(),
+                  noStrainSlicesFlag()});
     return flags;
 }
 
@@ -72,6 +91,7 @@ void applySettingFlags(const Arguments& arguments, study::Settings& settings) {
     takeNumber("weight", settings.weightKg);
     takeNumber("heart-rate", settings.heartRateBpm);
     settings.papillary = papillaryChoice(arguments).value_or(settings.papillary);
+    settings.noStrainSlices = noStrainSlices(arguments).value_or(settings.noStrainSlices);
 }
 
 work::Exam loadExam(const Arguments& arguments, const std::string& folder) {

@@ -8,6 +8,7 @@ namespace myofield::cli {
 
 Flag papillaryFlag();
 Flag noStrainFlag();
+Flag noStrainSlicesFlag();
 Flag modelFlag();
 /// `flags`, then the first two of those and the others that applySettingFlags() reads.
 std::vector<Flag> withReportFlags(std::vector<Flag> flags);
@@ -16,6 +17,8 @@ std::vector<ParameterGroup> analysisParameterGroups();
 std::optional<study::Papillary> papillaryChoice(const Arguments& arguments);
 /// "auto", "none" or the path of a file that can be read; nothing without the flag.
 std::optional<std::string> modelChoice(const Arguments& arguments);
+/// Nothing without the flag.
+std::optional<std::set<int>> noStrainSlices(const Arguments& arguments);
 /// The flags that are given replace what `settings` holds.
 void applySettingFlags(const Arguments& arguments, study::Settings& settings);
 

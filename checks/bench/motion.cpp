@@ -1,7 +1,7 @@
 #include "checks/bench/bench.hpp"
 #include "checks/conformance/motion_fixtures.hpp"
 #include "core/heart/phantom/phantom.hpp"
-#include "core/heart/strain/strain.hpp"
+#include "core/heart/strain/wall_tracking.hpp"
 
 namespace myofield::bench {
 namespace {
@@ -123,7 +123,8 @@ void timeCine(const Run& run) {
         recordMotion(
             run, "heart-with-strain", size,
             [&](RunControl& control) {
-                result = strain::trackAndMeasure(stack, labels, 0, {}, run.backend(), control);
+                result =
+                    strain::trackAndMeasure(stack, phantom.labels, {}, {}, run.backend(), control);
                 return result.tracking.summary;
             },
             [&] { return errorsOf(result.strain); });

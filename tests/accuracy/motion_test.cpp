@@ -1,7 +1,7 @@
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
-#include "core/heart/strain/strain.hpp"
+#include "core/heart/strain/wall_tracking.hpp"
 #include "core/methods/motion/compensation.hpp"
 #include "core/methods/motion/maps.hpp"
 #include "core/methods/motion/warp.hpp"
@@ -88,8 +88,8 @@ private Q_SLOTS:
             const int systole = mostLabelled(patient.labels, LvCavity, diastole);
             const LabelVolume labels = patient.labels.copyOfPhase(diastole);
             RunControl control;
-            const auto [tracking, found] = strain::trackAndMeasure(*patient.stack, labels, diastole,
-                                                                   {}, Backend::cpu(), control);
+            const auto [tracking, wall, found] = strain::trackAndMeasure(
+                *patient.stack, labels, {diastole}, {}, Backend::cpu(), control);
             std::vector<double> dices;
             for (int slice = 0; slice < labels.slices(); ++slice) {
                 const MaskView expert = patient.labels.frame(slice, systole);

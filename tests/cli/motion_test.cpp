@@ -50,6 +50,11 @@ private Q_SLOTS:
         io::writeNifti(path("flat.nii"), Volume<float>({128, 128, 3}, 5), stack.geometry);
         io::writeNifti(path("blank.nii"), LabelVolume({128, 128, 3}), stack.geometry);
         io::writeNifti(path("small.nii"), Volume<float>({64, 128, 3}), stack.geometry);
+        Volume<float> unrelated = stack.pixels.copyOfPhase(0);
+        std::ranges::reverse(unrelated);
+        io::writeNifti(path("mirrored.nii"), unrelated, stack.geometry);
+        for (std::size_t i = 0; i < unrelated.size(); ++i) unrelated[i] = static_cast<float>(i * i % 997);
+        io::writeNifti(path("noise.nii"), unrelated, stack.geometry);
         Geometry other = stack.geometry;
         for (PatientPoint& origin : other.origins) origin.x += 10;
         io::writeNifti(path("elsewhere.nii"), stack.pixels.copyOfPhase(0), other);
@@ -147,13 +152,15 @@ private Q_SLOTS:
         const QJsonObject strain =
             QJsonDocument::fromJson(io::readFile(path("out/t/strain.json")).c_str()).object();
         const study::TrueStrain truth = phantom_.heart.strain(systole_);
-        VERIFY_NEAR(strain["gcs_percent"].toDouble(), truth.circumferentialPercent, 1.5);
-        VERIFY_NEAR(strain["grs_percent"].toDouble(), truth.radialPercent, 5);
+        VERIFY_NEAR(strain["gcs_percent"].toDouble(), truth.circumferentialPercent, 1);
+        VERIFY_NEAR(strain["grs_percent"].toDouble(), truth.radialPercent, 3);
         QVERIFY(!result.err.contains("not end-diastole"));
         QCOMPARE(strain["segments"].toArray().size(), 16);
+        QVERIFY(strain["guided_by_labels"].toBool());
+        VERIFY_BETWEEN(strain["gcs_systolic_rate_per_s"].toDouble(), -2, -0.5);
         QCOMPARE(result.json()["gcs_percent"], strain["gcs_percent"]);
         const std::string csv = io::readFile(path("out/t/strain.csv"));
-        QCOMPARE(std::ranges::count(csv, '\n'), 1 + 17 * 2 * 8);
+        QCOMPARE(std::ranges::count(csv, '\n'), 1 + (17 * 2 + 1) * 8);
         VERIFY_BETWEEN(dice(io::readNiftiLabels(path("out/t/tracked_labels.nii.gz")),
                             phantom_.labels, LvCavity),
                        0.96, 1);
@@ -163,6 +170,23 @@ private Q_SLOTS:
         QVERIFY(io::readFile(path("out/3.nii.gz")) == io::readFile(path("out/t/field_03.nii.gz")));
     }
 
+    void onePhaseOfLabelsIsEnoughWithOrWithoutTheModel() {
+        const study::TrueStrain truth = phantom_.heart.strain(systole_);
+        for (const QString model : {"auto", "none"}) {
+            const QJsonObject reply =
+                run("track cine.nii --labels ed_labels.nii --lattice-only --json -o out/t --model " + model).json();
+            QCOMPARE(reply["guided_by_labels"].toBool(), model == "auto");
+            VERIFY_NEAR(reply["gcs_percent"].toDouble(), truth.circumferentialPercent, 1);
+            VERIFY_NEAR(reply["grs_percent"].toDouble(), truth.radialPercent, 3);
+        }
+    }
+
+    void trackLeavesSlicesOutOfStrain() {
+        const test::CliRun result = run("track cine.nii --labels labels.nii --no-strain-slices 0,1,2 --lattice-only --json -o out/t");
+        QVERIFY(result.status == 0 && result.json()["gcs_percent"].isNull());
+        QVERIFY(result.err.contains("every slice is excluded"));
+    }
+
     void trackTakesAnotherReferenceAndView() {
         const QString line = QString(
                                  "track cine.nii --labels labels.nii --from %1 --heart-only "
@@ -170,7 +194,7 @@ private Q_SLOTS:
                                  .arg(systole_);
         const test::CliRun result = run(line);
         QCOMPARE(result.status, 0);
-        QVERIFY(result.err.contains("not end-diastole") && result.err.contains("in phase 0"));
+        QVERIFY(result.err.contains("not end-diastole") && result.err.contains("in phase 1 "));
         QCOMPARE(QDir(folder_.filePath("out/t")).entryList({"field_*"}).size(), 0);
         const QJsonObject strain =
             QJsonDocument::fromJson(io::readFile(path("out/t/strain.json")).c_str()).object();
@@ -190,6 +214,10 @@ private Q_SLOTS:
         refuses("motion ed.nii es.nii -o out/f.nii --warp ed_labels.nii", 2, "--warped");
         refuses("motion ed.nii es.nii -o out/f.nii --moving-phase 1", 1, "no phase 1");
         refuses("motion ed.nii es.nii -o out/f.nii --dimensions 4", 2, "dimensions");
+        refuses("motion ed.nii noise.nii -o out/f.nii", 1, "the registration failed");
+        refuses("motion ed.nii mirrored.nii -o out/f.nii", 1, "the registration failed");
+        refuses("track cine.nii --labels labels.nii --no-strain-slices 3 -o out/t", 2, "from 0 to 2");
+        refuses("track cine.nii --labels labels.nii --no-strain-slices x -o out/t", 2, "slice numbers");
         refuses("track ed.nii -o out/t", 1, "one phase");
         refuses("track cine.nii --from 8 -o out/t", 1, "no phase 8");
         refuses("track cine.nii --labels blank.nii -o out/t", 1, "no myocardium");

@@ -1,3 +1,4 @@
+#include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
 #include <QSignalSpy>
@@ -77,15 +78,45 @@ private Q_SLOTS:
     void wholeHeartLabelsFillTheBullseye() {
         ui::Edit edit(user->document(), "labels");
         for (int each = 0; each < phantom.labels.slices(); ++each) {
-            edit.setFrame(ui::Layer::Labels, each, 0, phantom.labels.frame(each));
+            for (int phase = 0; phase < phantom.labels.phases(); ++phase)
+                edit.setFrame(ui::Layer::Labels, each, phase, phantom.labels.frame(each, phase));
         }
         edit.commit();
         user->press("Run");
         user->waitForJobs();
-        VERIFY_NEAR(peakCircumferential(), phantom.heart.strain(systole).circumferentialPercent, 3);
+        VERIFY_NEAR(peakCircumferential(), phantom.heart.strain(systole).circumferentialPercent, 1);
         const auto* bullseye = dynamic_cast<ui::Bullseye*>(user->find("Strain bullseye"));
         QCOMPARE(std::ranges::count_if(bullseye->values(), [](double peak) { return peak < -5; }),
                  16);
+    }
+
+    void ratesTwistAndTimesAreShown() {
+        const QLabel* peaks = user->find<QLabel>("Peak strain");
+        QVERIFY(peaks->text().contains("RV free wall peak: -"));
+        user->choose("Bullseye", "Time to circumferential peak");
+        for (const double ms : dynamic_cast<ui::Bullseye*>(user->find("Strain bullseye"))->values())
+            VERIFY_NEAR(ms, phantom.stack->phaseTimesMs[systole], 60);
+        user->choose("Strain curves", "Strain rate");
+        QVERIFY(peaks->text().startsWith("Circumferential: -"));
+        user->screenshot("strain-rate");
+        user->choose("Strain curves", "Twist");
+        QVERIFY(peaks->text().startsWith("Twist peak: +"));
+        user->choose("Strain curves", "Strain");
+        user->choose("Bullseye", "Peak circumferential");
+    }
+
+    void aSliceCanBeLeftOutOfStrainAlone() {
+        user->session().view.showFrame(phantom.apexSlice, systole);
+        user->press("No strain from this slice");
+        QVERIFY(user->document().work().settings.noStrainSlices == std::set{phantom.apexSlice});
+        QVERIFY(user->find<QLabel>("Outcome")->text().contains("slices that count have changed"));
+        user->press("Run");
+        user->waitForJobs();
+        user->screenshot("strain-excluded");
+        const auto* bullseye = dynamic_cast<ui::Bullseye*>(user->find("Strain bullseye"));
+        QCOMPARE(std::ranges::count_if(bullseye->values(), [](double peak) { return std::isnan(peak); }), 4);
+        user->session().view.showFrame(slice, systole);
+        QVERIFY(!user->find<QCheckBox>("No strain from this slice")->isChecked());
     }
 
     void eachDisplayDiffersAndPlaysWithTheCine() {

@@ -324,16 +324,22 @@ private Q_SLOTS:
         VERIFY_NEAR(even.cycleError.open, 0, 0.01);
         QCOMPARE(even.segments.size(), 16U);
 
-        // Squeezed along x, the wall shortens where it runs along x and thins where it runs along
-        // y.
-        const LabelVolume sides = drawn(
-            [](double x, double y) { return std::abs(x) < 4 ? 1 : (std::abs(y) < 4 ? 2 : 0); });
+        // Squeezed along x, the wall shortens where it runs along x, as in segment 7 at the top,
+        // and thins where it runs along y, as in the septum.
         const strain::Strain squeezed =
-            strain::measure(scalingCine(0.8, 1), blankCine(CardiacView::ShortAxis), ring(), sides);
-        VERIFY_NEAR(squeezed.segments[0].circumferential.peak, -20, 0.4);
-        VERIFY_NEAR(squeezed.segments[0].radial.percent[1], 0, 0.4);
-        VERIFY_NEAR(squeezed.segments[1].circumferential.percent[1], 0, 0.4);
-        VERIFY_NEAR(squeezed.segments[1].radial.percent[1], -20, 0.4);
+            strain::measure(scalingCine(0.8, 1), blankCine(CardiacView::ShortAxis), ring());
+        const auto meanStretch = [](double fromDegrees) {
+            double sum = 0;
+            for (int step = 0; step < 60; ++step) {
+                const double angle = (fromDegrees + step + 0.5) * M_PI / 180;
+                sum += std::hypot(0.8 * std::cos(angle), std::sin(angle));
+            }
+            return 100 * (sum / 60 - 1);
+        };
+        VERIFY_NEAR(squeezed.segments[6].circumferential.peak, meanStretch(-30), 0.4);
+        VERIFY_NEAR(squeezed.segments[6].radial.percent[1], meanStretch(60), 0.4);
+        VERIFY_NEAR(squeezed.segments[7].circumferential.peak, meanStretch(30), 0.4);
+        VERIFY_NEAR(squeezed.segments[7].radial.percent[1], meanStretch(120), 0.4);
         QVERIFY(toJson(squeezed).at("segments")[2].at("radial_percent").is_null());
         VERIFY_ERROR(strain::measure(scalingCine(1, 1), blankCine(CardiacView::ShortAxis),
                                      LabelVolume(smallFrame)),
@@ -362,27 +368,6 @@ private Q_SLOTS:
         VERIFY_NEAR(
             strain::measure(shortening, blankCine(CardiacView::LongAxis), walls).longitudinal.peak,
             -20, 0.1);
-    }
-
-    void phantomWithTwistAndNoise() {
-        const study::Phantom phantom = study::makePhantom({.size = 128, .slices = 7});
-        RunControl control;
-        const auto [tracking, found] = strain::trackAndMeasure(
-            *phantom.stack, phantom.labels.copyOfPhase(0), 0, {}, Backend::cpu(), control);
-        QCOMPARE(tracking.summary.outcome, Outcome::Converged);
-        for (int phase = 0; phase < 20; ++phase) {
-            VERIFY_BETWEEN(conformance::myocardialError(phantom, tracking.fields[phase], 0, phase),
-                           0, 0.5);
-            VERIFY_NEAR(found.circumferential.percent[phase],
-                        phantom.heart.strain(phase).circumferentialPercent, 1.5);
-            VERIFY_NEAR(found.radial.percent[phase], phantom.heart.strain(phase).radialPercent, 5);
-        }
-        QCOMPARE(found.circumferential.peakPhase, phantom.heart.esPhase());
-        for (const strain::SegmentStrain& segment : found.segments)
-            VERIFY_NEAR(segment.circumferential.peak, found.circumferential.peak, 6);
-        VERIFY_BETWEEN(dice(carryLabels(tracking, phantom.labels.copyOfPhase(0)), phantom.labels,
-                            LvMyocardium),
-                       0.93, 1);
     }
 };
 

@@ -93,6 +93,7 @@ private Q_SLOTS:
         other.doubts = {{Structure::Rv, {1, 0}, 0.1F}};
         other.warnings = {"a warning"};
         other.settings.rvBaseSlice = 2;
+        other.settings.noStrainSlices = {0, 2};
         other.model = "none";
         other.reader = "A. Reader";
         other.comments = "Thin apex.";

@@ -51,6 +51,20 @@ void requireOneGrid(const Stack& fixedStack, const Stack& movingStack) {
     }
 }
 
+/// Throws an Error if the field could not make the images alike, since it then means nothing.
+void judgeMatch(std::optional<double> likeness, std::vector<std::string>& warnings) {
+    // Phases of one heart reach 0.85 even with heavy noise, and different hearts 0.5 at most.
+    constexpr double unrelated = 0.6;
+    constexpr double doubtful = 0.75;
+    if (!likeness || *likeness >= doubtful) return;
+    const std::string figure = concat("their detail correlates by ", fixed(*likeness, 2));
+    if (*likeness < unrelated) {
+        fail("the registration failed: the images do not match after it (", figure,
+             "). They must show the same anatomy with the same contrast");
+    }
+    warnings.push_back(concat("the images match poorly (", figure, "), so the field is doubtful"));
+}
+
 Json compareWithBlocks(const motion::Field& field, const Volume<float>& target,
                        const Volume<float>& source, int threads) {
     using motion::Compensation;
@@ -82,17 +96,16 @@ std::string comparisonText(const Json& comparison) {
 }
 
 void addMotionPictures(const Arguments& arguments, const motion::Field& field,
-                       const Volume<float>& target, const Volume<float>& source,
+                       const Volume<float>& target, Volume<float> predicted,
                        const Geometry& geometry, int threads, io::OutputSet& outputs) {
     const auto add = [&](const char* flag, const Volume<float>& volume) {
         if (const auto path = arguments.text(flag))
             outputs.add(*path, io::encodeNifti(*path, volume, geometry));
     };
-    if (arguments.has("predicted") || arguments.has("difference")) {
-        Volume<float> volume = warp(field, source, threads);
-        add("predicted", volume);
-        for (std::size_t i = 0; i < volume.size(); ++i) volume[i] = target[i] - volume[i];
-        add("difference", volume);
+    add("predicted", predicted);
+    if (arguments.has("difference")) {
+        for (std::size_t i = 0; i < target.size(); ++i) predicted[i] = target[i] - predicted[i];
+        add("difference", predicted);
     }
     if (arguments.has("jacobian")) {
         Volume<float> volume(field.extent);
@@ -129,6 +142,9 @@ Reply runMotion(const Arguments& arguments) {
     for (const std::string& warning : movingStack->warnings) {
         if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
     }
+    Volume<float> predicted = warp(field, source, threads);
+    const std::optional<double> likeness = motion::likeness(target, predicted, threads);
+    judgeMatch(likeness, warnings);
     const double foldedPercent = 100 * foldedShare(field, nullptr, threads);
     if (foldedPercent > 1)
         warnings.push_back(
@@ -138,6 +154,7 @@ Reply runMotion(const Arguments& arguments) {
     fields["dimensions"] = field.lattice.dimensions;
     fields["error_curve"] = errorCurve;
     fields["folded_percent"] = foldedPercent;
+    fields["likeness"] = likeness ? Json(*likeness) : Json();
 
     const std::string output = arguments.required("output");
     std::string text = concat("Wrote ", output, ": ", summary.steps, " iterations in ",
@@ -149,7 +166,7 @@ Reply runMotion(const Arguments& arguments) {
         outputs.add(*path, io::encodeNifti(*path, warped, geometry));
         fields["folded_in_labels_percent"] = 100 * foldedShare(field, &warped, threads);
     }
-    addMotionPictures(arguments, field, target, source, geometry, threads, outputs);
+    addMotionPictures(arguments, field, target, std::move(predicted), geometry, threads, outputs);
     if (const auto path = arguments.text("save-lattice"))
         outputs.add(*path, motion::encodeLattices({&field, 1}));
     if (arguments.has("compare")) {

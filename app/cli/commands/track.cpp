@@ -2,11 +2,12 @@
 
 #include "app/cli/field_outputs.hpp"
 #include "app/cli/input.hpp"
+#include "app/cli/report_flags.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/formats/files/guard.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/formats/nifti/nifti.hpp"
-#include "core/heart/strain/strain.hpp"
+#include "core/heart/strain/wall_tracking.hpp"
 #include "core/methods/motion/lattice_file.hpp"
 
 namespace myofield::cli {
@@ -64,35 +65,69 @@ std::shared_ptr<const Stack> stackToTrack(const Arguments& arguments) {
 }
 
 std::string peaksText(const strain::Strain& measured) {
+    if (measured.empty()) return "\nThere is no strain";
     if (!measured.longitudinal.percent.empty())
         return concat("\nPeak longitudinal strain ", fixed(measured.longitudinal.peak, 1), "%");
     return concat("\nPeak strain: circumferential ", fixed(measured.circumferential.peak, 1),
                   "%, radial ", fixed(measured.radial.peak, 1), "%");
 }
 
+/// The model's labels of every phase. They are empty if it finds no heart, and the image alone must
+/// then guide.
+LabelVolume labelsToGuide(const std::shared_ptr<const Stack>& stack, const std::string& model,
+                          const Backend& backend) {
+    RunControl control;
+    try {
+        return analysis::analyze({.stack = stack, .model = model}, {}, backend, control).labels;
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+strain::TrackedStrain trackLabels(const Arguments& arguments,
+                                  const std::shared_ptr<const Stack>& stack, int reference,
+                                  const motion::Options& options, const Backend& backend) {
+    const std::string path = arguments.required("labels");
+    const std::string model = modelChoice(arguments).value_or("auto");
+    motion::checkReference(stack->pixels.extent(), reference);
+    LabelVolume labels = readLabelsOfCine(path, *stack);
+    strain::Request request{.reference = reference,
+                            .wall = labels.copyOfPhase(labels.phases() > 1 ? reference : 0),
+                            .excludedSlices = noStrainSlices(arguments).value_or(std::set<int>()),
+                            .wholeFrames = !arguments.has("heart-only")};
+    study::validate({.noStrainSlices = request.excludedSlices}, stack->pixels.extent());
+    withContext(path, [&] { strain::checkLabels(*stack, request.wall); });
+    if (model != "none" && options.form != motion::Form::Published &&
+        stack->view != CardiacView::LongAxis && !strain::coversEveryPhase(*stack, labels)) {
+        labels = labelsToGuide(stack, model, backend);
+    }
+    RunControl control;
+    return strain::trackAndMeasure(*stack, labels, std::move(request), options, backend, control);
+}
+
 Reply runTrack(const Arguments& arguments) {
     const ParameterSet parameters = arguments.parameters(motion::parameters().defaults());
     const motion::Options options = motion::parameters().toOptions(parameters);
     const std::string folder = arguments.required("output");
-    if (arguments.has("heart-only") && !arguments.has("labels"))
-        throw UsageError("--heart-only needs --labels");
+    const bool labelled = arguments.has("labels");
+    for (const char* flag : {"heart-only", "no-strain-slices"}) {
+        if (arguments.has(flag) && !labelled)
+            throw UsageError(concat("--", flag, " needs --labels"));
+    }
     io::checkFolderWritable(folder);
     const Backend backend = arguments.backend();
     const auto stack = stackToTrack(arguments);
     const Geometry& geometry = stack->geometry;
-    motion::TrackRequest request{.reference = phaseFlag(arguments, "from", *stack)};
-    LabelVolume labels;
-    if (const auto path = arguments.text("labels")) {
-        labels = readLabelsOfPhase(*path, *stack, request.reference);
-        withContext(*path, [&] { strain::checkLabels(*stack, labels); });
-    }
-    if (arguments.has("heart-only"))
-        request = motion::requestAround(labels, geometry.spacing, request.reference);
+    const int reference = phaseFlag(arguments, "from", *stack);
 
     RunControl control;
-    const motion::Tracking tracking =
-        motion::track(stack->pixels, geometry.spacing, request, options, backend, control);
+    const RunTimer timer(backend, control);
+    const auto [tracking, labels, measured] =
+        labelled ? trackLabels(arguments, stack, reference, options, backend)
+                 : strain::TrackedStrain{motion::track(stack->pixels, geometry.spacing, {reference},
+                                                       options, backend, control)};
     Summary summary = tracking.summary;
+    timer.stamp(summary);
     summary.warnings.insert(summary.warnings.begin(), stack->warnings.begin(),
                             stack->warnings.end());
     std::string text = concat("Wrote ", folder, ": ", tracking.fields.size(), " phases tracked in ",
@@ -104,30 +139,30 @@ Reply runTrack(const Arguments& arguments) {
     if (!arguments.has("lattice-only"))
         addFieldFiles(folder, tracking.fields, geometry, backend.threads(), outputs);
     Json strainFields;
-    if (!labels.empty()) {
-        const strain::Strain measured =
-            strain::measure(tracking, *stack, labels, {}, backend.threads());
+    if (labelled) {
         strainFields = toJson(measured);
         outputs.add(folder + "/strain.json", jsonText(strainFields) + '\n');
         outputs.add(folder + "/strain.csv", toCsv(measured, stack->phaseTimesMs));
         const std::string path = folder + "/tracked_labels.nii.gz";
-        outputs.add(path, io::encodeNifti(path, carryLabels(tracking, labels, backend.threads()),
-                                          geometry, io::phaseStepMs(*stack)));
+        outputs.add(path, io::encodeNifti(
+                              path, trackedLabels(tracking, labels, measured, backend.threads()),
+                              geometry, io::phaseStepMs(*stack)));
         summary.warnings.insert(summary.warnings.end(), measured.warnings.begin(),
                                 measured.warnings.end());
         text += peaksText(measured);
     }
-    retireEarlierFiles(folder, arguments.has("lattice-only") ? 0 : stack->pixels.phases(),
-                       !labels.empty(), outputs, summary.warnings);
+    retireEarlierFiles(folder, arguments.has("lattice-only") ? 0 : stack->pixels.phases(), labelled,
+                       outputs, summary.warnings);
     outputs.commit();
 
     Json fields = summary.toJson();
     fields["parameters"] = parameters.toJson();
-    fields["reference_phase"] = request.reference;
+    fields["reference_phase"] = reference;
     fields["phases"] = tracking.fields.size();
-    if (!labels.empty()) {
-        for (const char* key : {"gcs_percent", "grs_percent", "gls_percent", "cycle_error_pixels",
-                                "open_cycle_error_pixels"})
+    if (labelled) {
+        for (const char* key :
+             {"gcs_percent", "grs_percent", "gls_percent", "tracked_percent", "guided_by_labels",
+              "cycle_error_pixels", "open_cycle_error_pixels"})
             fields[key] = strainFields.at(key);
     }
     return {fields, text};
@@ -137,14 +172,17 @@ const Registry<Command>::Add trackCommand({
     .name = "track",
     .summary = "Follow a cine from one phase to all others, and measure strain",
     .operands = {"INPUT"},
-    .flags = {{"output", "DIR", "The folder for the fields and the strain"},
-              {"labels", "LABELS.nii.gz", "Labels of the reference phase, or of the whole cine"},
-              {"from", "P", "The reference phase, zero-based; 0 by default"},
-              {"view", "auto|short-axis|long-axis",
-               "Which strain to give; auto asks the DICOM files"},
-              {"heart-only", "", "Track only the labelled slices, within 20 mm of the labels"},
-              {"lattice-only", "", "Leave out the NIfTI fields, which rebuild can make later"},
-              stackFlag()},
+    .flags =
+        {{"output", "DIR", "The folder for the fields and the strain"},
+         {"labels", "LABELS.nii.gz", "Labels of the reference phase, or of the whole cine"},
+         {"model", "auto|none|FILE",
+          "What labels the other phases, to guide the fields; with none, the image alone guides"},
+         {"from", "P", "The reference phase, zero-based; 0 by default"},
+         {"view", "auto|short-axis|long-axis", "Which strain to give; auto asks the DICOM files"},
+         {"heart-only", "", "Track only the labelled slices, within 20 mm of the labels"},
+         {"lattice-only", "", "Leave out the NIfTI fields, which rebuild can make later"},
+         noStrainSlicesFlag(),
+         stackFlag()},
     .parameters = motionParameters,
     .run = runTrack,
 });

@@ -201,6 +201,8 @@ void validate(const Settings& settings, const Extent& extent) {
     requireIndex("base slice", settings.baseSlice, extent.slices);
     requireIndex("RV base slice", settings.rvBaseSlice, extent.slices);
     requireIndex("apex slice", settings.apexSlice, extent.slices);
+    for (const int slice : settings.noStrainSlices)
+        requireIndex("slice left out of strain", slice, extent.slices);
     heights.require(settings.heightCm);
     weights.require(settings.weightKg);
     heartRates.require(settings.heartRateBpm);

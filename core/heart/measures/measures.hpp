@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ struct Settings {
     std::optional<double> weightKg;
     std::optional<double> heartRateBpm;
     std::optional<int> rvBaseSlice;  ///< for the RV, in place of `baseSlice`
+    std::set<int> noStrainSlices;    ///< these count for everything but strain
     bool operator==(const Settings&) const = default;
 };
 

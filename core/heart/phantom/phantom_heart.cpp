@@ -46,10 +46,17 @@ PhantomSlice sliceAt(double level, const PhantomOptions& options) {
     slice.ejection = options.efPercent / 100;
     slice.turn = options.twistDegrees * pi / 180 * (0.3 - inside);
     slice.rvWidths = rvWidthsAt(inside);
+    if (const int segment = options.akineticSegment - 1;
+        segment >= 0 && static_cast<int>(3 * inside) == std::min(segment / 6, 2)) {
+        // The first segment of each ring is at the top, and the next towards the RV.
+        slice.akineticAngle =
+            1.5 * pi - (segment < 12 ? segment % 6 * pi / 3 : (segment - 12) * pi / 2);
+    }
     if (level < 0 || level > 1) {
         slice.kind = level < 0 ? PhantomSlice::Kind::Atria : PhantomSlice::Kind::BeyondApex;
         slice.ejection = level < 0 ? -0.3 : 0.1;  // the atria fill while the ventricles empty
         slice.turn = 0;
+        slice.akineticAngle.reset();
         slice.rvWidths.assign(rvRays, 0);
     }
     return slice;
@@ -60,7 +67,8 @@ PhantomSlice sliceAt(double level, const PhantomOptions& options) {
 using Knots = std::array<double, 6>;
 
 Knots knotsOf(const PhantomSlice& slice, double angle, double contraction) {
-    const double lost = slice.ejection * contraction * slice.innerMm * slice.innerMm;
+    const double lost =
+        slice.ejection * slice.vigour(angle) * contraction * slice.innerMm * slice.innerMm;
     const double outer = std::sqrt(slice.outerMm * slice.outerMm - lost);
     const double width = slice.rvWidthMm(angle);
     const double rv = outer + width * (1 - rvNarrowing * contraction);
@@ -85,6 +93,11 @@ double turnAt(const PhantomSlice& slice, double radiusNow, double contraction) {
     return slice.turn * contraction * (1 - smoothRise((radiusNow - slice.outerMm) / fadeMm));
 }
 
+/// How many rays it takes to sum over the LV, which is round unless a segment is akinetic.
+int distinctRays(const PhantomSlice& slice) {
+    return slice.akineticAngle ? 72 : 1;
+}
+
 }  // namespace
 
 const ParameterTable<PhantomOptions>& phantomParameters() {
@@ -102,7 +115,10 @@ const ParameterTable<PhantomOptions>& phantomParameters() {
                  {"twist", "Twist", "degrees", "Of the apex against the base", 0, 30})
             .add(&Options::baseFirst,
                  {"base-first", "Base first", "", "Let the slices run from the base to the apex"})
-            .add(&Options::seed, {"noise-seed", "Noise seed", "", "Picks the noise", 0, 1e6});
+            .add(&Options::seed, {"noise-seed", "Noise seed", "", "Picks the noise", 0, 1e6})
+            .add(&Options::akineticSegment,
+                 {"akinetic", "Akinetic segment", "",
+                  "One of the 16 that does not contract, which lowers the EF; 0 for none", 0, 16});
     return table;
 }
 
@@ -111,6 +127,13 @@ double PhantomSlice::rvWidthMm(double angle) const {
     const double place = (turns - std::floor(turns)) * rvRays;
     const int ray = static_cast<int>(place);
     return std::lerp(rvWidths[ray % rvRays], rvWidths[(ray + 1) % rvRays], place - ray);
+}
+
+double PhantomSlice::vigour(double angle) const {
+    // Still within 20 degrees, and whole again at 60: the neighbours are tethered to it.
+    if (!akineticAngle) return 1;
+    const double degrees = std::abs(std::remainder(angle - *akineticAngle, 2 * pi)) * 180 / pi;
+    return smoothRise((degrees - 20) / 40);
 }
 
 Label PhantomSlice::labelAt(Polar rest) const {
@@ -190,20 +213,27 @@ ImagePoint PhantomHeart::carry(ImagePoint point, int slice, int from, int to) co
 }
 
 TrueStrain PhantomHeart::strain(int phase) const {
-    // A ring of radius R becomes one of radius r; keeping its area, it thickens by R / r.
+    // A ring of radius R becomes one of radius r; keeping its area, it thickens by R / r. Beside an
+    // akinetic segment r changes along the ring, which lengthens it.
     constexpr int rings = 64;
+    constexpr double probe = 1e-4;
     double area = 0;
     double around = 0;
     double across = 0;
     for (const PhantomSlice& model : slices_) {
         if (model.kind != PhantomSlice::Kind::Ventricles) continue;
-        for (int ring = 0; ring < rings; ++ring) {
-            const double rest = std::lerp(model.innerMm, model.outerMm, (ring + 0.5) / rings);
-            const double ratio = model.moved({rest, 0}, contraction(phase)).radius / rest;
-            const double weight = rest * (model.outerMm - model.innerMm);
+        const int rays = distinctRays(model);
+        for (int place = 0; place < rings * rays; ++place) {
+            const int ray = place / rings;
+            const double angle = 2 * pi * ray / rays;
+            const double rest =
+                std::lerp(model.innerMm, model.outerMm, (place % rings + 0.5) / rings);
+            const double radius = model.moved({rest, angle}, contraction(phase)).radius;
+            const double beside = model.moved({rest, angle + probe}, contraction(phase)).radius;
+            const double weight = rest * (model.outerMm - model.innerMm) / rays;
             area += weight;
-            around += weight * ratio;
-            across += weight / ratio;
+            around += weight * std::hypot(radius, (beside - radius) / probe) / rest;
+            across += weight * rest / radius;
         }
     }
     return {100 * (around / area - 1), 100 * (across / area - 1)};
@@ -213,7 +243,10 @@ double PhantomHeart::lvVolumeMl(int phase) const {
     double area = 0;
     for (const PhantomSlice& model : slices_) {
         if (model.kind != PhantomSlice::Kind::Ventricles) continue;
-        area += pi * std::pow(knotsOf(model, 0, contraction(phase))[1], 2);
+        const int rays = distinctRays(model);
+        for (int ray = 0; ray < rays; ++ray)
+            area +=
+                pi / rays * std::pow(knotsOf(model, 2 * pi * ray / rays, contraction(phase))[1], 2);
     }
     return area * geometry_.spacing.z / 1000;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/base/geometry.hpp"
@@ -18,6 +19,7 @@ struct PhantomOptions {
     double twistDegrees = 12;  ///< of the apex against the base, at end-systole
     bool baseFirst = false;    ///< the same heart, seen from its base
     int seed = 1;              ///< of the noise
+    int akineticSegment = 0;   ///< one of the 16 that does not contract; 0 for none
 };
 
 const ParameterTable<PhantomOptions>& phantomParameters();
@@ -39,10 +41,13 @@ struct PhantomSlice {
     double level = 0;  ///< 0 at the base, 1 at the apex
     double innerMm = 0;
     double outerMm = 0;
-    double ejection = 0;           ///< the share of the cavity's area lost by end-systole
-    double turn = 0;               ///< radians, by end-systole
-    std::vector<double> rvWidths;  ///< along rays at even angles
+    double ejection = 0;                  ///< the share of the cavity's area lost by end-systole
+    double turn = 0;                      ///< radians, by end-systole
+    std::vector<double> rvWidths;         ///< along rays at even angles
+    std::optional<double> akineticAngle;  ///< the middle of a segment that does not contract
 
+    /// The share of the full contraction at that angle.
+    double vigour(double angle) const;
     double rvWidthMm(double angle) const;
     Label labelAt(Polar rest) const;
     /// Nothing moves beyond it.

@@ -5,103 +5,136 @@
 
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
-#include "core/base/segments.hpp"
 #include "core/compute/parallel.hpp"
+#include "core/heart/strain/curves.hpp"
 #include "core/heart/strain/wall_directions.hpp"
 
 namespace myofield::strain {
 namespace {
 
-enum class Peak { Shortening, Thickening };
+/// A mean over less than this share of a segment, or of the wall, does not stand for it.
+constexpr double leastTrackedShare = 0.2;
 
-Curve curveOf(std::vector<double> percent, Peak kind) {
-    const auto peak = kind == Peak::Shortening ? std::ranges::min_element(percent)
-                                               : std::ranges::max_element(percent);
-    Curve curve{.peak = *peak, .peakPhase = static_cast<int>(peak - percent.begin())};
-    curve.percent = std::move(percent);
-    return curve;
-}
-
-/// Sums of strain over some pixels, in one phase.
+/// Weighted sums of strain over some pixels, in one phase.
 struct Sums {
     double along = 0;
     double across = 0;
+    double weight = 0;
     double pixels = 0;
     double folded = 0;
 
     void add(const Sums& more) {
         along += more.along;
         across += more.across;
+        weight += more.weight;
         pixels += more.pixels;
         folded += more.folded;
     }
+    double trackedShare() const { return pixels > 0 ? weight / pixels : 0; }
 };
 
 /// At 0 all the myocardium, then each segment.
 using PhaseSums = std::array<Sums, segmentCount + 1>;
 
+struct CountedPixel {
+    WallPixel wall;
+    double weight = 1;
+    int segment = 0;
+};
+
+std::vector<CountedPixel> countedPixels(const LabelVolume& labels, int slice, Spacing spacing,
+                                        const Coverage& coverage) {
+    std::vector<CountedPixel> pixels;
+    if (coverage.excludedSlices.contains(slice)) return pixels;
+    for (const WallPixel& own :
+         wallPixels(maskOfLabel(labels.frame(slice), LvMyocardium), spacing)) {
+        const auto [x, y] = own.pixel;
+        pixels.push_back(
+            {own, coverage.tracked.empty() ? 1 : coverage.tracked(x, y, slice),
+             coverage.segments ? coverage.segments->segmentAt({1.0 * x, 1.0 * y}, slice) : 0});
+    }
+    return pixels;
+}
+
+struct FrameSums {
+    PhaseSums parts{};
+    double turn = 0;  ///< of the rotation that best fits the wall's motion, in radians
+};
+
 /// The strain along a unit vector e is |F e| - 1, with F = I + grad u.
-PhaseSums sumsOf(const motion::Field& field, int slice, const std::vector<WallPixel>& wall,
-                 const LabelVolume& segments) {
+FrameSums sumsOf(const motion::Field& field, int slice, const std::vector<CountedPixel>& pixels) {
     constexpr double probeMm = 0.05;
     const Spacing& mm = field.lattice.spacing;
     const ImagePoint probe{probeMm / mm.x, probeMm / mm.y};
     const Vector3 perShift{mm.x / probeMm, mm.y / probeMm, mm.z / probeMm};
-    PhaseSums sums{};
-    for (const auto& [pixel, acrossX, acrossY] : wall) {
-        const motion::Shift here = field.at({1.0 * pixel.x, 1.0 * pixel.y}, slice);
-        const auto stretched = [&, at = pixel](double x, double y) {
-            const motion::Shift there = field.at({at.x + x * probe.x, at.y + y * probe.y}, slice);
-            return Vector3{x + (there.x - here.x) * perShift.x, y + (there.y - here.y) * perShift.y,
-                           (there.z - here.z) * perShift.z};
-        };
-        const Vector3 across = stretched(acrossX, acrossY);
-        const Vector3 along = stretched(-acrossY, acrossX);
-        const Sums own{length(along) - 1, length(across) - 1, 1,
-                       cross(across, along).z > 0 ? 0.0 : 1.0};
-        sums[0].add(own);
-        const int segment = segments.empty() ? 0 : segments(pixel.x, pixel.y, slice);
-        if (segment >= 1 && segment <= segmentCount) sums[segment].add(own);
+    FrameSums sums;
+    Vector3 sumBefore, sumAfter;
+    double crossed = 0, aligned = 0;
+    for (const auto& [wall, weight, segment] : pixels) {
+        Sums own{.weight = weight, .pixels = 1};
+        if (weight > 0) {
+            const ImagePoint at{1.0 * wall.pixel.x, 1.0 * wall.pixel.y};
+            const motion::Shift here = field.at(at, slice);
+            const auto stretched = [&](double x, double y) {
+                const motion::Shift there =
+                    field.at({at.x + x * probe.x, at.y + y * probe.y}, slice);
+                return Vector3{x + (there.x - here.x) * perShift.x,
+                               y + (there.y - here.y) * perShift.y,
+                               (there.z - here.z) * perShift.z};
+            };
+            const Vector3 across = stretched(wall.acrossX, wall.acrossY);
+            const Vector3 along = stretched(-wall.acrossY, wall.acrossX);
+            own.along = weight * (length(along) - 1);
+            own.across = weight * (length(across) - 1);
+            own.folded = cross(across, along).z > 0 ? 0 : weight;
+
+            const Vector3 before{at.x * mm.x, at.y * mm.y, 0};
+            const Vector3 after = before + Vector3{here.x * mm.x, here.y * mm.y, 0};
+            sumBefore = sumBefore + weight * before;
+            sumAfter = sumAfter + weight * after;
+            crossed += weight * cross(before, after).z;
+            aligned += weight * dot(before, after);
+        }
+        sums.parts[0].add(own);
+        if (segment > 0) sums.parts[segment].add(own);
+    }
+    if (const double weight = sums.parts[0].weight; weight > 0) {
+        sums.turn = std::atan2(crossed - cross(sumBefore, sumAfter).z / weight,
+                               aligned - dot(sumBefore, sumAfter) / weight);
     }
     return sums;
 }
 
-/// The sums of each phase. The cycle's error is measured beside them, as it takes about as long.
-std::vector<PhaseSums> sumsByPhase(const motion::Tracking& tracking, const LabelVolume& labels,
-                                   Spacing spacing, const LabelVolume& segments, int threads,
-                                   motion::CycleError& cycleError) {
-    const int slices = labels.slices();
-    std::vector<std::vector<WallPixel>> walls(slices);
-    parallelFor(slices, threads, [&](int slice) {
-        walls[slice] = wallPixels(maskOfLabel(labels.frame(slice), LvMyocardium), spacing);
-    });
-    std::vector<PhaseSums> frames(tracking.fields.size() * slices);
-    parallelFor(static_cast<int>(frames.size()) + 1, threads, [&](int job) {
-        if (job == 0) {
-            cycleError = motion::cycleError(tracking, labels);
-            return;
-        }
-        const int slice = (job - 1) % slices;
-        frames[job - 1] =
-            sumsOf(tracking.fields[(job - 1) / slices], slice, walls[slice], segments);
-    });
-    std::vector<PhaseSums> phases(tracking.fields.size());
-    for (std::size_t frame = 0; frame < frames.size(); ++frame) {
-        for (int part = 0; part <= segmentCount; ++part)
-            phases[frame / slices][part].add(frames[frame][part]);
-    }
-    return phases;
-}
+/// What the wall of every slice adds up to.
+struct WallSums {
+    std::vector<PhaseSums> phases;
+    std::vector<SliceTurn> turns;  ///< of the slices that are mostly tracked
+};
 
-Curve meanCurve(const std::vector<PhaseSums>& phases, int part, Peak kind, int reference) {
-    if (phases[0][part].pixels == 0) return {};
-    std::vector<double> percent(phases.size());
-    std::ranges::transform(phases, percent.begin(), [&](const PhaseSums& phase) {
-        const Sums& sums = phase[part];
-        return 100 * (kind == Peak::Shortening ? sums.along : sums.across) / sums.pixels;
+WallSums sumsOfWall(const motion::Tracking& tracking, const LabelVolume& labels, Spacing spacing,
+                    const Coverage& coverage, int threads) {
+    const int slices = labels.slices();
+    const auto phases = static_cast<int>(tracking.fields.size());
+    std::vector<std::vector<CountedPixel>> walls(slices);
+    parallelFor(slices, threads,
+                [&](int slice) { walls[slice] = countedPixels(labels, slice, spacing, coverage); });
+    std::vector<FrameSums> frames(tracking.fields.size() * slices);
+    parallelFor(phases * slices, threads, [&](int frame) {
+        frames[frame] =
+            sumsOf(tracking.fields[frame / slices], frame % slices, walls[frame % slices]);
     });
-    percent[reference] = 0;
-    return curveOf(std::move(percent), kind);
+    WallSums sums{std::vector<PhaseSums>(phases)};
+    for (int slice = 0; slice < slices; ++slice) {
+        SliceTurn turn{slice, frames[slice].parts[0].weight, std::vector<double>(phases)};
+        for (int phase = 0; phase < phases; ++phase) {
+            const FrameSums& frame = frames[phase * slices + slice];
+            turn.radians[phase] = frame.turn;
+            for (int part = 0; part <= segmentCount; ++part)
+                sums.phases[phase][part].add(frame.parts[part]);
+        }
+        if (frames[slice].parts[0].trackedShare() >= 0.5) sums.turns.push_back(std::move(turn));
+    }
+    return sums;
 }
 
 bool holds(const LabelVolume& labels, Label label) {
@@ -123,6 +156,20 @@ Curve alongCavity(const motion::Tracking& tracking, const LabelVolume& labels, S
     return alongLine(tracking, endocardialLine(widest, spacing), chosen);
 }
 
+LabelVolume leftOutOf(const LabelVolume& labels, const Coverage& coverage) {
+    LabelVolume leftOut(labels.extent());
+    for (int slice = 0; slice < labels.slices(); ++slice) {
+        const bool excluded = coverage.excludedSlices.contains(slice);
+        if (!excluded && coverage.tracked.empty()) continue;
+        const MaskView frame = labels.frame(slice);
+        for (std::size_t i = 0; i < frame.size(); ++i) {
+            if (frame.data[i] != LvMyocardium) continue;
+            leftOut.frame(slice).data[i] = excluded || coverage.tracked.frame(slice).data[i] < 0.5F;
+        }
+    }
+    return leftOut;
+}
+
 /// Peaks mean what users expect only from the phase in which the wall is longest.
 void warnUnlessFromDiastole(Strain& strain) {
     constexpr double tolerablePercent = 3;
@@ -133,22 +180,73 @@ void warnUnlessFromDiastole(Strain& strain) {
     strain.warnings.push_back(
         concat("the reference phase is not end-diastole, so the peaks are not the usual ones: the "
                "wall is ",
-               fixed(*longest, 0), "% longer in phase ", longest - along.percent.begin()));
+               fixed(*longest, 0), "% longer in phase ", longest - along.percent.begin() + 1,
+               " (counted from 1)"));
 }
 
-void addWarnings(const std::vector<PhaseSums>& phases, Strain& strain) {
+void warnOfGaps(const std::vector<PhaseSums>& phases, Strain& strain) {
     double folded = 0;
     for (const PhaseSums& phase : phases)
-        folded = std::max(folded, phase[0].folded / phase[0].pixels);
+        folded = std::max(folded, phase[0].folded / phase[0].weight);
     if (folded > 0.01) {
         strain.warnings.push_back(concat("the field folds in up to ", fixed(100 * folded, 1),
                                          "% of the myocardium, so its strain is unreliable"));
     }
-    const auto empty = std::ranges::count_if(strain.segments, [](const SegmentStrain& segment) {
-        return segment.radial.percent.empty();
-    });
-    if (empty > 0)
-        strain.warnings.push_back(concat(empty, " of the 16 segments hold no labelled myocardium"));
+    int unlabelled = 0;
+    std::vector<std::string> lost;
+    for (const SegmentStrain& segment : strain.segments) {
+        if (phases[0][segment.number].pixels == 0) {
+            ++unlabelled;
+        } else if (segment.radial.percent.empty()) {
+            lost.push_back(segment.name);
+        }
+    }
+    if (unlabelled > 0)
+        strain.warnings.push_back(
+            concat(unlabelled, " of the 16 segments hold no labelled myocardium",
+                   strain.excludedSlices.empty() ? "" : " in the slices that count for strain"));
+    if (!lost.empty()) {
+        strain.warnings.push_back(
+            concat("these segments have no strain, as their wall opens or leaves the slice during "
+                   "the heartbeat: ",
+                   join(lost, ", ")));
+    }
+}
+
+void addCycleError(const motion::Tracking& tracking, const LabelVolume& labels,
+                   const std::vector<int>& slices, Strain& strain) {
+    LabelVolume counted(labels.extent());
+    for (const int slice : slices) counted.setFrame(slice, 0, labels.frame(slice));
+    strain.cycleError = motion::cycleError(tracking, counted);
+    if (strain.cycleError.closed <= 1) return;
+    strain.warnings.push_back(concat("the contours end the cycle ",
+                                     fixed(strain.cycleError.closed, 1),
+                                     " pixels from their start, so the tracking is doubtful"));
+}
+
+void addWallCurves(const WallSums& sums, const Stack& stack, Strain& strain) {
+    const auto curve = [&](int part, Peak kind) -> Curve {
+        if (sums.phases[0][part].trackedShare() < leastTrackedShare) return {};
+        std::vector<double> percent(sums.phases.size());
+        std::ranges::transform(sums.phases, percent.begin(), [&](const PhaseSums& phase) {
+            const Sums& own = phase[part];
+            return 100 * (kind == Peak::Shortening ? own.along : own.across) / own.weight;
+        });
+        return curveOf(std::move(percent), kind, strain.reference, stack.phaseTimesMs);
+    };
+    strain.trackedPercent = 100 * sums.phases[0][0].trackedShare();
+    if (stack.view == CardiacView::LongAxis) {
+        strain.longitudinal = curve(0, Peak::Shortening);
+        return;
+    }
+    strain.circumferential = curve(0, Peak::Shortening);
+    strain.radial = curve(0, Peak::Thickening);
+    strain.segments.reserve(segmentCount);
+    for (int number = 1; number <= segmentCount; ++number) {
+        strain.segments.push_back({number, segmentName(number), curve(number, Peak::Shortening),
+                                   curve(number, Peak::Thickening),
+                                   100 * sums.phases[0][number].trackedShare()});
+    }
 }
 
 }  // namespace
@@ -167,82 +265,53 @@ void checkLabels(const Stack& stack, const LabelVolume& labels) {
 }
 
 Strain measure(const motion::Tracking& tracking, const Stack& stack, const LabelVolume& labels,
-               const LabelVolume& segments, int threads) {
+               Coverage coverage, int threads) {
     checkLabels(stack, labels);
-    if (!segments.empty() && segments.extent() != labels.extent())
-        fail("the segments and the labels differ in size");
-    const int reference = tracking.reference;
     const Spacing& spacing = stack.geometry.spacing;
     const bool longAxis = stack.view == CardiacView::LongAxis;
-    const bool hasWall = holds(labels, LvMyocardium);
-    SegmentLayout layout;
-    LabelVolume assigned;
-    if (hasWall && segments.empty() && !longAxis) {
-        layout = layOutSegments(labels, 0, stack.geometry);
-        assigned = assignSegments(labels, 0, layout);
-    }
-    Strain strain{.reference = reference};
-    const std::vector<PhaseSums> phases =
-        sumsByPhase(tracking, labels, spacing, segments.empty() ? assigned : segments, threads,
-                    strain.cycleError);
-    if (strain.cycleError.closed > 1) {
-        strain.warnings.push_back(concat("the contours end the cycle ",
-                                         fixed(strain.cycleError.closed, 1),
-                                         " pixels from their start, so the tracking is doubtful"));
-    }
-    strain.warnings.insert(strain.warnings.end(), layout.warnings.begin(), layout.warnings.end());
-    if (!hasWall) {
-        strain.longitudinal = alongCavity(tracking, labels, spacing);
-        warnUnlessFromDiastole(strain);
-        return strain;
-    }
-
-    (longAxis ? strain.longitudinal : strain.circumferential) =
-        meanCurve(phases, 0, Peak::Shortening, reference);
-    if (!longAxis) {
-        strain.radial = meanCurve(phases, 0, Peak::Thickening, reference);
-        strain.segments.reserve(segmentCount);
-        for (int number = 1; number <= segmentCount; ++number) {
-            strain.segments.push_back({number, segmentName(number),
-                                       meanCurve(phases, number, Peak::Shortening, reference),
-                                       meanCurve(phases, number, Peak::Thickening, reference)});
+    Strain strain{.reference = tracking.reference, .excludedSlices = coverage.excludedSlices};
+    std::vector<int> slices;
+    if (holds(labels, LvMyocardium)) {
+        if (!longAxis && !coverage.segments) {
+            coverage.segments = layOutSegments(labels, 0, stack.geometry);
+            strain.warnings = coverage.segments->warnings;
         }
+        const WallSums sums = sumsOfWall(tracking, labels, spacing, coverage, threads);
+        addWallCurves(sums, stack, strain);
+        strain.leftOut = leftOutOf(labels, coverage);
+        if (strain.empty()) {
+            strain.warnings.push_back(
+                sums.phases[0][0].pixels == 0
+                    ? "there is no strain: every slice is excluded from it"
+                    : concat("there is no strain: only ", fixed(strain.trackedPercent, 0),
+                             "% of the wall stays whole and in its slice through the heartbeat"));
+            return strain;
+        }
+        warnOfGaps(sums.phases, strain);
+        if (!longAxis && coverage.segments)
+            strain.torsion = torsionOf(sums.turns, stack.geometry, *coverage.segments);
+        slices.reserve(sums.turns.size());
+        for (const SliceTurn& turn : sums.turns) slices.push_back(turn.slice);
+    } else {
+        strain.longitudinal = curveOf(alongCavity(tracking, labels, spacing).percent,
+                                      Peak::Shortening, strain.reference, stack.phaseTimesMs);
+        strain.trackedPercent = 100;
+        slices = motion::requestAround(labels, spacing, 0).slices;
     }
-    addWarnings(phases, strain);
+    addCycleError(tracking, labels, slices, strain);
+    if (!coverage.rvLeavesSlice.empty())
+        std::erase_if(slices, [&](int slice) { return coverage.rvLeavesSlice[slice]; });
+    strain.rvFreeWall = rvFreeWallStrain(tracking, stack, labels, slices, threads);
     warnUnlessFromDiastole(strain);
     return strain;
 }
 
 Curve alongLine(const motion::Tracking& tracking, const std::vector<ImagePoint>& line, int slice) {
-    const auto lengthIn = [&](int phase) {
-        const Contour moved = tracking.carry(line, slice, tracking.reference, phase);
-        double sum = 0;
-        for (std::size_t i = 1; i < moved.size(); ++i)
-            sum += distanceMm(moved[i - 1], moved[i], tracking.fields[phase].lattice.spacing);
-        return sum;
-    };
-    const double resting = lengthIn(tracking.reference);
+    std::vector<double> lengths = lengthsOf(tracking, line, slice);
+    const double resting = lengths[tracking.reference];
     if (!(resting > 0)) fail("the long-axis contour is too short to measure");
-    std::vector<double> percent(tracking.fields.size());
-    for (int phase = 0; phase < std::ssize(percent); ++phase)
-        percent[phase] = 100 * (lengthIn(phase) / resting - 1);
-    return curveOf(std::move(percent), Peak::Shortening);
-}
-
-TrackedStrain trackAndMeasure(const Stack& stack, const LabelVolume& labels, int reference,
-                              const motion::Options& options, const Backend& backend,
-                              RunControl& control, const motion::TrackPreview& preview) {
-    const RunTimer timer(backend, control);
-    checkLabels(stack, labels);
-    const Spacing& spacing = stack.geometry.spacing;
-    TrackedStrain result{motion::track(stack.pixels, spacing,
-                                       motion::requestAround(labels, spacing, reference), options,
-                                       backend, control, preview)};
-    if (result.tracking.summary.outcome != Outcome::Cancelled) {
-        result.strain = measure(result.tracking, stack, labels, {}, backend.threads());
-    }
-    timer.stamp(result.tracking.summary);
-    return result;
+    for (double& value : lengths) value = 100 * (value / resting - 1);
+    return curveOf(std::move(lengths), Peak::Shortening, tracking.reference, {});
 }
 
 }  // namespace myofield::strain

@@ -102,4 +102,39 @@ std::vector<ImagePoint> endocardialLine(MaskView cavity, Spacing spacing) {
     return line;
 }
 
+std::vector<ImagePoint> rvFreeWallLine(MaskView labels, Spacing spacing, bool longAxis) {
+    constexpr double stepMm = 5;  // closer points would follow the pixels' stair steps
+    constexpr double shortestMm = 25;
+    const Region region = boundingRegion(labels, 3);
+    if (region.empty()) return {};
+    Mask heart = crop(labels, region);
+    const Mask rv = maskOfLabel(heart, RvCavity);
+    // Without a labelled septum, its thickness is added to the clearance.
+    const double clearanceMm = std::ranges::count(heart, LvMyocardium) > 0 ? 5 : 15;
+    for (std::uint8_t& label : heart) label = label == LvMyocardium || label == LvCavity ? 1 : 0;
+    if (countInside(rv) == 0 || countInside(heart) == 0) return {};
+    const Image<float> fromLv = distanceTo(heart, spacing);
+    const auto clear = [&](ImagePoint point) {
+        return sampleLinear(fromLv, static_cast<float>(point.x), static_cast<float>(point.y)) >
+               clearanceMm;
+    };
+
+    Contour outline = longAxis ? endocardialLine(rv, spacing)
+                               : std::ranges::max(smoothOutlines(rv), {}, signedArea);
+    if (!longAxis) std::ranges::rotate(outline, std::ranges::find_if_not(outline, clear));
+    std::vector<ImagePoint> longest;
+    std::vector<ImagePoint> line;
+    for (const ImagePoint point : outline) {
+        if (!clear(point)) {
+            line.clear();
+        } else if (line.empty() || distanceMm(line.back(), point, spacing) >= stepMm) {
+            line.push_back(point);
+            if (line.size() > longest.size()) longest = line;
+        }
+    }
+    if (static_cast<double>(longest.size()) * stepMm < shortestMm) return {};
+    for (ImagePoint& point : longest) point = {point.x + region.x, point.y + region.y};
+    return longest;
+}
+
 }  // namespace myofield::strain

@@ -20,4 +20,9 @@ std::vector<WallPixel> wallPixels(MaskView wall, Spacing spacing);
 /// The outline of a long-axis cavity as an open line, without the valve plane at its wider end.
 std::vector<ImagePoint> endocardialLine(MaskView cavity, Spacing spacing);
 
+/// The longest stretch of the RV's outline that lies clear of the LV, with points about 5 mm apart.
+/// In a long-axis view it stops short of the valve. It is empty unless both ventricles are
+/// labelled.
+std::vector<ImagePoint> rvFreeWallLine(MaskView labels, Spacing spacing, bool longAxis);
+
 }  // namespace myofield::strain

@@ -1,6 +1,8 @@
 #include "core/methods/motion/estimate.hpp"
 
 #include "core/base/error.hpp"
+#include "core/compute/parallel.hpp"
+#include "core/methods/motion/shading.hpp"
 #include "core/methods/motion/solver/frames.hpp"
 #include "core/methods/motion/solver/solve_pairs.hpp"
 
@@ -8,13 +10,22 @@ namespace myofield::motion {
 namespace {
 
 /// `sources` holds each pair's fixed and moving slice, or in 3D the two volumes.
-Estimate estimateSources(const std::vector<const float*>& sources, Extent extent, Spacing spacing,
+Estimate estimateSources(std::vector<const float*> sources, Extent extent, Spacing spacing,
                          int dimensions, const Options& options, const Backend& backend,
                          RunControl& control, const Preview& preview) {
     const RunTimer timer(backend, control);
     const Extent frame{extent.columns, extent.rows, dimensions == 3 ? extent.slices : 1};
-    const Frames frames(sources, 2, frame, {0, 0, extent.columns, extent.rows}, options.form,
-                        backend.threads());
+    std::vector<std::vector<Image<float>>> evened(sources.size() / 2);
+    if (options.form == Form::Default && dimensions == 2) {
+        parallelFor(evened.size(), backend.threads(), [&](std::size_t pair) {
+            evened[pair] = withLessShading({sources[2 * pair], frame.columns, frame.rows},
+                                           {sources[2 * pair + 1], frame.columns, frame.rows}, spacing);
+            for (std::size_t i = 0; i < evened[pair].size(); ++i)
+                sources[2 * pair + i] = evened[pair][i].view().data;
+        });
+    }
+    const Frames frames(sources, 2, frame, {0, 0, extent.columns, extent.rows},
+                        scalingFor(options.form), backend.threads());
     const auto kernels = backend.kernels<Kernels>();
     frames.sendTo(*kernels, backend.threads());
     const Plan plan =

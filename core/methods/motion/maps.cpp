@@ -117,4 +117,38 @@ Mask doubtMap(const Field& field, int slice, ImageView<const float> fixed,
     return doubts;
 }
 
+std::optional<double> likeness(const Volume<float>& fixed, const Volume<float>& predicted,
+                               int threads) {
+    // The finer blur takes out the noise, and the broader one the shading.
+    constexpr double fineSigma = 1;
+    constexpr double broadSigma = 3;
+    const auto detailOf = [](ImageView<const float> image) {
+        Image<float> detail = gaussianBlur(image, fineSigma, fineSigma);
+        const Image<float> broad = gaussianBlur(image, broadSigma, broadSigma);
+        for (std::size_t i = 0; i < detail.size(); ++i) detail[i] -= broad[i];
+        return detail;
+    };
+    const auto varies = [](ImageView<const float> image) {
+        const auto [low, high] = std::ranges::minmax(image);
+        return high - low > 1e-5F * std::abs(high);
+    };
+    std::vector<std::array<double, 3>> sums(fixed.slices());
+    parallelFor(fixed.slices(), threads, [&](int slice) {
+        if (!varies(fixed.frame(slice)) || !varies(predicted.frame(slice))) return;
+        const Image<float> first = detailOf(fixed.frame(slice));
+        const Image<float> second = detailOf(predicted.frame(slice));
+        std::array<double, 3> own{};
+        for (std::size_t i = 0; i < first.size(); ++i) {
+            const double a = first[i];
+            const double b = second[i];
+            own = {own[0] + a * b, own[1] + a * a, own[2] + b * b};
+        }
+        sums[slice] = own;
+    });
+    std::array<double, 3> all{};
+    for (const auto& own : sums) std::ranges::transform(own, all, all.begin(), std::plus());
+    if (!(all[1] > 0 && all[2] > 0)) return {};
+    return all[0] / std::sqrt(all[1] * all[2]);
+}
+
 }  // namespace myofield::motion

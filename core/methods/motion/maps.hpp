@@ -22,4 +22,10 @@ enum Doubt : std::uint8_t { Trusted = 0, PoorlyMatched = 1, Folded = 2 };
 Mask doubtMap(const Field& field, int slice, ImageView<const float> fixed,
               ImageView<const float> predicted);
 
+/// How alike the fixed volume and the warped moving one are: the correlation, from -1 to 1, of
+/// their detail a few pixels wide. A field can lay any two images' light and dark parts over each
+/// other, but not their detail. There is none to give if either is uniform.
+std::optional<double> likeness(const Volume<float>& fixed, const Volume<float>& predicted,
+                               int threads = 1);
+
 }  // namespace myofield::motion

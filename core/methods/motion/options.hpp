@@ -20,6 +20,7 @@ struct Options {
     int nodes = 24;
     int iterations = 0;
     double tolerance = 0.01;
+    bool operator==(const Options&) const = default;
 };
 
 const ParameterTable<Options>& parameters();

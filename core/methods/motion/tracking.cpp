@@ -15,10 +15,7 @@ using Parts = std::vector<Part>;
 
 /// The request with its blanks filled in. In 3D the one volume stands as slice 0.
 TrackRequest resolved(TrackRequest request, const Extent& extent, int dimensions) {
-    if (extent.phases < 2) fail("tracking needs a cine, but the input has one phase");
-    if (request.reference < 0 || request.reference >= extent.phases) {
-        fail("there is no phase ", request.reference, ": the phases are 0 to ", extent.phases - 1);
-    }
+    checkReference(extent, request.reference);
     Region& region = request.region;
     if (region.empty()) region = {0, 0, extent.columns, extent.rows};
     const int right = std::min(region.x + region.columns, extent.columns);
@@ -88,24 +85,38 @@ struct Loops {
 
 }  // namespace
 
+void checkReference(const Extent& cine, int reference) {
+    if (cine.phases < 2) fail("tracking needs a cine, but the input has one phase");
+    if (reference < 0 || reference >= cine.phases)
+        fail("there is no phase ", reference, ": the phases are 0 to ", cine.phases - 1);
+}
+
 Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& request,
                const Options& options, const Backend& backend, RunControl& control,
                const TrackPreview& preview) {
     const RunTimer timer(backend, control);
     const int dimensions = checkedDimensions(options, cine.extent(), spacing);
     const Loops loops{resolved(request, cine.extent(), dimensions), cine.extent()};
-    const Frames frames(loops.sources(cine), cine.phases(),
-                        {cine.columns(), cine.rows(), dimensions == 3 ? cine.slices() : 1},
-                        loops.request.region, options.form, backend.threads());
+    const Frames frames(
+        loops.sources(cine), cine.phases(),
+        {cine.columns(), cine.rows(), dimensions == 3 ? cine.slices() : 1}, loops.request.region,
+        request.composed ? Scaling::WholeRange : scalingFor(options.form), backend.threads());
     const auto kernels = backend.kernels<Kernels>();
     const int threads = backend.threads();
     frames.sendTo(*kernels, threads);
 
+    // With so few phases, one step may span all of systole.
+    const bool fewPhases = cine.phases() <= 5;
     const auto planFor = [&](Task task) {
-        return makePlan(frames.extent(), spacing, dimensions, options, task,
+        Options limited = options;
+        // Without noise to hide its last small gains, a polish would never stop by its tolerance.
+        if (task == Task::Polish && request.composed && !fewPhases && options.iterations == 0)
+            limited.iterations = 3;
+        return makePlan(frames.extent(), spacing, dimensions, limited, task,
                         kernels->route(dimensions));
     };
-    const Plan stepPlan = planFor(Task::Step);
+    const Task wideStep = request.composed ? Task::Leap : Task::Pair;
+    const Plan stepPlan = planFor(fewPhases ? wideStep : Task::Step);
     const Lattice& lattice = stepPlan.levels.back().lattice;
     const auto resultOf = [&](Solution steps, Solution direct) {
         Tracking result{request.reference, loops.fields(lattice, std::move(direct.parts), true),

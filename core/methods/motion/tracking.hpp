@@ -15,6 +15,8 @@ struct TrackRequest {
     Region region;
     /// The other slices do not move. Empty: all of them.
     std::vector<int> slices;
+    /// The cine was composed for matching and has no outliers, so none of its range is cut off.
+    bool composed = false;
 };
 
 struct Tracking {
@@ -32,6 +34,9 @@ struct Tracking {
 };
 
 using TrackPreview = std::function<void(const Tracking&)>;
+
+/// Throws an Error unless the cine has several phases, and that one among them.
+void checkReference(const Extent& cine, int reference);
 
 /// Fields from the reference phase of `cine` to every other, closed over the cycle.
 Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& request,

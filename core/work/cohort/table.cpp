@@ -66,7 +66,7 @@ std::string segmentColumn(int segment, const char* measure) {
     return concat("aha", segment, '_', measure);
 }
 
-/// The EF intervals, the peak rates, and the segments' wall thickness.
+/// The EF intervals, the peak rates, further figures of strain, and the segments' wall thickness.
 const std::vector<ReportColumn>& detailColumns() {
     static const std::vector<ReportColumn> columns = [] {
         std::vector<ReportColumn> all;
@@ -74,6 +74,12 @@ const std::vector<ReportColumn>& detailColumns() {
             const Json::json_pointer interval(concat('/', side, "/ef_interval"));
             all.push_back({concat(side, "_ef_low_percent"), interval / 0});
             all.push_back({concat(side, "_ef_high_percent"), interval / 1});
+        }
+        for (const char* field :
+             {"gcs_time_to_peak_ms", "gcs_systolic_rate_per_s", "gcs_diastolic_rate_per_s",
+              "grs_systolic_rate_per_s", "grs_diastolic_rate_per_s", "rv_free_wall_percent",
+              "twist_degrees", "torsion_degrees_per_cm", "tracked_percent"}) {
+            all.push_back({field, Json::json_pointer(concat("/strain/", field))});
         }
         for (const char* side : {"lv", "rv"}) {
             all.push_back(ventricleColumn(side, "peak_ejection_ml_s"));

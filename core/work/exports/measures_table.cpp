@@ -28,9 +28,15 @@ public:
         }
     }
 
-    void addPeak(const char* name, const strain::Curve& curve, std::optional<int> segment = {}) {
-        if (curve.percent.empty()) return add(name, {}, "%", {}, segment);
-        add(name, curve.peak, "%", curve.peakPhase, segment);
+    /// With the time to that peak and the fastest rates, under names that start with `name`.
+    void addPeak(const std::string& name, const strain::Curve& curve,
+                 std::optional<int> segment = {}) {
+        const bool known = !curve.percent.empty();
+        add(name + "_percent", known ? std::optional(curve.peak) : std::nullopt, "%",
+            known ? std::optional(curve.peakPhase) : std::nullopt, segment);
+        add(name + "_time_to_peak_ms", curve.timeToPeakMs, "ms", {}, segment);
+        add(name + "_systolic_rate_per_s", curve.systolicRatePerS, "1/s", {}, segment);
+        add(name + "_diastolic_rate_per_s", curve.diastolicRatePerS, "1/s", {}, segment);
     }
 
     void addWords(const char* name, const std::string& words) {
@@ -92,13 +98,21 @@ void addFunction(MeasuresTable& table, const report::Report& report) {
 }
 
 void addStrainRows(MeasuresTable& table, const strain::Strain& strain) {
-    table.addPeak("gcs_percent", strain.circumferential);
-    table.addPeak("grs_percent", strain.radial);
+    table.addPeak("gcs", strain.circumferential);
+    table.addPeak("grs", strain.radial);
+    table.addPeak("rv_free_wall", strain.rvFreeWall);
+    if (const auto& torsion = strain.torsion) {
+        table.add("twist_degrees", torsion->peakDegrees, "deg", torsion->peakPhase);
+        table.add("torsion_degrees_per_cm", torsion->degreesPerCm, "deg/cm", torsion->peakPhase);
+        table.addCurve("twist_curve", torsion->twistDegrees, "deg");
+    }
+    table.add("tracked_percent", strain.trackedPercent, "%");
     table.addCurve("circumferential_curve", strain.circumferential.percent, "%");
     table.addCurve("radial_curve", strain.radial.percent, "%");
+    table.addCurve("rv_free_wall_curve", strain.rvFreeWall.percent, "%");
     for (const strain::SegmentStrain& segment : strain.segments) {
-        table.addPeak("circumferential_percent", segment.circumferential, segment.number);
-        table.addPeak("radial_percent", segment.radial, segment.number);
+        table.addPeak("circumferential", segment.circumferential, segment.number);
+        table.addPeak("radial", segment.radial, segment.number);
     }
 }
 

@@ -73,6 +73,7 @@ Json settingsJson(const study::Settings& settings, const std::string& model) {
                          {"base_slice", orNull(settings.baseSlice)},
                          {"rv_base_slice", orNull(settings.rvBaseSlice)},
                          {"apex_slice", orNull(settings.apexSlice)},
+                         {"no_strain_slices", settings.noStrainSlices},
                          {"papillary", papillaryNames.at(static_cast<int>(settings.papillary))},
                          {"height_cm", orNull(settings.heightCm)},
                          {"weight_kg", orNull(settings.weightKg)},
@@ -178,6 +179,8 @@ study::Settings settingsOf(const Json& json, const Extent& extent) {
     read("weight_kg", settings.weightKg, [](const Json& value) { return value.get<double>(); });
     read("heart_rate_bpm", settings.heartRateBpm,
          [](const Json& value) { return value.get<double>(); });
+    for (const Json& slice : json.value("no_strain_slices", Json::array()))
+        settings.noStrainSlices.insert(wholeNumber(slice));
     settings.papillary = enumNamed<study::Papillary>(json.at("papillary"), papillaryNames);
     validate(settings, extent);
     return settings;

@@ -1,6 +1,7 @@
 #include "core/work/report/report.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/masks.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/heart/measures/dynamics.hpp"
 
@@ -13,8 +14,6 @@ void append(std::vector<std::string>& lines, const std::vector<std::string>& mor
     }
 }
 
-}  // namespace
-
 LabelVolume labelsToTrack(const LabelVolume& labels, const study::Measures& measures) {
     LabelVolume tracked(labels.extent().onePhase());
     for (int slice = 0; slice < labels.slices(); ++slice) {
@@ -24,29 +23,28 @@ LabelVolume labelsToTrack(const LabelVolume& labels, const study::Measures& meas
     return tracked;
 }
 
-std::optional<strain::TrackedStrain> trackWall(const work::Work& work,
-                                               const study::Measures& measures,
-                                               const Backend& backend, RunControl& control,
-                                               const motion::TrackPreview& preview) {
-    const Stack& stack = *work.stack;
-    // Strain is that of the wall alone, without the papillary muscles.
-    const LabelVolume labels = labelsToTrack(work.labels, measures);
-    if (stack.pixels.phases() < 2 || std::ranges::find(labels, LvMyocardium) == labels.end()) {
-        return std::nullopt;
+void addTrackedStrain(const work::Work& work, const Backend& backend, RunControl& control,
+                      Report& report) {
+    strain::Request request = strainRequest(work, report.measures);
+    if (work.labels.phases() < 2 || countInside(request.wall) == 0) {
+        report.warnings.emplace_back("there is no strain: it needs two phases and a labelled wall");
+        return;
     }
-    // Strain is measured within slices, and on thin ones a 3D field would take many times as long.
-    motion::Options options = work.motionOptions();
-    if (options.dimensions == motion::Dimensions::Auto)
-        options.dimensions = motion::Dimensions::Two;
-    strain::TrackedStrain tracked{
-        motion::track(stack.pixels, stack.geometry.spacing,
-                      motion::requestAround(labels, stack.geometry.spacing, measures.edPhase),
-                      options, backend, control, preview)};
-    if (tracked.tracking.summary.outcome == Outcome::Cancelled) return std::nullopt;
-    tracked.strain =
-        strain::measure(tracked.tracking, stack, labels,
-                        assignSegments(labels, 0, measures.segments), backend.threads());
-    return tracked;
+    strain::TrackedStrain tracked = strain::trackAndMeasure(
+        *work.stack, work.labels, std::move(request), work.motionOptions(), backend, control);
+    append(report.warnings, tracked.tracking.summary.warnings);
+    append(report.warnings, tracked.strain.warnings);
+    if (!tracked.strain.empty()) report.strain = std::move(tracked.strain);
+}
+
+}  // namespace
+
+strain::Request strainRequest(const work::Work& work, const study::Measures& measures) {
+    // The work's own labels count papillary muscles as cavity, so strain is the wall's alone.
+    return {.reference = measures.edPhase,
+            .wall = labelsToTrack(work.labels, measures),
+            .segments = measures.segments,
+            .excludedSlices = work.settings.noStrainSlices};
 }
 
 Report compile(const work::Work& work, bool withStrain, const Backend& backend,
@@ -71,13 +69,7 @@ Report compile(const work::Work& work, bool withStrain, const Backend& backend,
     report.measureSeconds = watch.seconds();
 
     if (!withStrain || work.stack->view == CardiacView::LongAxis) return report;
-    if (auto tracked = trackWall(work, report.measures, backend, control)) {
-        append(report.warnings, tracked->tracking.summary.warnings);
-        append(report.warnings, tracked->strain.warnings);
-        report.strain = std::move(tracked->strain);
-    } else if (!control.cancelled()) {
-        report.warnings.emplace_back("there is no strain: it needs two phases and a labelled wall");
-    }
+    addTrackedStrain(work, backend, control, report);
     report.strainSeconds = watch.seconds() - report.measureSeconds;
     return report;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/heart/strain/strain.hpp"
+#include "core/heart/strain/wall_tracking.hpp"
 #include "core/work/work.hpp"
 
 // All that is said of the work on a stack, wherever it is asked for.
@@ -36,13 +36,9 @@ Report compile(const work::Work& work, bool withStrain, const Backend& backend,
                RunControl& control);
 Report compile(const work::Work& work, bool withStrain, const Backend& backend);
 
-/// The wall's strain from ED, as the report gives it. Nothing without a wall, or if cancelled.
-std::optional<strain::TrackedStrain> trackWall(const work::Work& work,
-                                               const study::Measures& measures,
-                                               const Backend& backend, RunControl& control,
-                                               const motion::TrackPreview& preview = {});
-/// The labels that it follows: those at ED of the slices that have a ring of segments.
-LabelVolume labelsToTrack(const LabelVolume& labels, const study::Measures& measures);
+/// What the report asks of strain::trackAndMeasure(): the labels at ED of the slices that have a
+/// ring of segments. Its wall is blank if there are none.
+strain::Request strainRequest(const work::Work& work, const study::Measures& measures);
 
 /// What stands in place of the figures, as in "not usable: ..."; empty if they can be trusted.
 std::string unusableText(const work::Figures& figures);

@@ -151,4 +151,11 @@ void paintCarriedLabels(const Scene& scene, const motion::Field& field, MaskView
     outline(LvCavity, colours::lv);
 }
 
+void paintLeftOut(const Scene& scene, const motion::Field& field, MaskView wall) {
+    if (countInside(wall) == 0) return;
+    scene.drawContours(carriedOutlines(field, wall, scene.slice), Qt::lightGray, 0.55, Qt::DotLine);
+    scene.drawText({scene.viewport.center().x(), scene.viewport.bottom() - 40},
+                   Qt::AlignHCenter | Qt::AlignBottom, "The grey wall counts for no strain");
+}
+
 }  // namespace myofield::ui

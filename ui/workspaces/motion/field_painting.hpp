@@ -17,4 +17,7 @@ void paintDoubts(const Scene& scene, const motion::Field& field, const Mask& dou
 /// The outlines of the reference phase's labels.
 void paintCarriedLabels(const Scene& scene, const motion::Field& field, MaskView labels);
 
+/// Greys the part of the reference phase's wall that gives no strain.
+void paintLeftOut(const Scene& scene, const motion::Field& field, MaskView wall);
+
 }  // namespace myofield::ui

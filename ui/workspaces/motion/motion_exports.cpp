@@ -22,7 +22,7 @@ void writeLattices(const TrackedCine& cine, int /*phase*/, const std::string& pa
 }
 
 void writeStrain(const TrackedCine& cine, int /*phase*/, const std::string& path) {
-    if (cine.strain.circumferential.percent.empty() && cine.strain.longitudinal.percent.empty()) {
+    if (cine.strain.empty()) {
         fail("there is no strain to export: it needs contours of the wall");
     }
     io::writeFile(path, strain::toCsv(cine.strain, cine.stack->phaseTimesMs));
@@ -31,8 +31,8 @@ void writeStrain(const TrackedCine& cine, int /*phase*/, const std::string& path
 void writeCarriedLabels(const TrackedCine& cine, int /*phase*/, const std::string& path) {
     if (cine.labels.empty()) fail("there are no contours to export: draw one, and track again");
     io::checkNiftiOutput(path);
-    io::writeNifti(path, motion::carryLabels(cine.tracking, cine.labels), cine.stack->geometry,
-                   io::phaseStepMs(*cine.stack));
+    io::writeNifti(path, strain::trackedLabels(cine.tracking, cine.labels, cine.strain),
+                   cine.stack->geometry, io::phaseStepMs(*cine.stack));
 }
 
 }  // namespace

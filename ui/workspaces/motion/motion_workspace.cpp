@@ -5,6 +5,7 @@
 #include "core/methods/motion/compensation.hpp"
 #include "core/methods/motion/maps.hpp"
 #include "core/methods/motion/warp.hpp"
+#include "ui/model/edit.hpp"
 #include "ui/model/workspace.hpp"
 #include "ui/widgets/canvas/drawing_tools.hpp"
 #include "ui/widgets/check_box.hpp"
@@ -39,6 +40,17 @@ QString fidelityText(const motion::Compensation& result) {
         .join('\n');
 }
 
+/// What has changed that the strain depends on, as the start of a sentence; empty if nothing has.
+QString changeBetween(const TrackingInput& then, const TrackingInput& now) {
+    if (then.request.wall != now.request.wall || then.guide != now.guide ||
+        then.request.reference != now.request.reference) {
+        return "The contours have changed";
+    }
+    if (then.request.excludedSlices != now.request.excludedSlices)
+        return "The slices that count have changed";
+    return then.options == now.options ? "" : "The parameters have changed";
+}
+
 class MotionWorkspace final : public Workspace {
 public:
     explicit MotionWorkspace(Session& session)
@@ -51,6 +63,11 @@ public:
         connect(display_, &QComboBox::currentIndexChanged, this, &MotionWorkspace::refreshDisplay);
         connect(flagging_, &QCheckBox::toggled, this, &MotionWorkspace::refreshDisplay);
         connect(&session.view, &ViewState::frameChanged, this, &MotionWorkspace::compareWithBlocks);
+        connect(&session.view, &ViewState::frameChanged, this, &MotionWorkspace::showExclusion);
+        connect(form_, &ParameterForm::changed, this, [this] {
+            if (result_) showResult();
+        });
+        connect(excluding_, &QCheckBox::clicked, this, &MotionWorkspace::excludeSlice);
         connect(&session.view, &ViewState::playingChanged, this,
                 &MotionWorkspace::compareWithBlocks);
         connect(&session.document, &Document::leavingStack, this, [this](bool closingStudy) {
@@ -58,6 +75,7 @@ public:
         });
         connect(&session.document, &Document::stackChanged, this, &MotionWorkspace::showResult);
         connect(&session.document, &Document::edited, this, [this] {
+            showExclusion();
             if (result_) showResult();
         });
         showResult();
@@ -90,6 +108,8 @@ public:
             }
             if (!cine->labels.empty())
                 paintCarriedLabels(scene, field, cine->labels.frame(scene.slice));
+            if (!cine->strain.leftOut.empty())
+                paintLeftOut(scene, field, cine->strain.leftOut.frame(scene.slice));
         }
         if (const LabelVolume& labels = session_.document.volume(Layer::Labels);
             !shown() && scene.phase < labels.phases() && !labels.empty()) {
@@ -138,6 +158,7 @@ private:
         flagging_->setChecked(true);
         flagging_->setToolTip("Magenta: the field folds. Amber: the images match poorly.");
         wholeFrames_->setToolTip("Otherwise only the heart's surroundings, which is much faster.");
+        excluding_->setToolTip("It still counts for the volumes and the mass.");
         outcome_->setObjectName("Outcome");
         fidelity_->setObjectName("Fidelity");
         errors_->setObjectName("Error curve");
@@ -151,6 +172,7 @@ private:
         layout->addWidget(new RunControls(session_, "Track", [this] { return makeJob(); }));
         layout->addWidget(outcome_);
         layout->addWidget(wholeFrames_);
+        layout->addWidget(excluding_);
         layout->addWidget(heading("Show"));
         layout->addWidget(display_);
         layout->addWidget(flagging_);
@@ -192,6 +214,20 @@ private:
                              wholeFrames_->isChecked());
     }
 
+    void showExclusion() {
+        const Document& document = session_.document;
+        excluding_->setChecked(document.stack() && document.work().settings.noStrainSlices.contains(
+                                                       session_.view.slice()));
+    }
+
+    void excludeSlice(bool excluded) {
+        const auto change = [&, slice = session_.view.slice()](work::Work& after) {
+            after.settings.noStrainSlices.erase(slice);
+            if (excluded) after.settings.noStrainSlices.insert(slice);
+        };
+        Edit(session_.document, "choosing the slices for strain").apply(change).commit();
+    }
+
     Job makeJob() {
         const auto work = [this, input = currentInput()](const JobContext& context) -> Delivery {
             const auto preview = [&](const motion::Tracking& tracking) {
@@ -219,7 +255,7 @@ private:
         showResult();
     }
 
-    /// That of the current stack. Its strain holds only for the contours that were tracked.
+    /// That of the current stack. Its strain holds only for the contours and settings that gave it.
     void showResult() {
         result_ = results_[session_.document.stackIndex()];
         outcome_->setText("Follows the wall through the cine, and measures its strain.");
@@ -229,13 +265,16 @@ private:
                                   .arg(describeRun(result_->tracking.summary)));
         }
         if (result_ && !result_->labels.empty()) {
-            const TrackingInput now = currentInput();
-            if (now.labels != result_->labels || now.reference != result_->tracking.reference) {
+            if (const QString change = changeBetween(result_->input, currentInput());
+                !change.isEmpty()) {
                 result_ =
                     std::make_shared<TrackedCine>(TrackedCine{result_->stack, result_->tracking});
-                outcome_->setText("The contours have changed. Press Track for their strain.");
+                outcome_->setText(change + ". Press Track for the strain.");
+            } else if (!result_->input.unusable.empty()) {
+                outcome_->setText("The figures are " + qt(result_->input.unusable));
             }
         }
+        showExclusion();
         strain_->setStrain(result_ ? result_->strain : strain::Strain());
         refreshDisplay();
         Q_EMIT session_.workspaceChanged();
@@ -278,6 +317,7 @@ private:
     std::shared_ptr<const TrackedCine> live_;  ///< while the solver runs
     std::unique_ptr<StrainPanel> strain_;
     QCheckBox* wholeFrames_ = checkBox("Track whole frames");
+    QCheckBox* excluding_ = checkBox("No strain from this slice");
     QLabel* outcome_ = note();
     QComboBox* display_ = new ChoiceField("Show");
     QCheckBox* flagging_ = checkBox("Flag folds and poor matches");

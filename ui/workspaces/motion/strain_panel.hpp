@@ -22,11 +22,13 @@ public:
 
 private:
     void refresh();
+    void refreshBullseye();
 
     strain::Strain strain_;
     QLabel* peaks_;
     QComboBox* region_;
-    LineChart* chart_;
+    QComboBox* quantity_;
+    std::array<LineChart*, 3> charts_;  ///< one for each quantity
     QComboBox* direction_;
     Bullseye* bullseye_;
 };

@@ -63,44 +63,50 @@ TrackingInput trackingInput(const Document& document, const motion::Options& opt
                             bool wholeFrames) {
     const int phases = document.stack()->pixels.phases();
     if (phases < 2) fail("this stack has one phase, and motion needs a cine");
-    TrackingInput input{document.solverStack(), document.edPhase(), {}, options, wholeFrames};
-    input.labels = document.phaseOf(Layer::Labels, input.reference);
-    if (!input.labels.empty() && input.stack->view != CardiacView::LongAxis) {
-        input.measures = measure(document.work()).measures;
-        LabelVolume wall = report::labelsToTrack(document.work().labels, input.measures);
-        if (countInside(wall) > 0) {
-            input.labels = std::move(wall);
-            input.work = std::make_shared<const work::Work>(document.workForSolvers());
+    TrackingInput input{.stack = document.solverStack(), .options = options};
+    strain::Request& request = input.request;
+    request.reference = document.edPhase();
+    request.wall = document.phaseOf(Layer::Labels, request.reference);
+    if (!request.wall.empty() && input.stack->view != CardiacView::LongAxis) {
+        const work::Work& work = document.work();
+        const work::Figures figures = measure(work);
+        strain::Request reported = report::strainRequest(work, figures.measures);
+        if (countInside(reported.wall) > 0) {
+            request = std::move(reported);
+            input.guide = work.labels;
+            input.unusable = report::unusableText(figures);
         }
     }
-    for (int phase = 0; phase < phases && input.labels.empty(); ++phase) {
-        input.labels = labelsFromOutlines(document, phase);
-        if (!input.labels.empty()) input.reference = phase;
+    for (int phase = 0; phase < phases && request.wall.empty(); ++phase) {
+        request.wall = labelsFromOutlines(document, phase);
+        if (!request.wall.empty()) request.reference = phase;
     }
+    request.excludedSlices = document.work().settings.noStrainSlices;
+    request.wholeFrames = wholeFrames;
     return input;
 }
 
 TrackedCine trackCine(const TrackingInput& input, const Backend& backend, RunControl& control,
                       const motion::TrackPreview& preview) {
-    if (input.work && !input.wholeFrames) {
-        auto tracked = report::trackWall(*input.work, input.measures, backend, control, preview)
-                           .value_or(strain::TrackedStrain());
-        return {input.stack, std::move(tracked.tracking), input.labels, std::move(tracked.strain)};
-    }
     const Stack& stack = *input.stack;
-    const Spacing spacing = stack.geometry.spacing;
-    const motion::TrackRequest request =
-        input.wholeFrames || input.labels.empty()
-            ? motion::TrackRequest{input.reference}
-            : motion::requestAround(input.labels, spacing, input.reference);
-    TrackedCine cine{
-        input.stack,
-        motion::track(stack.pixels, spacing, request, input.options, backend, control, preview),
-        input.labels};
-    if (!control.cancelled() && !cine.labels.empty() && measurable(stack, cine.labels)) {
-        cine.strain = strain::measure(cine.tracking, stack, cine.labels, {}, backend.threads());
+    const strain::Request& request = input.request;
+    if (!request.wall.empty() && measurable(stack, request.wall)) {
+        auto [tracking, labels, strain] = strain::trackAndMeasure(
+            stack, input.guide, request, input.options, backend, control, preview);
+        if (!input.unusable.empty())
+            strain.warnings.insert(strain.warnings.begin(), "the figures are " + input.unusable);
+        return {input.stack, std::move(tracking), std::move(labels), std::move(strain), input};
     }
-    return cine;
+    const Spacing spacing = stack.geometry.spacing;
+    const motion::TrackRequest where =
+        request.wholeFrames || request.wall.empty()
+            ? motion::TrackRequest{request.reference}
+            : motion::requestAround(request.wall, spacing, request.reference);
+    return {input.stack,
+            motion::track(stack.pixels, spacing, where, input.options, backend, control, preview),
+            request.wall,
+            {},
+            input};
 }
 
 double meanDisagreement(const motion::Tracking& first, const motion::Tracking& second) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/heart/strain/strain.hpp"
+#include "core/heart/strain/wall_tracking.hpp"
 #include "ui/model/document.hpp"
 
 namespace myofield::ui {
@@ -8,13 +8,11 @@ namespace myofield::ui {
 /// What the motion workspace tracks, copied from the document.
 struct TrackingInput {
     std::shared_ptr<const Stack> stack;
-    int reference = 0;
-    LabelVolume labels;  ///< of the reference phase; empty if nothing is outlined
+    /// Its wall is empty if nothing is outlined. For the whole heart's labels it is the report's.
+    strain::Request request;
+    LabelVolume guide;  ///< the whole heart's labels of every phase, if there are any
     motion::Options options;
-    bool wholeFrames = false;
-    /// Set where the labels are the whole heart's, whose strain is then the report's.
-    std::shared_ptr<const work::Work> work;
-    study::Measures measures;
+    std::string unusable;  ///< why the labels' figures cannot be trusted; empty if they can
 };
 
 /// The reference is end-diastole if it is labelled, else the first phase with a contour or a mask.
@@ -28,6 +26,7 @@ struct TrackedCine {
     // Empty in a preview, and without labels.
     LabelVolume labels;  ///< of the reference phase
     strain::Strain strain;
+    TrackingInput input;  ///< what that strain holds for
 };
 
 TrackedCine trackCine(const TrackingInput& input, const Backend& backend, RunControl& control,

@@ -99,7 +99,7 @@ void quantise(const float* values, std::size_t count, IntensityRange range, std:
 }  // namespace
 
 Frames::Frames(std::vector<const float*> sources, int sharing, Extent extent, Region region,
-               Form form, int threads)
+               Scaling scaling, int threads)
     : sources_(std::move(sources)),
       sharing_(sharing),
       sourceExtent_(extent),
@@ -112,7 +112,7 @@ Frames::Frames(std::vector<const float*> sources, int sharing, Extent extent, Re
     };
     const auto runs = static_cast<int>(scales_.size());
     parallelFor(runs, threads, [&](std::size_t run) {
-        if (form == Form::Default)
+        if (scaling == Scaling::Percentiles)
             scales_[run] =
                 robustRange(std::span(sources_).subspan(run * sharing, sharing), extent, region);
         const bool scaled = scales_[run].low < scales_[run].high;

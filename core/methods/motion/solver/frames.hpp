@@ -16,14 +16,21 @@ struct IntensityRange {
     float high = -FLT_MAX;
 };
 
+/// Which intensities become 0 and 1.
+enum class Scaling { Percentiles, WholeRange };
+
+inline Scaling scalingFor(Form form) {
+    return form == Form::Default ? Scaling::Percentiles : Scaling::WholeRange;
+}
+
 /// Slices or volumes of one size, cut to a region and brought to the kernels' intensity scale.
 class Frames {
 public:
     /// Each source has that extent, and must outlive this. Runs of `sharing` sources are compared
     /// with each other, and so share a scale. This or sendTo() throws an Error for a value that is
     /// not finite.
-    Frames(std::vector<const float*> sources, int sharing, Extent extent, Region region, Form form,
-           int threads);
+    Frames(std::vector<const float*> sources, int sharing, Extent extent, Region region,
+           Scaling scaling, int threads);
 
     const Extent& extent() const { return extent_; }
     void sendTo(Kernels& kernels, int threads) const;

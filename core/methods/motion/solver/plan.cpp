@@ -58,6 +58,9 @@ Schedule scheduleFor(const Options& options, Task task) {
     switch (task) {
         case Task::Pair:
             return {.coarsest = coarsest, .iterations = 12, .blurCells = 0.08};
+        case Task::Leap:
+            // Painted regions are flat, so only the blur lets a border feel its match from afar.
+            return {.coarsest = coarsest, .iterations = 12, .blurCells = 0.35};
         case Task::Step:
             // Small steps hold little signal, and their noise adds up along the chain.
             return {.coarsest = std::min(coarsest, 2),

@@ -134,6 +134,7 @@ struct Plan {
 enum class Task {
     Pair,    ///< any two images
     Step,    ///< neighbouring phases, which differ little
+    Leap,    ///< phases far apart, of a composed cine
     Polish,  ///< the finest level alone, from a prior that the penalty also holds the field to
 };
 

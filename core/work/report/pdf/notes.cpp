@@ -103,10 +103,19 @@ std::vector<Note> conventionNotes(const Report& report) {
          "centre."},
     };
     if (report.strain) {
+        std::vector<std::string> excluded;
+        for (const int slice : report.strain->excludedSlices) excluded.push_back(concat(slice + 1));
         notes.push_back(
             {"Strain",
-             "Change in length over the length at ED, tracked within each slice; peaks of "
-             "means over the wall. Values differ between programs."});
+             concat("Change in length over the length at ED, tracked within each slice; peaks of "
+                    "means over the wall. Wall that opens or leaves its slice is left out. The "
+                    "RV's is "
+                    "circumferential, along its free wall. Twist is the apex's turn against the "
+                    "base's, "
+                    "anticlockwise as seen from the apex. Values differ between programs.",
+                    excluded.empty()
+                        ? ""
+                        : concat(" Slices excluded by the reader: ", join(excluded, ", "), "."))});
     }
     if (report.review.lvEfInterval || report.review.rvEfInterval) {
         notes.push_back({"Intervals",

@@ -253,57 +253,88 @@ void addFrames(Pages& pages, const Report& report, const std::string& title,
     }
 }
 
-std::vector<double> segmentPeaks(const strain::Strain& strain,
-                                 strain::Curve strain::SegmentStrain::*curve) {
-    std::vector<double> peaks(segmentCount, NAN);
-    for (const strain::SegmentStrain& segment : strain.segments) {
-        if (!(segment.*curve).percent.empty()) peaks.at(segment.number - 1) = (segment.*curve).peak;
+constexpr double bullseyeHeight = 162;
+
+/// A row of them, each as wide as one of four.
+void addBullseyes(Pages& pages, const std::vector<BullseyeFigure>& figures) {
+    const Box band = pages.take(bullseyeHeight);
+    const double width = band.column(0, 4, 10).width;
+    for (int i = 0; i < std::ssize(figures); ++i) {
+        const Box cell = band.column(i, 3, 10);
+        drawBullseye(pages, {cell.x + (cell.width - width) / 2, cell.y, width, cell.height},
+                     figures[i]);
     }
-    return peaks;
 }
 
-void addWall(Pages& pages, const Report& report) {
-    constexpr double height = 162;
-    const Measures& measures = report.measures;
+void addWall(Pages& pages, const Measures& measures) {
     std::vector<BullseyeFigure> figures{
         {"Thickness at ED (mm)", measures.edThicknessMm, 0, 20, thicknessHue, 1}};
     if (measures.edPhase != measures.esPhase) {
         figures.push_back({"Thickness at ES (mm)", measures.esThicknessMm, 0, 20, thicknessHue, 1});
         figures.push_back({"Thickening (%)", thickeningPercent(measures), 0, 100, thicknessHue});
     }
-    const auto& strain = report.strain;
-    if (strain) {
-        figures.push_back({"Circumferential strain (%)",
-                           segmentPeaks(*strain, &strain::SegmentStrain::circumferential), 0, -30,
-                           strainHue});
-        figures.push_back({"Radial strain (%)",
-                           segmentPeaks(*strain, &strain::SegmentStrain::radial), 0, 60,
-                           strainHue});
-    }
-    addHeading(pages, strain ? "Wall thickness and strain" : "Wall thickness", height,
-               "Anterior at the top, septum on the left");
-    // Thickness has a row, and strain the next.
-    const int perRow = measures.edPhase == measures.esPhase ? 4 : 3;
-    Box band;
-    for (int i = 0; i < std::ssize(figures); ++i) {
-        if (i % perRow == 0) band = pages.take(height);
-        Box cell = band.column(i % perRow, perRow, 10);
-        const double width = band.column(0, 4, 10).width;
-        cell = {cell.x + (cell.width - width) / 2, cell.y, width, cell.height};
-        drawBullseye(pages, cell, figures[i]);
-    }
-    if (!strain || strain->circumferential.percent.empty() || strain->radial.percent.empty())
-        return;
+    addHeading(pages, "Wall thickness", bullseyeHeight, "Anterior at the top, septum on the left");
+    addBullseyes(pages, figures);
+}
 
-    const Box charts = pages.take(140);
-    const auto chart = [&](int column, const char* name, const strain::Curve& curve) {
-        drawChart(
-            pages, charts.column(column, 2, 24),
-            chartOf(report, concat(name, " strain (%), global peak ", numberLabel(curve.peak, 1)),
-                    {{"", curve.percent, strainHue}}));
+std::optional<double> peakOf(const strain::Curve& curve) {
+    return curve.percent.empty() ? std::nullopt : std::optional(curve.peak);
+}
+
+void drawStrainTable(const Pages& pages, Box box, const strain::Strain& strain) {
+    const std::array curves{&strain.circumferential, &strain.radial, &strain.rvFreeWall};
+    const auto cell = [&](int column, double y, const std::string& text, TextStyle style) {
+        style.align = Align::Right;
+        pages.label({box.right() - 46 * (2 - column), y}, text, style);
     };
-    chart(0, "Circumferential", strain->circumferential);
-    chart(1, "Radial", strain->radial);
+    double y = box.y + 6;
+    cell(0, y, "LV circ.", {7.5, ink::lv, true});
+    cell(1, y, "LV radial", {7.5, ink::lv, true});
+    cell(2, y, "RV wall", {7.5, ink::rv, true});
+    const auto startRow = [&](const char* name) {
+        pages.line({box.x, y + 8}, {box.right(), y + 8});
+        y += 16;
+        pages.label({box.x, y}, name, {8});
+    };
+    constexpr TextStyle figure{8.5, ink::text, true};
+    const auto row = [&](const char* name, auto valueOf, int decimals) {
+        startRow(name);
+        for (int column = 0; column < std::ssize(curves); ++column)
+            cell(column, y, numberLabel(std::invoke(valueOf, *curves[column]), decimals), figure);
+    };
+    row("Peak strain (%)", peakOf, 1);
+    row("Time to peak (ms)", &strain::Curve::timeToPeakMs, 0);
+    row("Systolic rate (1/s)", &strain::Curve::systolicRatePerS, 2);
+    row("Early diastolic rate (1/s)", &strain::Curve::diastolicRatePerS, 2);
+    const std::optional<strain::Torsion>& torsion = strain.torsion;
+    startRow("Twist (°)");
+    cell(0, y, numberLabel(torsion ? torsion->peakDegrees : NAN, 1), figure);
+    startRow("Torsion (°/cm)");
+    cell(0, y, numberLabel(torsion ? torsion->degreesPerCm : NAN, 1), figure);
+    startRow("Wall tracked (%)");
+    cell(0, y, numberLabel(strain.trackedPercent), figure);
+}
+
+void addStrain(Pages& pages, const Report& report, const strain::Strain& strain) {
+    constexpr double chartHeight = 140;
+    std::vector<BullseyeFigure> figures{{"Circumferential strain (%)", {}, 0, -30, strainHue},
+                                        {"Radial strain (%)", {}, 0, 60, strainHue},
+                                        {"Time to circ. peak (ms)", {}, 200, 600, strainHue}};
+    for (const strain::SegmentStrain& segment : strain.segments) {
+        figures[0].values.push_back(peakOf(segment.circumferential).value_or(NAN));
+        figures[1].values.push_back(peakOf(segment.radial).value_or(NAN));
+        figures[2].values.push_back(segment.circumferential.timeToPeakMs.value_or(NAN));
+    }
+    if (!strain.circumferential.timeToPeakMs) figures.pop_back();
+    addHeading(pages, "Strain", bullseyeHeight, "A dash marks a segment that was not tracked");
+    addBullseyes(pages, figures);
+
+    const Box band = pages.take(chartHeight);
+    drawStrainTable(pages, band.column(0, 2, 24), strain);
+    std::vector<ChartSeries> series{{"Circ", strain.circumferential.percent, strainHue},
+                                    {"Rad", strain.radial.percent, thicknessHue}};
+    if (peakOf(strain.rvFreeWall)) series.push_back({"RV", strain.rvFreeWall.percent, ink::rv});
+    drawChart(pages, band.column(1, 2, 24), chartOf(report, "Global strain (%)", series));
 }
 
 void addNotes(Pages& pages, const std::string& title, const std::vector<Note>& notes,
@@ -330,7 +361,8 @@ void addSections(Pages& pages, const Report& report) {
         addHeadlines(pages, report);
         addVolumes(pages, report);
         addFrames(pages, report, "Key images", keySlices(report), 3);
-        addWall(pages, report);
+        addWall(pages, report.measures);
+        if (report.strain) addStrain(pages, report, *report.strain);
     } else {
         addUnusable(pages, report);
     }
