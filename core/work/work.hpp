@@ -7,6 +7,11 @@
 #include "core/methods/motion/options.hpp"
 #include "core/work/project/images.hpp"
 
+namespace myofield::longaxis {
+struct Function;
+struct Tracks;
+}  // namespace myofield::longaxis
+
 // The work on an exam, as one value. The window, the commands and the library all analyse and
 // measure it with the functions below, and change it with those of edits.hpp.
 namespace myofield::work {
@@ -38,6 +43,11 @@ struct Work {
     /// "auto", "none", a file's path, or project::hiddenPath() of that.
     std::string model = "auto";
     Json parameters = Json::object();  ///< {method: {parameter: value}}
+
+    /// The visit's cines that cut across this stack. They come with the images, and are not stored.
+    std::vector<std::shared_ptr<const Stack>> crossingCines;
+    /// What was found in the long-axis views among them; null if nothing has been looked for.
+    std::shared_ptr<const longaxis::Tracks> longAxis;
 
     std::vector<Mark> marks;  ///< of the Segment tab
     LabelVolume mask;         ///< what they segmented: on the stack's grid, or empty
@@ -91,6 +101,7 @@ struct Figures {
     study::Measures measures;
     analysis::Review review;
     std::vector<std::string> unusable;  ///< why the measures cannot be trusted; empty if they can
+    std::shared_ptr<const longaxis::Function> longAxis;  ///< null without long-axis views
 };
 
 /// It takes milliseconds.
