@@ -82,6 +82,16 @@ Work& chosenStack(Exam& exam, std::optional<int> index) {
     return exam.stacks.at(0);
 }
 
+void validatePatient(const Work& work) {
+    constexpr double oldestYears = 125;
+    if (!work.sex.empty() && work.sex != "F" && work.sex != "M" && work.sex != "O")
+        throw UsageError(concat("the sex must be female, male or other, not '", work.sex, "'"));
+    if (work.ageYears && !(*work.ageYears >= 0 && *work.ageYears <= oldestYears)) {
+        throw UsageError(
+            concat("the age must be from 0 to ", oldestYears, " years, not ", *work.ageYears));
+    }
+}
+
 bool holdsAnything(const Work& work) {
     return work != Work{.stack = work.stack, .images = work.images};
 }

@@ -54,6 +54,9 @@ struct Work {
 
     std::string reader;  ///< who signs the PDF report
     std::string comments;
+    /// These two choose the reference ranges, in place of those in the images' headers.
+    std::string sex;  ///< "F", "M", "O" or empty
+    std::optional<double> ageYears;
     bool savedByPerson = false;
 
     bool operator==(const Work&) const = default;
@@ -82,6 +85,9 @@ struct Exam {
 bool attachImages(Exam& exam, const Study& study, const std::string& input);
 /// That stack's work; without an index, the first that has labels, or else a mask.
 Work& chosenStack(Exam& exam, std::optional<int> index = std::nullopt);
+
+/// Throws a UsageError if the sex or the age is no human's.
+void validatePatient(const Work& work);
 
 /// Whether it holds anything that a project should keep.
 bool holdsAnything(const Work& work);

@@ -97,6 +97,8 @@ private Q_SLOTS:
         other.model = "none";
         other.reader = "A. Reader";
         other.comments = "Thin apex.";
+        other.sex = "F";
+        other.ageYears = 61;
         writeProject(at("p"), exam);
         const Exam read = readProject(at("p"));
         QVERIFY(read.stacks == exam.stacks && read.view == exam.view);

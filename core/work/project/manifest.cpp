@@ -203,6 +203,8 @@ Json stackJson(const work::Work& work) {
                          {"saved_by_person", work.savedByPerson},
                          {"reader", work.reader},
                          {"comments", work.comments},
+                         {"sex", work.sex},
+                         {"age_years", orNull(work.ageYears)},
                          {"settings", settingsJson(work.settings, work.model)},
                          {"parameters", work.parameters},
                          {"lv", clickJson(work.lv)},
@@ -227,6 +229,10 @@ work::Work stackOf(const Json& json) {
     work.madeBy = textOf(json.at("made_by"));
     work.reader = json.value("reader", "");
     work.comments = json.value("comments", "");
+    work.sex = json.value("sex", "");
+    if (const Json age = json.value("age_years", Json()); !age.is_null())
+        work.ageYears = age.get<double>();
+    validatePatient(work);
     work.savedByPerson = json.at("saved_by_person").get<bool>();
     work.settings = settingsOf(json.at("settings"), extent);
     work.model = textOf(json.at("settings").at("model"));
