@@ -1,0 +1,88 @@
+"""Lays out the shipped model's training data for train.py: public_data.py DATA CLI FOLDER
+
+DATA holds `acdc` and `sunnybrook-slices`, as docs/training.md describes, and CLI is myofield-cli.
+The patients on whom the model is measured are left out.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import nibabel
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+
+from stacks import LV, MYOCARDIUM, RV
+
+HELD_OUT_EVERY = 5  # ACDC's numbers run through five diagnoses, so this keeps four of each
+SUNNYBROOK_CINES = ("SC-HF-I-01", "SC-HF-I-02", "SC-HF-I-04")
+SUNNYBROOK_PHASES = 20
+SUNNYBROOK_SPACING_MM = (1.33, 1.33, 9.0)
+# Side, slices, EF, noise and shading. None of them is the built-in sample's own setting.
+PHANTOMS = [
+    (224, 11, 66, 0.02, 0.2),
+    (128, 8, 52, 0.04, 0.5),
+    (192, 13, 35, 0.01, 0.0),
+    (272, 10, 61, 0.03, 0.4),
+    (96, 6, 72, 0.03, 0.1),
+]
+
+
+def sunnybrook_mask(path: Path) -> NDArray[np.bool_]:
+    """These masks are half a pixel too large, and lie 0.75 pixel right of and below the image."""
+    mask = np.array(Image.open(path)) > 0
+    inward = ndimage.distance_transform_edt(mask) - 0.5
+    depth = np.where(mask, inward, 0.5 - ndimage.distance_transform_edt(~mask))
+    return np.asarray(ndimage.shift(depth, -0.75, order=1, mode="nearest") > 0.5)
+
+
+def write_sunnybrook(source: Path, folder: Path) -> None:
+    stacks = defaultdict(list)
+    for path in sorted((source / "images").glob("*.png")):
+        patient, _, rest = path.name.partition("-IM-")
+        phase = int(rest[5:9]) % SUNNYBROOK_PHASES
+        if patient not in SUNNYBROOK_CINES:
+            stacks[f"{patient}-{'ES' if 3 <= phase <= 16 else 'ED'}"].append(path)
+    folder.mkdir(parents=True)
+    for name, paths in stacks.items():
+        images = np.stack([np.array(Image.open(path)) for path in paths])
+        labels = np.zeros_like(images)
+        for index, path in enumerate(paths):
+            for kind, label in (("outer", MYOCARDIUM), ("inner", LV)):
+                if (source / kind / path.name).exists():
+                    labels[index][sunnybrook_mask(source / kind / path.name)] = label
+        affine = np.diag([*SUNNYBROOK_SPACING_MM, 1])
+        nibabel.Nifti1Image(images.T, affine).to_filename(folder / f"{name}.nii")
+        nibabel.Nifti1Image(labels.T, affine).to_filename(folder / f"{name}_seg.nii")
+    # This set adds another vendor's images, but ACDC's way of drawing should prevail.
+    settings = {"incomplete": [RV, MYOCARDIUM], "weight": 0.3}
+    (folder / "training.json").write_text(json.dumps(settings))
+
+
+def write_phantoms(program: Path, folder: Path) -> None:
+    """Experts draw around trabeculae, so without these a smooth wall's cavity comes out large."""
+    for index, values in enumerate(PHANTOMS):
+        own = folder / str(index)
+        flags = ["--phases", "5", "--noise-seed", str(100 + index)]
+        for name, value in zip(("size", "slices", "ef", "noise", "shading"), values, strict=True):
+            flags += [f"--{name}", str(value)]
+        subprocess.run([program, "phantom", "-o", own, *flags], check=True)
+        subprocess.run([program, "convert", own / "dicom", "-o", own / "cine.nii.gz"], check=True)
+        shutil.rmtree(own / "dicom")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 4:
+        sys.exit(__doc__)
+    data, cli, target = map(Path, sys.argv[1:])
+    for patient_folder in sorted((data / "acdc").iterdir()):
+        if int(patient_folder.name) % HELD_OUT_EVERY:
+            shutil.copytree(patient_folder, target / "acdc" / patient_folder.name)
+    write_sunnybrook(data / "sunnybrook-slices", target / "sunnybrook")
+    (target / "phantoms").mkdir()
+    write_phantoms(cli.resolve(), target / "phantoms")
