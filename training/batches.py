@@ -12,7 +12,6 @@ from network import CLASSES
 from stacks import Stack
 
 SPACING_MM = 1.5
-SIDE = 128
 PLANS = 4096  # batches of slices that are planned ahead; each use is placed and distorted anew
 
 
@@ -42,18 +41,18 @@ def chance(first: Tensor, share: float) -> Tensor:
     return (uniform(first, 0, 1) < share).float()
 
 
-def smooth_noise(first: Tensor, channels: int, knots: int) -> Tensor:
+def smooth_noise(first: Tensor, side: int, channels: int, knots: int) -> Tensor:
     coarse = torch.randn(len(first), channels, knots, knots, device=first.device)[first]
     # One matrix on each side: PyTorch's bicubic kernel is slow on many small images.
     basis = torch.eye(knots, device=first.device)[None, None]
-    basis = functional.interpolate(basis, (SIDE, knots), mode="bicubic", align_corners=True)[0, 0]
+    basis = functional.interpolate(basis, (side, knots), mode="bicubic", align_corners=True)[0, 0]
     return basis @ coarse @ basis.T
 
 
-def crop_coordinates(device: torch.device) -> tuple[Tensor, Tensor]:
+def crop_coordinates(side: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """x and y from the crop's centre, in millimetres."""
-    line = (torch.arange(SIDE, device=device) - (SIDE - 1) / 2) * SPACING_MM
-    return line.view(1, 1, 1, SIDE), line.view(1, 1, SIDE, 1)
+    line = (torch.arange(side, device=device) - (side - 1) / 2) * SPACING_MM
+    return line.view(1, 1, 1, side), line.view(1, 1, side, 1)
 
 
 def plan_batch(
@@ -68,7 +67,7 @@ def plan_batch(
         stride = 2 if random.random() < (0.5 if stack.spacing_mm[2] < 7 else 0.12) else 1
         run = list(range(random.integers(stride), len(stack.images), stride)) or [0]
         # A run may overhang the stack, so that the end slices are seen as often as the others.
-        length = 1 if random.random() < 0.08 else int(random.integers(5, 12))
+        length = 1 if random.random() < 0.08 else int(random.integers(4, 10))
         start = int(random.integers(1 - length, len(run)))
         start = start if random.random() < 0.5 else int(random.choice([0, len(run) - length]))
         run = run[max(start, 0) : start + length][:: int(random.choice([1, -1]))]
@@ -102,17 +101,16 @@ class Batches:
         plans = [plan_batch(stacks, starts, size, random) for _ in range(PLANS)]
         self.plans = torch.tensor(plans, device=device)
 
-    def draw(self) -> Batch:
+    def draw(self, side: int) -> Batch:
         """It never waits for the device, so that a CUDA graph can hold it."""
         choice = torch.randint(PLANS, (1,), device=self.plans.device)
         slices, first = self.plans[choice][0].unbind(1)
-        x_mm, y_mm = self.placement(first)
+        x_mm, y_mm = self.placement(first, side)
         centre_x, centre_y, step_x, step_y = self.geometry[slices].T[..., None, None, None]
         x = centre_x + x_mm / step_x
         y = centre_y + y_mm / step_y
 
         offset, width, height = self.layout[slices].T[..., None, None, None]
-        classes = torch.arange(CLASSES, device=first.device).view(1, CLASSES, 1, 1)
         images = torch.zeros_like(x)
         labels = torch.zeros_like(x).repeat(1, CLASSES, 1, 1)
         for column in (x.floor(), x.floor() + 1):
@@ -120,25 +118,26 @@ class Batches:
                 share = (1 - (x - column).abs()) * (1 - (y - row).abs())
                 at = row.long().clamp(min=0).minimum(height - 1) * width
                 at = offset + at + column.long().clamp(min=0).minimum(width - 1)
-                images += share * self.pixels[at]
-                labels += share * (self.labels[at] == classes)
+                images += share * self.pixels.take(at)
+                labels.scatter_add_(1, self.labels.take(at).long(), share)
         inside = ((x >= -0.5) & (x < width - 0.5) & (y >= -0.5) & (y < height - 0.5)).float()
-        labels = labels * inside + (1 - inside) * (classes == 0)
+        labels *= inside
+        labels[:, :1] += 1 - inside
         return Batch(images * inside, inside, labels, self.drawn[slices], first)
 
     @staticmethod
-    def placement(first: Tensor) -> tuple[Tensor, Tensor]:
+    def placement(first: Tensor, side: int) -> tuple[Tensor, Tensor]:
         """Where each pixel of the crops lies, in millimetres from the heart's centre."""
-        x, y = crop_coordinates(first.device)
-        warp = smooth_noise(first, 2, 5) * uniform(first, 0, 4)
-        warp += smooth_noise(first, 2, 11) * uniform(first, 0, 1.5) * chance(first, 0.5)
+        x, y = crop_coordinates(side, first.device)
+        warp = smooth_noise(first, side, 2, 5) * uniform(first, 0, 4)
+        warp += smooth_noise(first, side, 2, 11) * uniform(first, 0, 1.5) * chance(first, 0.5)
         scale = uniform(first, math.log(0.75), math.log(1.4)).exp()
         stretch = uniform(first, -0.1, 0.1).exp()
         x = (x + warp[:, :1]) * scale * stretch * (2 * chance(first, 0.5) - 1)
         y = (y + warp[:, 1:]) * scale / stretch
         angle = uniform(first, 0, 2 * math.pi)
         # Some crops miss the heart, which teaches the network to find it in a whole frame.
-        reach = 18 + 150 * chance(first, 0.1)
+        reach = 15 + 130 * chance(first, 0.07)
         breathing = torch.randn(2, len(first), 1, 1, 1, device=first.device)
         breathing = breathing * uniform(first, 0, 4) * chance(first, 0.5)
         return (

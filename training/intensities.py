@@ -22,7 +22,8 @@ def distorted(batch: Batch) -> Tensor:
     first = batch.first
     own = torch.arange(len(first), device=first.device)
     images = batch.images
-    x, y = crop_coordinates(first.device)
+    side = batch.images.shape[-1]
+    x, y = crop_coordinates(side, first.device)
 
     soft = blurred(images)
     images = images + uniform(first, -1.5, 1) * chance(first, 0.6) * (soft - images)
@@ -34,12 +35,12 @@ def distorted(batch: Batch) -> Tensor:
     # Some scanners clip the brightest tissue.
     images = images.minimum(uniform(first, 0.6, 1.1) + 9 * chance(first, 0.85))
 
-    gain = smooth_noise(first, 1, 4) * uniform(first, 0, 0.3)
-    gain += smooth_noise(own, 1, 12) * uniform(first, 0, 0.15) * chance(first, 0.3)
+    gain = smooth_noise(first, side, 1, 4) * uniform(first, 0, 0.3)
+    gain += smooth_noise(own, side, 1, 12) * uniform(first, 0, 0.15) * chance(first, 0.3)
     gain += uniform(own, -0.2, 0.2) * chance(first, 0.3)
     # Off-resonance draws dark bands through balanced sequences, most of all at 3 T.
     angle = uniform(first, 0, 2 * math.pi)
-    distance = x * angle.cos() + y * angle.sin() + 12 * smooth_noise(first, 1, 4)
+    distance = x * angle.cos() + y * angle.sin() + 12 * smooth_noise(first, side, 1, 4)
     band = (-(((distance - uniform(own, 0, 70)) / uniform(first, 2, 8)) ** 2)).exp()
     images = images * gain.exp() * (1 - band * uniform(first, 0.2, 0.8) * chance(first, 0.1))
 
@@ -75,7 +76,8 @@ def standardised(images: Tensor, inside: Tensor, same_run: Tensor) -> Tensor:
 def network_input(batch: Batch) -> Tensor:
     first = batch.first
     same_run = batch.same_run()
-    x, y = crop_coordinates(first.device)
+    side = batch.images.shape[-1]
+    x, y = crop_coordinates(side, first.device)
     images = flattened(distorted(batch), batch.inside, same_run, x, y)
     # The analysis takes its statistics from a whole cine, and from the whole frame while it looks
     # for the heart, so the network must not rely on their exact values.

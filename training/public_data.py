@@ -1,7 +1,7 @@
 """Lays out the shipped model's training data for train.py: public_data.py DATA CLI FOLDER
 
 DATA holds `acdc` and `sunnybrook-slices`, as docs/training.md describes, and CLI is myofield-cli.
-The patients on whom the model is measured are left out.
+The patients on whom the analysis is tuned or measured are left out.
 """
 
 import json
@@ -20,6 +20,7 @@ from scipy import ndimage
 from stacks import LV, MYOCARDIUM, RV
 
 HELD_OUT_EVERY = 5  # ACDC's numbers run through five diagnoses, so this keeps four of each
+TUNING = range(3, 101, 10)  # the rules and the EF intervals are fitted on these
 SUNNYBROOK_CINES = ("SC-HF-I-01", "SC-HF-I-02", "SC-HF-I-04")
 SUNNYBROOK_PHASES = 20
 SUNNYBROOK_SPACING_MM = (1.33, 1.33, 9.0)
@@ -81,7 +82,8 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     data, cli, target = map(Path, sys.argv[1:])
     for patient_folder in sorted((data / "acdc").iterdir()):
-        if int(patient_folder.name) % HELD_OUT_EVERY:
+        number = int(patient_folder.name)
+        if number % HELD_OUT_EVERY and number not in TUNING:
             shutil.copytree(patient_folder, target / "acdc" / patient_folder.name)
     write_sunnybrook(data / "sunnybrook-slices", target / "sunnybrook")
     (target / "phantoms").mkdir()

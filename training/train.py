@@ -3,7 +3,8 @@
 import argparse
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -12,11 +13,15 @@ from torch import Tensor
 from batches import SPACING_MM, Batch, Batches
 from intensities import network_input
 from model_file import LEVELS, read_model, write_model
-from network import UNet
+from muon import Muon
+from network import CLASSES, UNet
 from stacks import read_stacks
 
 WIDTHS = [16, 48, 96, 160, 224]
-WARM_UP_SHARE = 0.03
+SIDE, SMALL_SIDE = 128, 96
+WARM_UP_SHARE = 0.02
+LAST_SHARE = 0.12
+REPORT_EVERY = 100
 DICE_SMOOTHING = 60.0  # pixels: keeps a run with next to none of a structure from dominating
 
 
@@ -49,45 +54,49 @@ def as_cuda_graph(step: Callable[[], None]) -> Callable[[], None]:
     return replay
 
 
-def train(network: UNet, batches: Batches, steps: int, peak_rate: float) -> None:
+def train(network: UNet, batches: Batches, steps: int, peak_rate: float) -> Iterator[float]:
+    """Gives the mean loss after each REPORT_EVERY steps."""
     device = batches.pixels.device
     on_gpu = device.type == "cuda"
+    # A processor without bfloat16 instructions would be much slower in that format.
+    in_bfloat16 = on_gpu or torch.cpu._is_avx512_bf16_supported()
     network.to(device, memory_format=torch.channels_last).train()
     rate = torch.zeros((), device=device)
     parameters = list(network.parameters())
-    groups = [
-        {"params": [one for one in parameters if one.ndim > 1], "weight_decay": 0.05},
-        {"params": [one for one in parameters if one.ndim == 1], "weight_decay": 0.0},
-    ]
-    optimiser = torch.optim.AdamW(groups, rate, (0.9, 0.99), fused=on_gpu, capturable=on_gpu)
-    mean_loss = torch.zeros((), device=device)
+    inner = [one for one in parameters if one.ndim > 1 and min(one.shape[:2]) > CLASSES]
+    rest = [one for one in parameters if one.ndim == 1 or min(one.shape[:2]) <= CLASSES]
+    muon = Muon(list(inner), rate)
+    adam = torch.optim.Adam(rest, rate, (0.9, 0.99), fused=True, capturable=on_gpu)
+    total_loss = torch.zeros((), device=device)
 
-    def step() -> None:
-        batch = batches.draw()
+    def step(side: int) -> None:
+        batch = batches.draw(side)
         images = network_input(batch).to(memory_format=torch.channels_last)
-        optimiser.zero_grad()
-        with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu, cache_enabled=False):
+        network.zero_grad()
+        with torch.autocast(device.type, torch.bfloat16, enabled=in_bfloat16, cache_enabled=False):
             logits = network(images, batch.follows())
         loss = loss_of(logits, batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(parameters, 2.0)
-        optimiser.step()
-        mean_loss.add_(loss.detach())
+        muon.step()
+        adam.step()
+        total_loss.add_(loss.detach())
 
-    run_step = as_cuda_graph(step) if on_gpu else step
-    mean_loss.zero_()
-    started = time.monotonic()
-    between_reports = max(steps // 10, 1)
+    # Small crops are cheaper. The last steps see what the analysis will: its own size of crop,
+    # and batch norms that no longer depend on the few patients in a batch.
     for index in range(steps):
+        first_of_last = index == int(steps * (1 - LAST_SHARE))
+        if first_of_last:
+            network.eval()
+        if index == 0 or first_of_last:
+            run_step: Callable[[], None] = partial(step, SIDE if first_of_last else SMALL_SIDE)
+            run_step = as_cuda_graph(run_step) if on_gpu else run_step
         share = (index + 0.5) / steps
         rate.fill_(peak_rate * min(share / WARM_UP_SHARE, 1 - share))
         run_step()
-        if (index + 1) % between_reports == 0:
-            loss = float(mean_loss) / between_reports
-            mean_loss.zero_()
-            seconds = time.monotonic() - started
-            print(f"step {index + 1} of {steps}: loss {loss:.4f}, {seconds:.0f} s", flush=True)
-    network.eval()
+        if (index + 1) % REPORT_EVERY == 0:
+            yield float(total_loss) / REPORT_EVERY
+            total_loss.zero_()
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -98,9 +107,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--from", dest="start", type=Path, metavar="MODEL", help="fine-tune this model")
     add("--name", help="what reports call the model (default: the output's name)")
     add("--licence", default="", help="the terms of the data, which the weights carry")
-    add("--steps", type=int, help="default: 48000, or 2000 to fine-tune")
+    add("--steps", type=int, help="default: 10000, or 1000 to fine-tune")
     add("--rate", type=float, help="the peak learning rate (default: 4e-3, or 5e-5 to fine-tune)")
-    add("--batch", type=int, default=48, help="slices in a step")
+    add("--batch", type=int, default=24, help="slices in a step")
     add("--widths", type=int, nargs=LEVELS, default=WIDTHS, help="multiples of 16")
     add("--seed", type=int, default=0)
     arguments = parser.parse_args()
@@ -121,15 +130,20 @@ def run(arguments: argparse.Namespace) -> None:
     torch.backends.cudnn.benchmark = True
     if arguments.start:
         network, inherited = read_model(arguments.start)
-        steps, rate = 2000, 5e-5
+        steps, rate = 1000, 5e-5
     else:
         network, inherited = UNet(arguments.widths, norm=True), {}
-        steps, rate = 48000, 4e-3
+        steps, rate = 10000, 4e-3
     stacks = read_stacks(arguments.folders)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     print(f"Training on {len(stacks)} stacks, on {device}", flush=True)
     batches = Batches(stacks, arguments.batch, device, arguments.seed)
-    train(network, batches, arguments.steps or steps, arguments.rate or rate)
+    steps = arguments.steps or steps
+    started = time.monotonic()
+    for report, loss in enumerate(train(network, batches, steps, arguments.rate or rate), 1):
+        seconds = time.monotonic() - started
+        done = report * REPORT_EVERY
+        print(f"step {done} of {steps}: loss {loss:.4f}, {seconds:.0f} s", flush=True)
 
     # Fine-tuned weights still carry the terms of the data that they started from.
     terms = [one for one in (inherited.get("licence"), arguments.licence) if one]
