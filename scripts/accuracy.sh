@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 scripts/build.sh --tests >&2
 printf '| test | result |\n|---|---|\n'
 status=0
-for program in accuracy_whole_heart accuracy_one_seed; do
+for program in accuracy_learned accuracy_untrained accuracy_one_seed; do
   "build/testbin/$program" | grep --line-buffered -E '^(\||SKIP|FAIL|QFATAL)' || status=1
 done
 exit "$status"

@@ -23,22 +23,15 @@ void expectNaiveShares(const network::Widths& widths, Extent extent, const Backe
     const auto model = randomModel(widths, 1);
     const Volume<float> images = randomStacks(extent, 2);
     const auto expected = naiveShares(model->weights(), images);
-    // Rounding a share costs half a step. Half precision, with 11 bits, may cost one more.
-    const double tolerance = backend.gpu() != nullptr ? 1.5 : 0.52;
-    for (const bool portable : {false, true}) {
-        const Volume<Shares> shares = backend.kernels<network::Kernels>()
-                                          ->prepare(model->weights(), portable)
-                                          ->predict(images, backend.threads(), RunControl());
-        expect(shares.extent() == extent, "the shares have the wrong size");
-        const std::string what =
-            concat(portable ? "a portable" : "a", " share of ", toText(extent));
-        std::size_t soft = 0;
-        for (std::size_t i = 0; i < shares.size(); ++i) {
-            expectAllNear(shares[i], expected[i], tolerance, what);
-            soft += std::ranges::max(shares[i]) < 230 ? 1 : 0;
-        }
-        expect(soft > shares.size() / 2, "the shares are too sure to show an error");
+    const Volume<Shares> shares = predicted(*model, images, backend);
+    expect(shares.extent() == extent, "the shares have the wrong size");
+    std::size_t soft = 0;
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        // Rounding a share costs half a step.
+        expectAllNear(shares[i], expected[i], 0.52, "a share of " + toText(extent));
+        soft += std::ranges::max(shares[i]) < 230 ? 1 : 0;
     }
+    expect(soft > shares.size() / 2, "the shares are too sure to show an error");
 }
 
 const Add naive({"network/matches-naive-loops", [](const Backend& backend) {

@@ -1,10 +1,13 @@
-#include "core/heart/analysis/analysis.hpp"
+#include <random>
+
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
 #include "core/base/text.hpp"
-#include "core/heart/analysis/extent.hpp"
+#include "core/heart/analysis/analysis.hpp"
+#include "core/heart/analysis/untrained/extent.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "core/work/report/report.hpp"
+#include "tests/support/rearranged.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;
@@ -30,7 +33,10 @@ Request labelled() {
     return request;
 }
 
-Result run(const Request& request, int threads = 0) {
+/// With the model that this pass through the tests is for.
+Result run(Request request, int threads = 0) {
+    QFETCH_GLOBAL(QString, model);
+    request.model = model.toStdString();
     RunControl control;
     return analyze(request, {}, Backend::cpu(threads), control);
 }
@@ -90,6 +96,12 @@ ImagePoint lastOf(Label label) {
 class AnalysisTest : public QObject {
     Q_OBJECT
 private Q_SLOTS:
+    void initTestCase_data() {
+        QTest::addColumn<QString>("model");
+        QTest::newRow("learned") << "auto";
+        QTest::newRow("untrained") << "none";
+    }
+
     void twoClicksLabelTheHeartOnAnyThreads() {
         const Result result = run(clicked(smallHeart()), 3);
         verifyLike(result.labels, smallHeart().labels);
@@ -258,14 +270,17 @@ private Q_SLOTS:
     }
 
     void previewsStreamAndCancelStops() {
+        QFETCH_GLOBAL(QString, model);
+        Request request = clicked(smallHeart());
+        request.model = model.toStdString();
         RunControl control;
         double share = -1;
-        const Result result = analyze(clicked(smallHeart()), {}, Backend::cpu(), control,
-                                      [&](const Progress& progress) {
-                                          QVERIFY(progress.share > share && !control.cancelled());
-                                          share = progress.share;
-                                          if (countInside(progress.labels) > 0) control.cancel();
-                                      });
+        const Result result =
+            analyze(request, {}, Backend::cpu(), control, [&](const Progress& progress) {
+                QVERIFY(progress.share > share && !control.cancelled());
+                share = progress.share;
+                if (countInside(progress.labels) > 0) control.cancel();
+            });
         QCOMPARE(result.summary.outcome, Outcome::Cancelled);
         QVERIFY(result.labels.empty());
     }
@@ -287,6 +302,22 @@ private Q_SLOTS:
             VERIFY_ERROR(run({.stack = stackOf(Volume<float>(extent, 5), {}), .lv = Click{}}),
                          "no left ventricle");
         }
+    }
+
+    void noiseHasNoHeart() {
+        std::mt19937 generator(1);
+        std::normal_distribution<float> noise(0, 100);
+        Volume<float> pixels({128, 128, 6, 4});
+        for (float& value : pixels) value = std::hypot(noise(generator), noise(generator));
+        VERIFY_ERROR(run({.stack = stackOf(pixels, {1.5, 1.5, 10})}), "no left ventricle");
+    }
+
+    void oneSliceWillDo() {
+        const Stack& stack = *smallHeart().stack;
+        const int slice = smallHeart().seedSlice;
+        verifyLike(run({.stack = test::withPixels(stack, test::someSlices(stack.pixels, slice, 1))})
+                       .labels,
+                   test::someSlices(smallHeart().labels, slice, 1));
     }
 
     void misplacedClicksAreWarnedOf() {

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
 #include "core/heart/analysis/carrying.hpp"
 #include "core/heart/analysis/labelling.hpp"
+#include "core/heart/analysis/parts.hpp"
 #include "core/methods/phasefield/forcing.hpp"
 #include "core/methods/wall/crescent_search.hpp"
 #include "core/methods/wall/wall_search.hpp"
@@ -15,6 +17,7 @@ namespace {
 constexpr float keptPull = 0.1F;
 constexpr float carriedPull = 0.15F;
 constexpr float acrossSlicesPull = 0.08F;
+constexpr double strokeReachMm = 4;
 
 /// Fits the borders of `expected` to a frame, under its strokes. What is corrected there stays.
 void refit(Heart& heart, FrameIndex at, const FrameModel& expected, float pull, float drift) {
@@ -70,6 +73,26 @@ std::vector<Mask> labelsOf(const Heart& heart, std::span<const FrameIndex> frame
     return labels;
 }
 
+/// `before`, with those of the changes in `solved` that touch a stroke. The searches also move
+/// borders that the reader did not object to, and which a model may have drawn better.
+Mask changedAtStrokes(MaskView before, const Mask& solved, const Request& strokes) {
+    Mask touched(before.columns, before.rows);
+    for (const auto& [label, mark] : strokes.strokes) {
+        if (mark.kind == Mark::Kind::Outline) fillPolygon(mark.points, 1, touched);
+        paintStroke(mark.points, mark.radiusMm + strokeReachMm, strokes.stack->geometry.spacing, 1,
+                    touched);
+    }
+    std::vector<std::uint8_t> changed(solved.size());
+    std::ranges::transform(before, solved, changed.begin(), std::not_equal_to());
+    Mask labels(before);
+    for (const Part& part : connectedParts(std::move(changed), {before.columns, before.rows})) {
+        if (std::ranges::none_of(part, [&](int i) { return touched[i] != 0; })) continue;
+        for (const int i : part) labels[i] = solved[i];
+    }
+    encloseCavity(labels, boundingRegion(labels));
+    return labels;
+}
+
 /// In phases, of which a slice counts as several.
 int stepsBetween(const Heart& heart, FrameIndex a, FrameIndex b) {
     return std::min(heart.wrapped(a.phase - b.phase), heart.wrapped(b.phase - a.phase)) +
@@ -91,7 +114,9 @@ Mask resolveFrame(const Request& request, StructureFrame at, MaskView before,
 
     Heart heart(strokesOnly);
     refit(heart, at.frame, modelOfLabels(before, heart.image(at.frame)), keptPull, 0);
-    return withStructure(before, at.structure, labelsOf(heart, {&at.frame, 1}, backend).front());
+    const Mask solved =
+        withStructure(before, at.structure, labelsOf(heart, {&at.frame, 1}, backend).front());
+    return changedAtStrokes(before, solved, strokesOnly);
 }
 
 std::vector<Mask> carry(const Request& request, StructureFrame carried,

@@ -12,17 +12,8 @@
 namespace myofield::analysis {
 namespace {
 
-/// Each covers the one before.
-constexpr std::array<Label, 3> layers{RvCavity, LvMyocardium, LvCavity};
-
 constexpr float bloodAbove = 0.59F;
 constexpr float bloodRamp = 0.25F;
-
-struct Layer {
-    Region region;  ///< empty if the frame lacks this layer
-    SliceHints hints;
-    phasefield::Problem problem;
-};
 
 const wall::Ring* borderOf(const FrameModel& model, Label label) {
     if (label == RvCavity) return model.right ? &*model.right : nullptr;
@@ -86,45 +77,7 @@ Layer layerOf(const Heart& heart, FrameIndex at, Label label, SliceHints hints) 
             freeWall.clean = std::max(freeWall.clean, freeWallAt(heart, {at.slice, 0}).clean);
         if (freeWall.clean > 0) keepToBlood(drive, crop(image.pixels, region), freeWall);
     }
-    phasefield::obeyHints(drive, hints, region, image.spacing);
-    const Mask start = threshold(drive, 0);
-    return {region, std::move(hints),
-            phasefield::restingProblem(start, std::move(drive), image.spacing)};
-}
-
-void draw(const Layer& layer, Image<float> field, Label label, LabelView labels) {
-    phasefield::stampStrokes(field, layer.hints, layer.region);
-    vectorised([&, region = layer.region, drawn = std::uint8_t{label}] {
-        for (int y = 0; y < region.rows; ++y) {
-            const float* from = &field(0, y);
-            std::uint8_t* to = &labels(region.x, region.y + y);
-            const int columns = region.columns;
-#pragma omp simd
-            for (int x = 0; x < columns; ++x) to[x] = from[x] > 0.5F ? drawn : +to[x];
-        }
-    });
-}
-
-/// Removes the slivers of RV that its outline leaves on the far side of the left ventricle.
-void dropSlivers(LabelView labels, const Layer& layer) {
-    const Region region = layer.region;
-    if (region.empty()) return;
-    Mask rest = maskOfLabel(crop(labels, region), RvCavity);
-    const std::size_t whole = countInside(rest);
-    const Mask claimed = layer.hints.grow.empty() ? Mask(region.columns, region.rows)
-                                                  : crop(layer.hints.grow.view(), region);
-    for (int i = 0; i < static_cast<int>(rest.size()); ++i) {
-        if (rest[i] == 0) continue;
-        const PixelIndex seed{i % region.columns, i / region.columns};
-        const Mask part = connectedTo(rest, {&seed, 1});
-        if (countInside(part) == whole) return;
-        const bool sliver = 4 * countInside(part) < whole && dice(part, claimed) == 0;
-        for (int j = i; j < static_cast<int>(rest.size()); ++j) {
-            if (part[j] == 0) continue;
-            rest[j] = 0;
-            if (sliver) labels(region.x + j % region.columns, region.y + j / region.columns) = 0;
-        }
-    }
+    return {region, std::move(drive), std::move(hints), image.spacing};
 }
 
 /// Puts back what is corrected in that frame.
@@ -141,30 +94,10 @@ void keepCorrected(const Heart& heart, FrameIndex at, LabelView labels) {
 
 }  // namespace
 
-void encloseCavity(LabelView labels, Region region) {
-    for (int y = region.y; y < region.y + region.rows; ++y) {
-        const std::array rows{&labels.clamped(0, y - 1), labels.row(y), &labels.clamped(0, y + 1)};
-        for (int x = region.x; x < region.x + region.columns; ++x) {
-            if (rows[1][x] != LvCavity) continue;
-            const auto enclose = [&](int column) {
-                for (std::uint8_t* row : rows) {
-                    if (row[column] != LvCavity) row[column] = LvMyocardium;
-                }
-            };
-            // Within a run of cavity, the pixel before has seen to two of the three columns.
-            if (x == region.x || rows[1][x - 1] != LvCavity) {
-                enclose(std::max(x - 1, 0));
-                enclose(x);
-            }
-            enclose(std::min(x + 1, labels.columns - 1));
-        }
-    }
-}
-
 Summary labelFrames(const Heart& heart, std::span<const FrameIndex> frames,
                     std::span<const LabelView> into, const Backend& backend, RunControl& control) {
     const int count = static_cast<int>(frames.size());
-    std::vector<std::array<Layer, 3>> parts(count);
+    std::vector<Layers> parts(count);
     parallelFor(count, backend.threads(), [&](int i) {
         const FrameModel& model = heart[frames[i]];
         if (model.corrected && model.rightCorrected) return;
@@ -174,29 +107,9 @@ Summary labelFrames(const Heart& heart, std::span<const FrameIndex> frames,
                     layerOf(heart, frames[i], LvMyocardium, std::move(hints.wall)),
                     layerOf(heart, frames[i], LvCavity, std::move(hints.cavity))};
     });
-    std::vector<phasefield::Problem> problems;
-    std::vector<std::size_t> firstProblem(count);
-    for (int i = 0; i < count; ++i) {
-        firstProblem[i] = problems.size();
-        for (Layer& layer : parts[i]) {
-            if (!layer.region.empty()) problems.push_back(std::move(layer.problem));
-        }
-    }
-    phasefield::Evolved evolved =
-        evolve(problems, phasefield::restingEvolution(heart.spacing()), backend, control);
-
-    parallelFor(count, backend.threads(), [&](int i) {
-        std::size_t next = firstProblem[i];
-        for (std::size_t k = 0; k < layers.size(); ++k) {
-            if (parts[i][k].region.empty()) continue;
-            problems[next] = {};  // freed here, since one thread would take long over them all
-            draw(parts[i][k], std::move(evolved.fields[next++]), layers[k], into[i]);
-        }
-        encloseCavity(into[i], parts[i].back().region);
-        dropSlivers(into[i], parts[i].front());
-        keepCorrected(heart, frames[i], into[i]);
-    });
-    return evolved.summary;
+    Summary summary = settle(std::move(parts), into, heart.spacing(), backend, control);
+    parallelFor(count, backend.threads(), [&](int i) { keepCorrected(heart, frames[i], into[i]); });
+    return summary;
 }
 
 LabelVolume sketchLabels(const Heart& heart, int threads) {

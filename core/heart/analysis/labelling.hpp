@@ -1,10 +1,9 @@
 #pragma once
 
 #include "core/heart/analysis/heart.hpp"
+#include "core/heart/analysis/settling.hpp"
 
 namespace myofield::analysis {
-
-using LabelView = ImageView<std::uint8_t>;
 
 /// Lets the phase field settle on every border of `frames` under the strokes, in one batch, and
 /// draws each frame into the blank image at its place in `into`.
@@ -13,8 +12,5 @@ Summary labelFrames(const Heart& heart, std::span<const FrameIndex> frames,
 
 /// The borders as they stand, without the phase field.
 LabelVolume sketchLabels(const Heart& heart, int threads);
-
-/// Turns whatever else touches the LV cavity within `region` into myocardium.
-void encloseCavity(LabelView labels, Region region);
 
 }  // namespace myofield::analysis

@@ -9,6 +9,15 @@ struct StageTime {
     double seconds = 0;
 };
 
+/// What an analysis is given beside its request.
+struct Run {
+    const Options& options;
+    const Backend& backend;
+    RunControl& control;
+    const Preview& preview;
+    std::vector<StageTime>& times;
+};
+
 /// analyze(), which also lists how long each of its stages took.
 Result analyze(const Request& request, const Options& options, const Backend& backend,
                RunControl& control, const Preview& preview, std::vector<StageTime>& times);

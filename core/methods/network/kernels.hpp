@@ -24,9 +24,7 @@ public:
     static constexpr std::string_view name = "network";
     static std::unique_ptr<Kernels> cpu(int threads);
 
-    /// With `portable`, a GPU keeps to the kernels and the shared memory of the oldest card that we
-    /// support, so that a self-test can run them on any card.
-    virtual std::unique_ptr<Predictor> prepare(const Weights& weights, bool portable) const = 0;
+    virtual std::unique_ptr<Predictor> prepare(const Weights& weights) const = 0;
 };
 
 }  // namespace myofield::network

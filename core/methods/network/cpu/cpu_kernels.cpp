@@ -161,7 +161,7 @@ class CpuKernels final : public Kernels {
 public:
     explicit CpuKernels(int threads) : threads_(threads) {}
 
-    std::unique_ptr<Predictor> prepare(const Weights& weights, bool /*portable*/) const override {
+    std::unique_ptr<Predictor> prepare(const Weights& weights) const override {
         return std::make_unique<CpuPredictor>(weights, threads_);
     }
 

@@ -1,4 +1,4 @@
-#include "core/heart/analysis/extent.hpp"
+#include "core/heart/analysis/untrained/extent.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "core/heart/analysis/right_ventricle.hpp"
+#include "core/heart/analysis/untrained/right_ventricle.hpp"
 
 #include <algorithm>
 #include <cmath>

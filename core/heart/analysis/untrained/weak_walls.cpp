@@ -1,4 +1,4 @@
-#include "core/heart/analysis/weak_walls.hpp"
+#include "core/heart/analysis/untrained/weak_walls.hpp"
 
 #include <algorithm>
 

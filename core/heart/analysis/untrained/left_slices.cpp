@@ -5,8 +5,8 @@
 #include "core/base/contours.hpp"
 #include "core/base/error.hpp"
 #include "core/base/statistics.hpp"
-#include "core/heart/analysis/left_search.hpp"
-#include "core/heart/analysis/left_ventricle.hpp"
+#include "core/heart/analysis/untrained/left_search.hpp"
+#include "core/heart/analysis/untrained/left_ventricle.hpp"
 #include "core/methods/phasefield/forcing.hpp"
 
 namespace myofield::analysis {

@@ -1,9 +1,9 @@
-#include "core/heart/analysis/left_ventricle.hpp"
+#include "core/heart/analysis/untrained/left_ventricle.hpp"
 
 #include <cstdlib>
 
 #include "core/compute/parallel.hpp"
-#include "core/heart/analysis/left_search.hpp"
+#include "core/heart/analysis/untrained/left_search.hpp"
 
 namespace myofield::analysis {
 namespace {

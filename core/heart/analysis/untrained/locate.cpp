@@ -1,4 +1,4 @@
-#include "core/heart/analysis/locate.hpp"
+#include "core/heart/analysis/untrained/locate.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -32,13 +32,13 @@ Image<float> blurredMm(ImageView<const float> image, float sigmaMm, Spacing spac
 }
 
 /// How likely the heart is at each pixel: it beats, and the scan was centred near it.
-Image<float> heartPrior(const Stack& stack, int slice) {
+Image<float> heartPrior(const Stack& stack, int slice, int from) {
     const Volume<float>& pixels = stack.pixels;
     const Spacing spacing = stack.geometry.spacing;
     Image<float> change(pixels.columns(), pixels.rows());
-    for (int phase = 1; phase < pixels.phases(); ++phase) {
-        const float* first = pixels.frame(slice, 0).data;
-        const float* later = pixels.frame(slice, phase).data;
+    for (int step = 1; step < pixels.phases(); ++step) {
+        const float* first = pixels.frame(slice, from).data;
+        const float* later = pixels.frame(slice, (from + step) % pixels.phases()).data;
         for (std::size_t i = 0; i < change.size(); ++i) change[i] += std::abs(later[i] - first[i]);
     }
     Image<float> prior = blurredMm(change, motionBlurMm, spacing);
@@ -59,11 +59,12 @@ Image<float> heartPrior(const Stack& stack, int slice) {
 }
 
 /// The slice's brightest blobs, each scored with the prior alone.
-std::vector<Pool> brightPools(const Stack& stack, int slice) {
+std::vector<Pool> brightPools(const Stack& stack, int slice, int phase) {
     const Spacing spacing = stack.geometry.spacing;
-    const Image<float> prior = heartPrior(stack, slice);
-    Image<float> blob = blurredMm(stack.pixels.frame(slice), poolBlurMm, spacing);
-    const Image<float> surround = blurredMm(stack.pixels.frame(slice), surroundBlurMm, spacing);
+    const Image<float> prior = heartPrior(stack, slice, phase);
+    Image<float> blob = blurredMm(stack.pixels.frame(slice, phase), poolBlurMm, spacing);
+    const Image<float> surround =
+        blurredMm(stack.pixels.frame(slice, phase), surroundBlurMm, spacing);
     for (std::size_t i = 0; i < blob.size(); ++i) blob[i] = (blob[i] - surround[i]) * prior[i];
 
     std::vector<Pool> pools;
@@ -102,20 +103,23 @@ void examine(const wall::Slice& image, const wall::Found& found, Pool& pool) {
 
 }  // namespace
 
-Click findLeft(const Stack& stack, wall::Searcher& searcher) {
+Click findLeft(const Stack& stack, Start start, wall::Searcher& searcher) {
     const int slices = stack.pixels.slices();
     const int count = std::min(slices, 5);
     const int stride = std::max(1, slices / 8);
+    const auto inStack = [&](int slice) { return start.reversed ? slices - 1 - slice : slice; };
     std::vector<std::vector<Pool>> bySlice(count);
     parallelFor(count, searcher.threads(), [&](int i) {
-        bySlice[i] = brightPools(stack, slices / 2 + (i - count / 2) * stride);
+        bySlice[i] =
+            brightPools(stack, inStack(slices / 2 + (i - count / 2) * stride), start.phase);
     });
     std::vector<Pool> pools;
     for (const auto& own : bySlice) pools.insert(pools.end(), own.begin(), own.end());
     std::vector<wall::SeedTask> seeds(pools.size());
     for (std::size_t i = 0; i < pools.size(); ++i) {
         const Click click = pools[i].click;
-        seeds[i] = {{stack.pixels.frame(click.slice), stack.geometry.spacing}, click.point};
+        seeds[i] = {{stack.pixels.frame(click.slice, start.phase), stack.geometry.spacing},
+                    click.point};
     }
     std::vector<wall::Found> found = searcher.walls({}, seeds);
     for (std::size_t i = 0; i < pools.size(); ++i) seeds[i].seed = found[i].walls.centre();
@@ -132,7 +136,8 @@ Click findLeft(const Stack& stack, wall::Searcher& searcher) {
             }
         }
         // The outer slices may lie at the valves or the apex, which are poor places to start.
-        const double middling = 1 / (1 + 0.2 * std::abs(pool.click.slice - slices / 2) / stride);
+        const double middling =
+            1 / (1 + 0.2 * std::abs(inStack(pool.click.slice) - slices / 2) / stride);
         const double score = std::sqrt(pool.score) * mean(echoes) * middling;
         if (score > best.score) best = {pool.click, score};
     }

@@ -1,16 +1,15 @@
 #include <array>
 #include <random>
 
-#include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
-#include "core/base/outlines.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/load.hpp"
-#include "core/heart/analysis/locate.hpp"
+#include "core/heart/analysis/untrained/locate.hpp"
 #include "core/heart/measures/measures.hpp"
 #include "core/heart/phantom/phantom.hpp"
-#include "tests/accuracy/public_sets.hpp"
+#include "tests/accuracy/scores.hpp"
+#include "tests/support/rearranged.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;
@@ -19,13 +18,16 @@ using analysis::FrameIndex;
 
 namespace {
 
-analysis::Result analysed(const analysis::Request& request, const analysis::Options& options = {}) {
+analysis::Result analysed(analysis::Request request, const analysis::Options& options = {}) {
+    request.model = "none";
     RunControl control;
     return analyze(request, options, Backend::cpu(), control);
 }
 
-std::string percent(double share) {
-    return fixed(100 * share, 1) + "%";
+std::function<LabelVolume(const Patient&)> labeller(const analysis::Options& options) {
+    return [options](const Patient& patient) {
+        return analysed(clickedRequest(patient), options).labels;
+    };
 }
 
 double efOfTwoPhases(const LabelVolume& labels) {
@@ -73,56 +75,6 @@ struct AcdcScores {
     }
 };
 
-/// The mean distance from our outline to the expert's; infinite if we have none.
-double perpendicularDistanceMm(const Mask& mask, const Contour& expert, Spacing spacing) {
-    std::vector<double> distances;
-    for (const Contour& outline : smoothOutlines(mask)) {
-        for (const ImagePoint point : outline) {
-            double least = HUGE_VAL;
-            for (std::size_t i = 0; i < expert.size(); ++i) {
-                least = std::min(
-                    least,
-                    distanceToSegment(point, expert[i], expert[(i + 1) % expert.size()], spacing));
-            }
-            distances.push_back(least);
-        }
-    }
-    return distances.empty() ? HUGE_VAL : mean(distances);
-}
-
-struct SunnybrookScores {
-    std::vector<double> inner;
-    std::vector<double> outer;
-    std::vector<double> goodDistances;
-
-    SunnybrookScores(const std::string& what, const analysis::Options& options) {
-        for (const Patient& patient : sunnybrookPatients()) {
-            const LabelVolume labels = analysed(clickedRequest(patient), options).labels;
-            for (const DrawnContour& drawn : patient.contours) {
-                Mask ours(labels.frame(drawn.frame.slice, drawn.frame.phase));
-                for (std::uint8_t& label : ours)
-                    label = label >= (drawn.outer ? LvMyocardium : LvCavity);
-                Mask theirs(ours.columns(), ours.rows());
-                fillPolygon(drawn.points, 1, theirs);
-                (drawn.outer ? outer : inner).push_back(dice(ours, theirs));
-                const double distance =
-                    perpendicularDistanceMm(ours, drawn.points, patient.stack->geometry.spacing);
-                if (distance < 5) goodDistances.push_back(distance);
-            }
-        }
-        printRow(concat("Sunnybrook, ", inner.size(), " inner and ", outer.size(),
-                        " outer contours, ", what),
-                 concat("Dice ", fixed(mean(inner), 3), " inner, ", fixed(mean(outer), 3),
-                        " outer; ", percent(goodShare()), " good, with an APD of ",
-                        fixed(mean(goodDistances), 2), " mm"));
-    }
-
-    double goodShare() const {
-        return static_cast<double>(goodDistances.size()) /
-               static_cast<double>(inner.size() + outer.size());
-    }
-};
-
 /// The patient's clicks, up to 3 mm off along each axis, on images with noise of 2% of the
 /// brightest tissue.
 analysis::Request roughened(const Patient& patient, std::mt19937& generator) {
@@ -150,7 +102,7 @@ bool inLeftVentricle(const Patient& patient, analysis::Click click) {
 
 }  // namespace
 
-class WholeHeartTest : public QObject {
+class UntrainedTest : public QObject {
     Q_OBJECT
 private Q_SLOTS:
     void acdc() {
@@ -192,7 +144,7 @@ private Q_SLOTS:
 
     void sunnybrook() {
         SKIP_WITHOUT_DATA("sunnybrook");
-        const SunnybrookScores scores("one click", {});
+        const SunnybrookScores scores("one click", labeller({}));
         VERIFY_BETWEEN(mean(scores.inner), 0.90, 1);
         VERIFY_BETWEEN(mean(scores.outer), 0.92, 1);
         VERIFY_BETWEEN(scores.goodShare(), 0.9, 1);
@@ -209,7 +161,8 @@ private Q_SLOTS:
         }
         for (const Patient& patient : sunnybrookPatients()) {
             wall::Searcher searcher(Backend::cpu());
-            found.push_back(inLeftVentricle(patient, analysis::findLeft(*patient.stack, searcher)));
+            found.push_back(
+                inLeftVentricle(patient, analysis::findLeft(*patient.stack, {}, searcher)));
         }
         scores.print("no clicks");
         printRow(concat("No clicks, ", found.size(), " studies"),
@@ -220,45 +173,20 @@ private Q_SLOTS:
     void siemensStudy() {
         SKIP_WITHOUT_DATA("siemens-study");
         const auto stack = load::loadStudy(dataPath("siemens-study")).stacks.front();
-        const study::Ventricle lv = study::measure(*stack, analysed({.stack = stack}).labels).lv;
-        double step = 0;
-        double bend = 0;
-        const std::vector<double>& curve = lv.volumeMl;
-        for (std::size_t i = 0; i < curve.size(); ++i) {
-            const double next = curve[(i + 1) % curve.size()];
-            step = std::max(step, std::abs(next - curve[i]) / lv.edvMl);
-            bend = std::max(
-                bend, std::abs((curve[i] + curve[(i + 2) % curve.size()]) / 2 - next) / lv.edvMl);
-        }
-        printRow("Siemens study, no clicks",
-                 concat("EDV ", fixed(lv.edvMl, 0), " ml, EF ", fixed(lv.efPercent.value(), 1),
-                        "%; the largest step between phases is ", percent(step),
-                        " of the EDV, and no phase is over ", percent(bend),
-                        " from its neighbours' mean"));
-        VERIFY_BETWEEN(step, 0, 0.15);
-        VERIFY_BETWEEN(bend, 0, 0.07);
+        const LabelVolume labels = analysed({.stack = stack}).labels;
+        verifySmooth("Siemens study", study::measure(*stack, labels).lv);
+        QVERIFY(analysed({.stack = withPixels(*stack, rolled(stack->pixels, 10))}).labels ==
+                rolled(labels, 10));
+        QVERIFY(analysed({.stack = withPixels(*stack, reversed(stack->pixels))}).labels ==
+                reversed(labels));
     }
 
     void phantom() {
         const study::Phantom phantom = study::makePhantom();
-        const analysis::Result result =
-            analysed({.stack = phantom.stack,
-                      .lv = analysis::Click{phantom.lvSeed, phantom.seedSlice},
-                      .rv = analysis::Click{phantom.rvSeed, phantom.seedSlice}});
-        const study::Measures ours = study::measure(*phantom.stack, result.labels);
-        const study::Measures truth = study::measure(*phantom.stack, phantom.labels);
-        for (const auto side : {&study::Measures::lv, &study::Measures::rv}) {
-            const double ef = (ours.*side).efPercent.value() - (truth.*side).efPercent.value();
-            const double edv = (ours.*side).edvMl / (truth.*side).edvMl - 1;
-            const double esv = (ours.*side).esvMl.value() / (truth.*side).esvMl.value() - 1;
-            printRow(side == &study::Measures::lv ? "Phantom, LV" : "Phantom, RV",
-                     concat("errors: EF ", fixed(ef, 1), " points, EDV ", percent(edv), ", ESV ",
-                            percent(esv)));
-            VERIFY_NEAR(ef, 0, 2);
-            VERIFY_NEAR(edv, 0, 0.04);
-            VERIFY_NEAR(esv, 0, 0.04);
-        }
-        printRow("Phantom, LV mass", "error " + percent(ours.massG / truth.massG - 1));
+        verifyPhantom(phantom, analysed({.stack = phantom.stack,
+                                         .lv = analysis::Click{phantom.lvSeed, phantom.seedSlice},
+                                         .rv = analysis::Click{phantom.rvSeed, phantom.seedSlice}})
+                                   .labels);
     }
 
     void withoutOnePart_data() {
@@ -281,9 +209,9 @@ private Q_SLOTS:
         scores.print(what);
         VERIFY_BETWEEN(mean(scores.dices[LvCavity][0]), 0.85, 1);
         if (!sunnybrookPatients().empty())
-            VERIFY_BETWEEN(mean(SunnybrookScores(what, options).inner), 0.8, 1);
+            VERIFY_BETWEEN(mean(SunnybrookScores(what, labeller(options)).inner), 0.8, 1);
     }
 };
 
-QTEST_GUILESS_MAIN(WholeHeartTest)
-#include "whole_heart_test.moc"
+QTEST_GUILESS_MAIN(UntrainedTest)
+#include "untrained_test.moc"

@@ -1,4 +1,4 @@
-#include "core/heart/analysis/left_search.hpp"
+#include "core/heart/analysis/untrained/left_search.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "core/heart/analysis/valve_plane.hpp"
+#include "core/heart/analysis/untrained/valve_plane.hpp"
 
 #include <algorithm>
 #include <cmath>

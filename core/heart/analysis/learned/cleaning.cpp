@@ -1,0 +1,99 @@
+#include "core/heart/analysis/learned/cleaning.hpp"
+
+#include <algorithm>
+
+#include "core/heart/analysis/parts.hpp"
+
+namespace myofield::analysis {
+namespace {
+
+using network::Shares;
+
+constexpr Shares background{255, 0, 0, 0};
+constexpr double reachMm = 50;
+/// A spoilt slice can cut a heart in two. A piece this large, on the same axis, belongs to it.
+constexpr double leastPieceShare = 0.1;
+constexpr double sameAxisMm = 25;
+/// At the base the RV's inflow and outflow are separate pools.
+constexpr double leastPoolShare = 0.25;
+
+struct Piece {
+    double cavity = 0;  ///< the sum of the LV cavity's probabilities
+    ImagePoint centre;
+};
+
+Piece pieceOf(const Part& part, std::span<const Shares> shares, const Window& window) {
+    Piece piece;
+    for (const int i : part) {
+        const double weight = shares[i][LvCavity];
+        const int row = i / window.columns % window.rows;
+        piece.cavity += weight;
+        piece.centre.x += weight * (i % window.columns);
+        piece.centre.y += weight * row;
+    }
+    const double total = std::max(piece.cavity, 1.0);
+    piece.centre = {piece.centre.x / total, piece.centre.y / total};
+    return piece;
+}
+
+/// Leaves a frame one LV with one cavity, and an RV without crumbs.
+void cleanFrame(ImageView<Shares> frame) {
+    const Extent extent{frame.columns, frame.rows};
+    std::vector<std::uint8_t> labels = likeliestLabels(frame.values());
+    const auto turn = [&](const Part& part, Label label) {
+        for (const int i : part) {
+            labels[i] = label;
+            frame.data[i] = {};
+            frame.data[i][label] = 255;
+        }
+    };
+    const std::vector<Part> cavities = partsOfLabels(labels, extent, LvCavity, LvCavity);
+    for (std::size_t i = 1; i < cavities.size(); ++i) turn(cavities[i], LvMyocardium);
+    const std::vector<Part> lefts = partsOfLabels(labels, extent, LvMyocardium, LvCavity);
+    for (const Part& part : lefts) {
+        const bool main =
+            cavities.empty() ? &part == lefts.data() : std::ranges::count(part, cavities[0][0]) > 0;
+        if (!main) turn(part, Background);
+    }
+    // A papillary muscle within the cavity counts as cavity.
+    if (!cavities.empty()) {
+        for (const Part& part : partsOfLabels(labels, extent, Background, LvMyocardium)) {
+            if (part.size() < cavities[0].size() && part[0] >= frame.columns) turn(part, LvCavity);
+        }
+    }
+    const std::vector<Part> pools = partsOfLabels(labels, extent, RvCavity, RvCavity);
+    for (const Part& pool : pools) {
+        if (static_cast<double>(pool.size()) <
+            leastPoolShare * static_cast<double>(pools[0].size()))
+            turn(pool, Background);
+    }
+}
+
+}  // namespace
+
+void keepOneHeart(Volume<Shares>& shares, int phase, const Window& window,
+                  std::optional<ImagePoint> near) {
+    const Extent extent = shares.extent().onePhase();
+    const std::span<Shares> own(shares.frame(0, phase).data, extent.size());
+    const std::vector<Part> parts = partsOfLabels(likeliestLabels(own), extent, RvCavity, LvCavity);
+    if (parts.empty()) return;
+    std::vector<Piece> pieces(parts.size());
+    std::ranges::transform(parts, pieces.begin(),
+                           [&](const Part& part) { return pieceOf(part, own, window); });
+    const auto apartMm = [&](ImagePoint a, ImagePoint b) {
+        return std::hypot(a.x - b.x, a.y - b.y) * window.pixelMm;
+    };
+    const auto best = std::ranges::max_element(pieces, {}, [&](const Piece& piece) {
+        const double off = near ? apartMm(piece.centre, *near) / reachMm : 0;
+        return piece.cavity * std::exp(-off * off);
+    });
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        const bool belongs = pieces[i].cavity > leastPieceShare * best->cavity &&
+                             apartMm(pieces[i].centre, best->centre) < sameAxisMm;
+        if (belongs || &pieces[i] == &*best) continue;
+        for (const int index : parts[i]) own[index] = background;
+    }
+    for (int slice = 0; slice < extent.slices; ++slice) cleanFrame(shares.frame(slice, phase));
+}
+
+}  // namespace myofield::analysis

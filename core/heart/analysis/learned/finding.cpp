@@ -1,0 +1,157 @@
+#include "core/heart/analysis/learned/finding.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+#include "core/heart/analysis/learned/cleaning.hpp"
+#include "core/heart/analysis/learned/evidence.hpp"
+
+namespace myofield::analysis {
+namespace {
+
+constexpr int windowSide = 128;
+constexpr int widestSearch = 320;  // pixels, which is about half a metre
+constexpr int searchedSlices = 3;
+// The network has learned from adults. A smaller LV is enlarged, and a heart that would not fit
+// the window is reduced. These are in the network's pixels.
+constexpr double smallestLvPixels = 28;
+constexpr double widestHeartPixels = 112;
+
+/// What one look at some slices shows of the heart.
+struct Sighting {
+    Window window;
+    Volume<network::Shares> shares;
+    std::vector<Evidence> left;  ///< for each of the slices
+
+    int clearSlices() const {
+        return static_cast<int>(std::ranges::count_if(left, isClearVentricle));
+    }
+    /// The place, among the slices, at which half of the cavity lies on either side.
+    int middle() const {
+        std::vector<double> running(left.size());
+        std::transform_inclusive_scan(left.begin(), left.end(), running.begin(), std::plus(),
+                                      [](const Evidence& one) { return one.areaMm2; });
+        return static_cast<int>(std::ranges::lower_bound(running, running.back() / 2) -
+                                running.begin());
+    }
+};
+
+Sighting look(const Setting& setting, const Window& window, const std::vector<int>& slices,
+              int phase, std::optional<ImagePoint> near) {
+    Sighting sighting{window, Viewer(setting, window, slices, phase).predict({&phase, 1}, oneView)};
+    keepOneHeart(sighting.shares, 0, window, near);
+    for (int slice = 0; slice < sighting.shares.slices(); ++slice)
+        sighting.left.push_back(weigh(sighting.shares.frame(slice), Structure::Lv, window));
+    return sighting;
+}
+
+Window windowAt(const Setting& setting, ImagePoint centre) {
+    return {centre, setting.stack.geometry.spacing, setting.model.spacingMm(), windowSide,
+            windowSide};
+}
+
+Window wholeFrame(const Setting& setting) {
+    const Volume<float>& pixels = setting.stack.pixels;
+    Window window = windowAt(setting, {(pixels.columns() - 1) / 2.0, (pixels.rows() - 1) / 2.0});
+    const auto sideFor = [&](double mm) {
+        const double side = std::clamp<double>(mm / window.pixelMm, windowSide, widestSearch);
+        return static_cast<int>(std::lround(side / network::sideMultiple)) * network::sideMultiple;
+    };
+    window.columns = sideFor(pixels.columns() * window.spacing.x);
+    window.rows = sideFor(pixels.rows() * window.spacing.y);
+    return window;
+}
+
+std::vector<int> middleSlices(const Stack& stack) {
+    const int slices = stack.pixels.slices();
+    const int stride = std::max(1, slices / 10);
+    std::vector<int> middle;
+    for (int i = -(searchedSlices / 2); i <= searchedSlices / 2; ++i) {
+        const int slice = slices / 2 + i * stride;
+        if (slice >= 0 && slice < slices) middle.push_back(slice);
+    }
+    return middle;
+}
+
+/// The centroid of some labels' probabilities in the window, if they have any.
+std::optional<ImagePoint> centreOf(const Sighting& sighting, Label low, Label high) {
+    const Window& window = sighting.window;
+    ImagePoint sum;
+    double total = 0;
+    for (int i = 0; i < static_cast<int>(sighting.shares.size()); ++i) {
+        const network::Shares& shares = sighting.shares[i];
+        const int weight = std::accumulate(shares.begin() + low, shares.begin() + high + 1, 0);
+        if (weight < 64) continue;
+        const int row = i / window.columns % window.rows;
+        sum = {sum.x + weight * (i % window.columns), sum.y + weight * row};
+        total += weight;
+    }
+    if (total == 0) return std::nullopt;
+    return ImagePoint{sum.x / total, sum.y / total};
+}
+
+Place placeOf(const Stack& stack, const Sighting& sighting) {
+    const Window& seen = sighting.window;
+    const ImagePoint left = centreOf(sighting, LvMyocardium, LvCavity).value_or(seen.middle());
+    const ImagePoint right = centreOf(sighting, RvCavity, RvCavity).value_or(left);
+    const ImagePoint centre{std::lerp(left.x, right.x, 0.35), std::lerp(left.y, right.y, 0.35)};
+
+    double widestLv = 0;
+    double reach = 0;
+    for (int slice = 0; slice < sighting.shares.slices(); ++slice) {
+        const std::vector<std::uint8_t> labels =
+            likeliestLabels(sighting.shares.frame(slice).values());
+        double area = 0;
+        for (int i = 0; i < static_cast<int>(labels.size()); ++i) {
+            if (labels[i] == Background) continue;
+            const int row = i / seen.columns;
+            area += belongsTo(labels[i], Structure::Lv);
+            reach = std::max(reach, std::hypot(i % seen.columns - centre.x, row - centre.y));
+        }
+        widestLv = std::max(widestLv, 2 * std::sqrt(area / std::numbers::pi));
+    }
+    Place place{seen, seen.toStack(left)};
+    place.window.centre = seen.toStack(centre);
+    place.window.angle = std::atan2(left.y - right.y, left.x - right.x);
+    place.window.pixelMm *=
+        std::max(std::min(widestLv / smallestLvPixels, 1.0), 2 * reach / widestHeartPixels);
+    const int middle = sighting.middle();
+    place.guess = guessExtremes(stack, {seen.toStack(sighting.left[middle].centre), middle},
+                                widestLv * seen.pixelMm / 2);
+    return place;
+}
+
+}  // namespace
+
+std::vector<int> allSlices(const Stack& stack) {
+    std::vector<int> slices(stack.pixels.slices());
+    std::iota(slices.begin(), slices.end(), 0);
+    return slices;
+}
+
+std::optional<Place> findHeart(const Setting& setting, std::optional<Click> click) {
+    const Stack& stack = setting.stack;
+    const int phase = typicalPhase(stack);
+    const std::vector<int> slices = allSlices(stack);
+    const auto heartAt = [&](ImagePoint point) -> std::optional<Place> {
+        const Window window = windowAt(setting, point);
+        const Sighting close = look(setting, window, slices, phase, window.middle());
+        // In a whole stack, a ventricle that shows in one slice alone is a likeness.
+        if (close.clearSlices() < (slices.size() > 3 ? 2 : 1)) return std::nullopt;
+        return placeOf(stack, close);
+    };
+    if (click) {
+        if (const std::optional<Place> place = heartAt(click->point)) return place;
+    }
+    const Window whole = wholeFrame(setting);
+    for (const std::vector<int>& searched : {middleSlices(stack), slices}) {
+        const auto centre = centreOf(look(setting, whole, searched, phase, {}), RvCavity, LvCavity);
+        if (!centre) continue;
+        if (const std::optional<Place> place = heartAt(whole.toStack(*centre))) return place;
+    }
+    // The whole frame's shading can hide a heart that a closer look finds.
+    return heartAt(whole.centre);
+}
+
+}  // namespace myofield::analysis

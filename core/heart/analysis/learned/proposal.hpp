@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/heart/analysis/learned/evidence.hpp"
+#include "core/heart/analysis/learned/finding.hpp"
+
+namespace myofield::analysis {
+
+/// The network's probabilities for a stack, which fill up phase by phase.
+class Proposal {
+public:
+    Proposal(const Setting& setting, const Place& place);
+
+    /// Has the network look at those phases, in place of any earlier look.
+    void see(std::span<const int> phases, std::span<const View> views);
+
+    int slices() const { return shares_.slices(); }
+    int phases() const { return shares_.phases(); }
+    /// In how many views that phase was seen; 0 if it was not yet.
+    int viewsOf(int phase) const { return views_[phase]; }
+    const Window& window() const { return place_.window; }
+    ImageView<const network::Shares> shares(FrameIndex at) const {
+        return shares_.frame(at.slice, at.phase);
+    }
+    Evidence& of(Structure structure, FrameIndex at) {
+        return evidence_(at.slice, at.phase)[static_cast<std::size_t>(structure)];
+    }
+    const Evidence& of(Structure structure, FrameIndex at) const {
+        return evidence_(at.slice, at.phase)[static_cast<std::size_t>(structure)];
+    }
+
+    /// The slice that lies `depth` slices from the stack's basal end.
+    int slice(int depth) const { return baseFirst ? depth : slices() - 1 - depth; }
+    bool baseFirst = true;
+
+private:
+    Place place_;
+    Viewer viewer_;
+    int threads_;
+    Volume<network::Shares> shares_;
+    Image<std::array<Evidence, structureTable.size()>> evidence_;
+    std::vector<int> views_;
+};
+
+/// The probabilities, from 0 to 1, at a point of the window. Beyond it lies background.
+std::array<float, network::classes> probabilitiesAt(ImageView<const network::Shares> shares,
+                                                    ImagePoint point);
+
+/// The probability of one label in one frame, on the stack's grid. Throws an Error if the network
+/// finds no heart.
+Image<float> probabilityOf(const Stack& stack, const network::Model& model, Label label,
+                           FrameIndex frame, const Backend& backend);
+
+}  // namespace myofield::analysis

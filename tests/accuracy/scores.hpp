@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/heart/measures/measures.hpp"
+#include "core/heart/phantom/phantom.hpp"
+#include "tests/accuracy/public_sets.hpp"
+
+// What both the learned and the untrained analysis are held to. Each prints its rows.
+namespace myofield::test {
+
+std::string percent(double share);
+
+struct SunnybrookScores {
+    std::vector<double> inner;
+    std::vector<double> outer;
+    std::vector<double> goodDistances;
+
+    SunnybrookScores(const std::string& what,
+                     const std::function<LabelVolume(const Patient&)>& labelsOf);
+    double goodShare() const;
+};
+
+/// The volume has no step or kink through the beat.
+void verifySmooth(const std::string& what, const study::Ventricle& lv);
+void verifyPhantom(const study::Phantom& phantom, const LabelVolume& labels);
+
+}  // namespace myofield::test
