@@ -42,7 +42,9 @@ const Add naive({"network/matches-naive-loops", [](const Backend& backend) {
                  }});
 
 const Add tall({"network/mixes-a-tall-stack", [](const Backend& backend) {
-                    expectNaiveShares(narrowWidths, {16, 16, 41, 1}, backend);
+                    // Stacks that end with a whole batch, and within one.
+                    for (const int slices : {24, 41})
+                        expectNaiveShares(narrowWidths, {16, 16, slices, 1}, backend);
                 }});
 
 const Add alone({"network/a-phase-stands-alone", [](const Backend& backend) {

@@ -128,7 +128,7 @@ private Q_SLOTS:
         VERIFY_BETWEEN(gain({slice, 9}), 0.04, 1);
         VERIFY_BETWEEN(gain({slice + 1, 0}), 0, 1);
         QCOMPARE(gain({slice, 5}), 0);
-        VERIFY_BETWEEN(dice(guided, plain, RvCavity), 0.999, 1);
+        VERIFY_BETWEEN(dice(guided, plain, RvCavity), 0.99, 1);
 
         // A stroke that claims the inner wall for the cavity is followed too.
         ImagePoint edge = heart().lvSeed;

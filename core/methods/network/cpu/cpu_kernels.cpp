@@ -55,7 +55,8 @@ public:
         batch_ = batchSize();
         // The fine levels take few frames at a time, which then stay in the cache between layers.
         fineBatch_ = std::min(batch_, std::max(4, threads));
-        const int held = std::min(frames_, batch_ + lag);
+        // The last batch also finishes the frames that lag, and mixing needs the one before those.
+        const int held = std::min(frames_, batch_ + lag + 1);
         for (int l = 0; l < levels; ++l) {
             const auto features = [&](int frames) {
                 return Features(images.columns() >> l, images.rows() >> l, layers.widths[l],
