@@ -20,10 +20,12 @@ double peakMemoryMb() {
 /// Runs the phantom's whole study again and again, and keeps the time of every stage.
 class StudyRuns {
 public:
-    StudyRuns(const study::Phantom& phantom, Backend backend)
+    StudyRuns(const study::Phantom& phantom, Backend backend, const char* model)
         : clicks_{phantom.stack, analysis::Click{phantom.lvSeed, phantom.seedSlice},
                   analysis::Click{phantom.rvSeed, phantom.seedSlice}},
-          backend_(std::move(backend)) {}
+          backend_(std::move(backend)) {
+        clicks_.model = model;
+    }
 
     void once() {
         RunControl control;
@@ -62,10 +64,10 @@ private:
     std::vector<double> reportSeconds_;
 };
 
-void timeStudy(const Run& run, int side) {
+void timeStudy(const Run& run, int side, const char* model) {
     const study::Phantom phantom = study::makePhantom({.size = side});
     const std::string size = toText(phantom.labels.extent());
-    StudyRuns runs(phantom, run.backend());
+    StudyRuns runs(phantom, run.backend(), model);
     const double seconds = run.time([&] { runs.once(); });
     const LabelVolume& labels = runs.report.labels;
     run.record("labels", size, runs.labelSeconds(),
@@ -86,7 +88,7 @@ void timeStudy(const Run& run, int side) {
     }));
     if (run.backend().threads() == 1) return;
     const Run single = run.on(Backend::cpu(1));
-    StudyRuns alone(phantom, single.backend());
+    StudyRuns alone(phantom, single.backend(), model);
     const double aloneSeconds = single.time([&] { alone.once(); });
     single.record("all, one thread", size, aloneSeconds,
                   Json::object({{"threads_gain", aloneSeconds / seconds},
@@ -98,9 +100,18 @@ const Add studyBenchmark({
     .help = "The 12 x 20 phantom from two clicks: labels, then measures, motion and strain",
     .run =
         [](const Run& run) {
-            for (const int side : run.sizes({256})) timeStudy(run, side);
+            for (const int side : run.sizes({256})) timeStudy(run, side, "auto");
         },
     .inSuite = true,
+});
+
+const Add untrainedBenchmark({
+    .name = "study-untrained",
+    .help = "The same study without a model, as --model none analyses it",
+    .run =
+        [](const Run& run) {
+            for (const int side : run.sizes({256})) timeStudy(run, side, "none");
+        },
 });
 
 }  // namespace

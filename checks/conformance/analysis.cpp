@@ -6,21 +6,27 @@
 namespace myofield::conformance {
 namespace {
 
-const Add wholeHeart(
-    {"analysis/labels-the-phantom", [](const Backend& backend) {
-         const study::Phantom phantom = study::makePhantom({.size = 96, .slices = 5, .phases = 2});
-         const analysis::Request request{.stack = phantom.stack,
-                                         .lv = analysis::Click{phantom.lvSeed, phantom.seedSlice},
-                                         .rv = analysis::Click{phantom.rvSeed, phantom.seedSlice}};
-         RunControl control;
-         const LabelVolume labels = analyze(request, {}, backend, control).labels;
-         const LabelVolume onCpu = analyze(request, {}, Backend::cpu(1), control).labels;
-         for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {
-             const std::string name = concat("Dice of label ", static_cast<int>(label));
-             expectAtLeast(dice(labels, phantom.labels, label), 0.85, name + " with the truth");
-             expectAtLeast(dice(labels, onCpu, label), 0.99, name + " with one CPU thread");
-         }
-     }});
+void expectPhantomLabels(const char* model, const Backend& backend) {
+    const study::Phantom phantom = study::makePhantom({.size = 96, .slices = 5, .phases = 2});
+    const analysis::Request request{.stack = phantom.stack,
+                                    .lv = analysis::Click{phantom.lvSeed, phantom.seedSlice},
+                                    .rv = analysis::Click{phantom.rvSeed, phantom.seedSlice},
+                                    .model = model};
+    RunControl control;
+    const LabelVolume labels = analyze(request, {}, backend, control).labels;
+    const LabelVolume onCpu = analyze(request, {}, Backend::cpu(1), control).labels;
+    for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {
+        const std::string name = concat("Dice of label ", static_cast<int>(label));
+        expectAtLeast(dice(labels, phantom.labels, label), 0.85, name + " with the truth");
+        expectAtLeast(dice(labels, onCpu, label), 0.99, name + " with one CPU thread");
+    }
+}
+
+const Add learned({"analysis/labels-the-phantom",
+                   [](const Backend& backend) { expectPhantomLabels("auto", backend); }});
+
+const Add untrained({"analysis/labels-the-phantom-untrained",
+                     [](const Backend& backend) { expectPhantomLabels("none", backend); }});
 
 }  // namespace
 }  // namespace myofield::conformance
