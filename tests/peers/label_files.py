@@ -122,7 +122,8 @@ class FromDcmqi(Series):
         self.small_project(OBLIQUE)
         seg = pydicom.dcmread(self.export("seg", "seg.dcm"))
         pixels = seg.pixel_array
-        seg.update(dict(BitsAllocated=8, BitsStored=8, HighBit=7, MaximumFractionalValue=255))
+        seg.BitsAllocated, seg.BitsStored, seg.HighBit = 8, 8, 7
+        seg.MaximumFractionalValue = 255
         seg.SegmentationType = "FRACTIONAL"
         for stored in [pixels, np.where(pixels, 200, 100).astype(np.uint8)]:
             seg.PixelData = stored.tobytes()

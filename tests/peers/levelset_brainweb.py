@@ -48,7 +48,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         image = Path(scratch) / "t1.nii"
         t1 = read_volume(folder / "t1.rawb.gz")
-        nibabel.Nifti1Image(t1, np.diag([2.0, 2, 2, 1])).to_filename(image)  # type: ignore[no-untyped-call]
+        nibabel.Nifti1Image(t1, np.diag([2.0, 2, 2, 1])).to_filename(image)
         for purity in (0.9, 0.5):
             for name, tissues, truth, least in cases:
                 dice, right = [], []

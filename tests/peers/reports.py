@@ -14,6 +14,7 @@ import pydicom
 from export_fixtures import OBLIQUE
 from exports import Checks
 from pydicom.sr.codedict import codes
+from pydicom.sr.coding import Code
 
 CODES: Any = codes
 
@@ -70,7 +71,7 @@ class Reports(Checks):
         for segment in truth["strain"]["segments"]:
             (group,) = report.content.get_image_measurement_groups(
                 finding_site=next(
-                    pydicom.sr.Code(value, "SCT", meaning)
+                    Code(value, "SCT", meaning)
                     for value, meaning in names.items()
                     if meaning == f"left ventricle {segment['name']} segment"
                 )
