@@ -10,7 +10,9 @@ target_include_directories(myofield_api INTERFACE
 target_compile_features(myofield_api INTERFACE cxx_std_20)
 target_link_options(myofield_api PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exported.map)
+# Raise SOVERSION when a struct of the header changes. A program that was compiled against the older
+# header then keeps its older library, and does not misread this one's results.
 set_target_properties(myofield_api PROPERTIES
-  OUTPUT_NAME myofield EXPORT_NAME core VERSION ${PROJECT_VERSION} SOVERSION 0
+  OUTPUT_NAME myofield EXPORT_NAME core SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   COMPILE_WARNING_AS_ERROR ${WARNINGS_AS_ERRORS})
