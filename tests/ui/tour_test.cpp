@@ -3,6 +3,7 @@
 #include <QDialog>
 #include <QDir>
 #include <QMenu>
+#include <QTextEdit>
 #include <QTimer>
 
 #include "core/base/masks.hpp"
@@ -12,6 +13,7 @@
 #include "tests/ui/window_driver.hpp"
 #include "ui/model/workspace.hpp"
 #include "ui/widgets/parts.hpp"
+#include "ui/window/about_dialog.hpp"
 #include "ui/window/dialogs.hpp"
 #include "ui/window/main_window.hpp"
 
@@ -165,6 +167,20 @@ private Q_SLOTS:
         user->key(Qt::Key_B);
         unfoldAll();
         look("analyse-unfolded");
+    }
+
+    void aboutStatesTheModelsTerms() {
+        QString shown;
+        lookAtPopup("dialog-about", [&] {
+            QTimer::singleShot(0, this, [&] {
+                shown = QApplication::activeModalWidget()->findChild<QTextEdit*>()->toPlainText();
+            });
+            ui::showAbout(user->window());
+        });
+        for (const char* term : {"BY-NC-SA 4.0", "non-commercial scientific research only",
+                                 "10.1109/TMI.2018.2837502"}) {
+            QVERIFY2(shown.contains(term), term);
+        }
     }
 
     void theKeyboardReachesEveryControl() {
