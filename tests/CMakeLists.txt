@@ -102,8 +102,8 @@ if(WITH_GUI AND NOT SANITIZE)
       RESOURCE_LOCK install_manifest ENVIRONMENT OMP_WAIT_POLICY=passive)
   endforeach()
 endif()
-add_test(NAME package_nvcc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/nvcc_test.sh)
-set_tests_properties(package_nvcc PROPERTIES LABELS package)
+add_test(NAME package_options COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/options_test.sh)
+set_tests_properties(package_options PROPERTIES LABELS package)
 
 # Other programs read the exports, write labels and serve studies. scripts/install-test-tools.sh
 # makes this Python.

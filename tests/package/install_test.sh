@@ -88,6 +88,9 @@ tarball)
 esac
 
 grep -q 'non-commercial' "$prefix/share/doc/myofield/copyright" || fail "the model's terms are missing"
+if [ -d "$build/share/myofield/model" ]; then
+    diff -r "$build/share/myofield/model" "$prefix/share/myofield/model" || fail "the model differs"
+fi
 for file in "$prefix/$programs"/myofield{,-cli} "$prefix"/lib/libmyofield.so; do
     needs=$(readelf --dynamic "$file")
     if grep -qE "libcu|$build" <<<"$needs"; then fail "$file needs CUDA or the build folder"; fi
