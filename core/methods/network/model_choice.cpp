@@ -7,7 +7,7 @@ namespace {
 
 std::shared_ptr<const Model> shippedModel() {
     if (!MYOFIELD_WITH_MODEL) return nullptr;
-    // Never destroyed: when the program ends, the GPU's driver may have gone before it.
+    // Never destroyed, since another thread may still use it while the program ends.
     static const auto* const model = new std::shared_ptr<const Model>([] {
         try {
             return readModel(installFolder() / "share/myofield/model/myofield-unet.safetensors");
