@@ -6,7 +6,11 @@ option(WITH_MODEL "Include the trained model, which is for non-commercial resear
 set(model_folder share/myofield/model)
 file(GLOB model_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/model/*)
 set(MYOFIELD_WITH_MODEL false)
-if(WITH_MODEL AND EXISTS ${PROJECT_SOURCE_DIR}/resources/model/myofield-unet.safetensors)
+if(WITH_MODEL)
+  if(NOT EXISTS ${PROJECT_SOURCE_DIR}/resources/model/myofield-unet.safetensors)
+    message(FATAL_ERROR "resources/model/myofield-unet.safetensors is missing. Restore it, or pass "
+      "-DWITH_MODEL=OFF to build without a model.")
+  endif()
   set(MYOFIELD_WITH_MODEL true)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${model_folder})
   foreach(file IN LISTS model_files)
