@@ -57,7 +57,12 @@ if(EVERY_GPU)
     " -gencode=arch=compute_80,code=[sm_80,sm_89]"
     " -gencode=arch=compute_90,code=[sm_90,sm_100,sm_120,compute_90]")
 endif()
-find_package(CUDAToolkit REQUIRED)
+# CUDA 13 has no nvToolsExt. Debian 12's CMake then fails while it marks that library as deprecated,
+# which it does only for a project that requires 3.25.
+block(SCOPE_FOR VARIABLES)
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
+  find_package(CUDAToolkit REQUIRED)
+endblock()
 # CMake 3.25 does not know that nvcc speaks C++20.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

@@ -3,7 +3,8 @@
 # debootstrap, and makes its Debian 12 systems in FOLDER, where a later run finds them again.
 #
 # Usage: scripts/check-bare-root.sh FOLDER [CHECK...]
-#   configure       In a clone of the last commit, install the packages and run CMake
+#   configure       In a clone of the last commit, install the packages and run CMake, without
+#                   this machine's CUDA toolkit and then with it
 #   readme          There, run the README's two commands: run.sh and test.sh (the default)
 #   git             There, run install.sh, and analyse a series with the clone out of sight
 #   package         There, run package.sh with this machine's CUDA toolkit, and check both files
@@ -30,6 +31,7 @@ shift
 data=$(realpath -m "${MYOFIELD_DATA:-$repository/../shared/data}")
 series=$(realpath -m "${MYOFIELD_SERIES:-$data/sunnybrook/SCD0000101/dicom}")
 clone=$folder/home/myofield
+cuda=$(realpath -m "${CUDA_HOME:-/usr/local/cuda}")
 toolkit="" # the CUDA toolkit that the systems see, if any
 
 # The script deletes what it finds out of date in FOLDER, so it takes no folder of someone else's.
@@ -141,6 +143,12 @@ analyse() {
     ((ef >= 5 && ef <= 95)) || fail "$result/report.json has no plausible ejection fraction"
 }
 
+checkConfigure() {
+    inClone scripts/configure.sh
+    [ -x "$cuda/bin/nvcc" ] || return 0
+    toolkit=$cuda inClone "cmake --fresh -S . -B /tmp/with-cuda -G Ninja --log-level=NOTICE"
+}
+
 checkReadme() {
     inClone "scripts/run.sh; test -s myofield-sample/result/report.pdf; scripts/test.sh"
 }
@@ -182,7 +190,7 @@ checkTarball() {
 
 checkPackages() {
     rm -f "$clone"/build/myofield_*.deb "$clone"/build/myofield-*.tar.xz
-    toolkit=$(realpath -m "${CUDA_HOME:-/usr/local/cuda}") inClone scripts/package.sh
+    toolkit=$cuda inClone scripts/package.sh
     checkTarball "$clone"/build/myofield-*.tar.xz
     checkDeb "$clone"/build/myofield_*.deb
     ls -sh "$clone"/build/myofield_*.deb "$clone"/build/myofield-*.tar.xz
@@ -191,7 +199,7 @@ checkPackages() {
 for check in "${@:-readme}"; do
     echo "== $check"
     case $check in
-    configure) inClone scripts/configure.sh ;;
+    configure) checkConfigure ;;
     readme) checkReadme ;;
     git) checkGit ;;
     package) checkPackages ;;
