@@ -26,6 +26,7 @@ makeStock() {
     cp -r heart/dicom two-stacks/first
     cp -r small/dicom two-stacks/second
     cmake -E tar cf study.zip --format=zip two-stacks
+    cmake -E tar cf scan.zip --format=zip heart/dicom
     printf 'id,path\ns01,%s\n' "$stock/small/dicom" >cohort.csv
 }
 
@@ -36,8 +37,7 @@ provide() {
     case $name in
     STUDY | INPUT | series | dicom | study) from=heart/dicom ;;
     STUDIES | studies) from=studies ;;
-    *.zip) from=study.zip ;;
-    cohort.csv | scan.png) from=$name ;;
+    cohort.csv | scan.png | scan.zip | study.zip) from=$name ;;
     es.nii.gz | ed.nii.gz) from=still.nii.gz ;;
     ed_labels.nii.gz) from=still/labels.nii.gz ;;
     */study.myofield | */labels.nii.gz) name=${name%/*} from=analysed ;;
