@@ -80,7 +80,7 @@ def plan_batch(
 
 class Batches:
     def __init__(self, stacks: list[Stack], size: int, device: torch.device, seed: int) -> None:
-        rows = []
+        rows: list[list[float]] = []
         starts = []
         offset = 0
         for stack in stacks:
