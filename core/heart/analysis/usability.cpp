@@ -148,6 +148,8 @@ bool cavityStandsOut(const Stack& stack, const LabelVolume& labels, int phase) {
         }
         if (blood.empty() || muscle.empty()) continue;
         const double spread = std::hypot(standardDeviation(blood), standardDeviation(muscle));
+        // Labels that are measured without their images lie on a blank stack.
+        if (spread == 0 && mean(blood) == mean(muscle)) continue;
         separations.push_back(std::abs(mean(blood) - mean(muscle)) / std::max(spread, 1e-30));
     }
     return separations.empty() || median(separations) > 0.5;

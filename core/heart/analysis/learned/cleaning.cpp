@@ -16,6 +16,8 @@ constexpr double leastPieceShare = 0.1;
 constexpr double sameAxisMm = 25;
 /// At the base the RV's inflow and outflow are separate pools.
 constexpr double leastPoolShare = 0.25;
+constexpr double widestRvTurn = 1.4;  // radians about the LV, from where most of the RV lies
+constexpr int touchPixels = 3;
 
 struct Piece {
     double cavity = 0;  ///< the sum of the LV cavity's probabilities
@@ -36,8 +38,32 @@ Piece pieceOf(const Part& part, std::span<const Shares> shares, const Window& wi
     return piece;
 }
 
+ImagePoint centreOf(const Part& part, int columns) {
+    ImagePoint sum;
+    for (const int i : part) {
+        const auto [y, x] = std::div(i, columns);
+        sum = {sum.x + x, sum.y + y};
+    }
+    const auto count = static_cast<double>(part.size());
+    return {sum.x / count, sum.y / count};
+}
+
+/// The RV lies against the LV's wall, and on the same side in every slice. The stomach does not.
+bool canBeRv(const Part& pool, const Part& cavity, MaskView labels, const Window& window) {
+    const ImagePoint from = centreOf(cavity, labels.columns);
+    const ImagePoint to = centreOf(pool, labels.columns);
+    const double turn = std::abs(std::atan2(to.y - from.y, from.x - to.x));
+    if (window.rvOnLeft && turn > widestRvTurn) return false;
+    return std::ranges::any_of(pool, [&](int i) {
+        const auto [y, x] = std::div(i, labels.columns);
+        return std::max({labels.clamped(x - touchPixels, y), labels.clamped(x + touchPixels, y),
+                         labels.clamped(x, y - touchPixels), labels.clamped(x, y + touchPixels)}) >=
+               LvMyocardium;
+    });
+}
+
 /// Leaves a frame one LV with one cavity, and an RV without crumbs.
-void cleanFrame(ImageView<Shares> frame) {
+void cleanFrame(ImageView<Shares> frame, const Window& window) {
     const Extent extent{frame.columns, frame.rows};
     std::vector<std::uint8_t> labels = likeliestLabels(frame.values());
     const auto turn = [&](const Part& part, Label label) {
@@ -61,7 +87,13 @@ void cleanFrame(ImageView<Shares> frame) {
             if (part.size() < cavities[0].size() && part[0] >= frame.columns) turn(part, LvCavity);
         }
     }
-    const std::vector<Part> pools = partsOfLabels(labels, extent, RvCavity, RvCavity);
+    std::vector<Part> pools = partsOfLabels(labels, extent, RvCavity, RvCavity);
+    std::erase_if(pools, [&](const Part& pool) {
+        const MaskView view{labels.data(), frame.columns, frame.rows};
+        if (cavities.empty() || canBeRv(pool, cavities[0], view, window)) return false;
+        turn(pool, Background);
+        return true;
+    });
     for (const Part& pool : pools) {
         if (static_cast<double>(pool.size()) <
             leastPoolShare * static_cast<double>(pools[0].size()))
@@ -93,7 +125,8 @@ void keepOneHeart(Volume<Shares>& shares, int phase, const Window& window,
         if (belongs || &pieces[i] == &*best) continue;
         for (const int index : parts[i]) own[index] = background;
     }
-    for (int slice = 0; slice < extent.slices; ++slice) cleanFrame(shares.frame(slice, phase));
+    for (int slice = 0; slice < extent.slices; ++slice)
+        cleanFrame(shares.frame(slice, phase), window);
 }
 
 }  // namespace myofield::analysis

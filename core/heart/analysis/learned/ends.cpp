@@ -3,20 +3,31 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/base/smoothing.hpp"
+#include "core/base/statistics.hpp"
 #include "core/heart/analysis/heart.hpp"
 
 namespace myofield::analysis {
 namespace {
 
+/// Says how far a figure has come from `none` to `all`, from 0 to 1. A doubtful slice counts in
+/// part, so that a slight change in the images cannot add or remove all of it.
+struct Ramp {
+    double none;
+    double all;
+    double operator()(double value) const {
+        return std::clamp((value - none) / (all - none), 0.0, 1.0);
+    }
+};
+
 /// The usual rule: a slice is ventricle if muscle surrounds at least half of its blood.
-constexpr double leastWalled = 0.5;
-constexpr double leastLvConfidence = 0.8;
-constexpr double leastRvConfidence = 0.7;
+constexpr Ramp byWall{0.4, 0.6};
+constexpr Ramp byLvConfidence{0.82, 0.95};
+constexpr Ramp byRvConfidence{0.76, 0.9};
+constexpr double leastKept = 0.2;
 /// A run of slices that a gap parts from the ventricle is something else, unless it is this large.
 constexpr double leastDetachedShare = 0.2;
-/// The standard deviation of the time in which a valve crosses a slice, as a share of the beat.
-constexpr double crossingShare = 0.05;
+/// The share of the beat in which a valve crosses a slice, at the least.
+constexpr double crossingShare = 0.12;
 
 /// The ventricles narrow towards the apex, so most of their volume lies in the basal half.
 bool baseComesFirst(const Proposal& proposal) {
@@ -42,9 +53,11 @@ std::vector<Evidence*> columnOf(Proposal& proposal, Structure structure, int pha
     return column;
 }
 
+/// The widest slice that is surely ventricle.
 int widestOf(const std::vector<Evidence*>& column) {
+    // An atrium can be wider than the ventricle, but the network is less sure of it.
     const auto size = [](const Evidence* one) {
-        return one->areaMm2 * std::pow(one->confidence, 4);
+        return one->areaMm2 * std::pow(one->confidence, 30);
     };
     return static_cast<int>(std::ranges::max_element(column, {}, size) - column.begin());
 }
@@ -71,40 +84,41 @@ void dropDetached(const std::vector<Evidence*>& column) {
 void dropAboveValve(const std::vector<Evidence*>& column, Structure structure) {
     if (column.size() < 3) return;
     const int widest = widestOf(column);
-    for (int depth = 0; depth <= widest; ++depth) {
+    for (int depth = 0; depth < widest; ++depth) {
         Evidence& one = *column[depth];
-        const bool ventricle = structure == Structure::Lv ? one.confidence >= leastLvConfidence &&
-                                                                one.walled >= leastWalled
-                                                          : one.confidence >= leastRvConfidence;
-        if (one.kept > 0 && (ventricle || depth == widest)) return;
-        one.kept = 0;
+        one.kept *= structure == Structure::Lv
+                        ? std::min(byLvConfidence(one.confidence), byWall(one.walled))
+                        : byRvConfidence(one.confidence);
+        if (one.kept < leastKept) one.kept = 0;
+        if (one.kept > 0) return;
     }
 }
 
-/// Smooths over the beat whether each basal slice counts. A slice that counts in a phase or two by
-/// chance goes, and the others dwindle as the valve reaches them, so that volumes have no step.
+/// Smooths over the beat how much of each basal slice counts. What one phase alone says is
+/// overruled, and a slice dwindles as the valve reaches it, so that volumes have no step.
 void fadeThroughBeat(Proposal& proposal, Structure structure) {
     const int phases = proposal.phases();
-    const std::vector<float> taps = gaussianTaps(crossingShare * phases);
-    const int radius = static_cast<int>(taps.size()) / 2;
     int deepest = 0;
     for (int phase = 0; phase < phases; ++phase) {
         const int depth = baseDepth(proposal, structure, phase);
         if (depth < proposal.slices()) deepest = std::max(deepest, depth);
     }
-    for (int depth = 0; depth < std::min(deepest, proposal.slices() / 2); ++depth) {
+    for (int depth = 0; depth <= std::min(deepest, proposal.slices() / 2 - 1); ++depth) {
         const auto at = [&](int phase) -> Evidence& {
             return proposal.of(structure, {proposal.slice(depth), (phase + phases) % phases});
         };
-        std::vector<double> presence(phases);
+        const auto share = [&](int phase) { return at(phase).areaMm2 > 0 ? at(phase).kept : 0; };
+        std::vector<double> steady(phases);
+        for (int phase = 0; phase < phases; ++phase)
+            steady[phase] = median(std::array{share(phase - 1), share(phase), share(phase + 1)});
         for (int phase = 0; phase < phases; ++phase) {
-            for (int step = -radius; step <= radius; ++step) {
-                if (at(phase + step).keptMm2() > 0) presence[phase] += taps[step + radius];
+            double kept = 1;
+            for (int other = 0; other < phases; ++other) {
+                const int apart = std::abs(other - phase);
+                kept = std::min(kept, steady[other] + std::min(apart, phases - apart) /
+                                                          (crossingShare * phases));
             }
-        }
-        for (int phase = 0; phase < phases; ++phase) {
-            const double share = std::min(2.05 * presence[phase] - 1, 1.0);
-            at(phase).kept *= share > 0.2 ? share : 0;
+            at(phase).kept = kept < leastKept ? 0 : kept;
         }
     }
 }
@@ -134,6 +148,19 @@ Extremes extremesOf(const Proposal& proposal) {
     if (phases.empty()) return {};
     const Extremes among = extremesOf(curve);
     return {phases[among.fullest], phases[among.emptiest]};
+}
+
+View standardView(const Proposal& proposal) {
+    // The RV's outflow tract takes it to one side as it nears the base.
+    double lean = 0;
+    for (int phase = 0; phase < proposal.phases(); ++phase) {
+        for (int depth = 1; depth < proposal.slices(); ++depth) {
+            const Evidence& above = proposal.of(Structure::Rv, {proposal.slice(depth - 1), phase});
+            const Evidence& below = proposal.of(Structure::Rv, {proposal.slice(depth), phase});
+            lean += std::min(above.keptMm2(), below.keptMm2()) * (above.centre.y - below.centre.y);
+        }
+    }
+    return {.mirrored = lean > 0, .reversed = !proposal.baseFirst};
 }
 
 void decideEnds(Proposal& proposal) {

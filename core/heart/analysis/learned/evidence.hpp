@@ -9,7 +9,7 @@ namespace myofield::analysis {
 /// What the network saw of one ventricle's cavity in one frame.
 struct Evidence {
     double areaMm2 = 0;
-    double confidence = 0;  ///< the mean probability within the cavity
+    double confidence = 0;  ///< the mean probability in the cavity, away from its border
     double unsureMm2 = 0;   ///< the sum of p (1 - p) over the frame
     double walled = 0;      ///< the share of the cavity's border that lies against myocardium
     ImagePoint centre;      ///< in the window

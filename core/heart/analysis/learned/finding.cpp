@@ -114,6 +114,7 @@ Place placeOf(const Stack& stack, const Sighting& sighting) {
     Place place{seen, seen.toStack(left)};
     place.window.centre = seen.toStack(centre);
     place.window.angle = std::atan2(left.y - right.y, left.x - right.x);
+    place.window.rvOnLeft = left != right;
     place.window.pixelMm *=
         std::max(std::min(widestLv / smallestLvPixels, 1.0), 2 * reach / widestHeartPixels);
     const int middle = sighting.middle();

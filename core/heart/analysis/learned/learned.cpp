@@ -29,6 +29,7 @@ public:
     /// ED and ES come first, since a reader can start on them while the others stream in.
     void propose(Extremes guess) {
         lookClosely(guess);
+        const std::array view{standardView(proposal_)};
         std::vector<int> rest;
         for (int phase = 0; phase < proposal_.phases(); ++phase) {
             if (proposal_.viewsOf(phase) == 0) rest.push_back(phase);
@@ -36,7 +37,7 @@ public:
         const std::size_t batch =
             std::max(1, framesPerBatch * run_.backend.threads() / proposal_.slices());
         for (std::size_t done = 0; done < rest.size(); done += batch)
-            see(std::span(rest).subspan(done, std::min(batch, rest.size() - done)), oneView);
+            see(std::span(rest).subspan(done, std::min(batch, rest.size() - done)), view);
         for (int look = 0; look < mostSecondLooks; ++look) lookClosely(extremesOf(proposal_));
     }
 

@@ -13,7 +13,8 @@ struct Window {
     double pixelMm = 0;
     int columns = 0;
     int rows = 0;
-    double angle = 0;  ///< from the stack's x axis to the window's, in radians
+    double angle = 0;       ///< from the stack's x axis to the window's, in radians
+    bool rvOnLeft = false;  ///< whether it has been turned so
 
     double pixelMm2() const { return pixelMm * pixelMm; }
     ImagePoint middle() const { return {(columns - 1) / 2.0, (rows - 1) / 2.0}; }
