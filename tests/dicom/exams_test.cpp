@@ -222,7 +222,7 @@ private Q_SLOTS:
             for (std::size_t i = 0; i < truth.size(); ++i)
                 VERIFY_NEAR(stack.pixels[i], truth[i], 0.15);
             VERIFY_NEAR(length(stack.geometry.origins[0] - originAt(0)), 0, 0.01);
-            QVERIFY(warningsOf(stack).startsWith("Slices 0, 1 had another matrix"));
+            QVERIFY(warningsOf(stack).startsWith("Slices 1, 2 had another matrix"));
             QVERIFY(stack.sources[1].resampled && !stack.sources[2].resampled);
             QCOMPARE(concat(stack.sources[1].grid.rows), ends[0].tags.at("Rows"));
             VERIFY_NEAR(

@@ -162,7 +162,7 @@ private Q_SLOTS:
     }
 
     void takesTheLaterOfTwoSeries() {
-        const QString warning = "Slice 2 was acquired twice";
+        const QString warning = "Slice 3 was acquired twice";
         const Series rest = without(makeCine(), 2);
         const Series stale = blanked(onlySlice(makeCine(), 2));
         const Series again = onlySlice(makeCine(4, 5, 2), 2);
@@ -206,7 +206,7 @@ private Q_SLOTS:
         const Series all = without(makeCine(), 1) + blanked(onlySlice(makeCine(), 1)) + again;
         QVERIFY(isTheCine(
             Folder(withTags(all, {{"CardiacNumberOfImages", declared.toStdString()}})).load(),
-            "Slice 1 was acquired twice"));
+            "Slice 2 was acquired twice"));
     }
 
     void takesTheLaterOfTwoStills() {
@@ -217,7 +217,7 @@ private Q_SLOTS:
             stale[0].name = "stale";
             const Study study = Folder(stills + stale).load();
             QVERIFY(study.stacks.at(0)->pixels == cinePixels(4, 1));
-            QVERIFY(warningsOf(*study.stacks[0]).contains("Slice 2 was acquired twice"));
+            QVERIFY(warningsOf(*study.stacks[0]).contains("Slice 3 was acquired twice"));
         }
     }
 
@@ -239,7 +239,7 @@ private Q_SLOTS:
         const Study study = Folder(without(makeCine(6), 2)).load();
         const Geometry& geometry = study.stacks.at(0)->geometry;
         QCOMPARE(warningsOf(*study.stacks[0]),
-                 "The gap between slices 1 and 2 is 20.0 mm, not 10.0 mm: a slice may be missing.");
+                 "The gap between slices 2 and 3 is 20.0 mm, not 10.0 mm: a slice may be missing.");
         VERIFY_NEAR(geometry.spacing.z, 10, 1e-9);
         VERIFY_NEAR(length(geometry.origins.at(2) - originAt(30)), 0, 1e-9);
         double depth = 0;
@@ -254,7 +254,7 @@ private Q_SLOTS:
             file.tags["ImagePositionPatient"] = positionText(depths[file.slice]);
         }
         const Study study = Folder(series).load();
-        QVERIFY(warningsOf(*study.stacks[0]).contains("between slices 1 and 2 is 11.0 mm"));
+        QVERIFY(warningsOf(*study.stacks[0]).contains("between slices 2 and 3 is 11.0 mm"));
         VERIFY_NEAR(study.stacks[0]->geometry.spacing.z, 8, 1e-9);
         VERIFY_NEAR(study.stacks[0]->geometry.slabMm(1), 9.5, 1e-9);
     }
@@ -270,8 +270,8 @@ private Q_SLOTS:
                 shown[lost] = lost;
                 QCOMPARE(shown, std::vector<int>({0, 1, 2, 3, 4}));
                 const QString said = warningsOf(*study.stacks[0]);
-                QVERIFY(said.startsWith("Slice 1 has only 4 of the 5 phases"));
-                QVERIFY(said.endsWith(QString("phase %1.").arg(lost)));
+                QVERIFY(said.startsWith("Slice 2 has only 4 of the 5 phases"));
+                QVERIFY(said.endsWith(QString("phase %1.").arg(lost + 1)));
             }
         }
     }
@@ -281,7 +281,7 @@ private Q_SLOTS:
         for (DicomFile& file : coarse) file.tags["TriggerTime"] = concat(83 * file.phase);
         const Study study = Folder(without(makeCine(), 3) + coarse).load();
         QCOMPARE(phasesShown(*study.stacks.at(0), 3), std::vector<int>({0, 1, 1, 2, 2}));
-        QVERIFY(warningsOf(*study.stacks[0]).contains("Slice 3 has 3 phases, not 5"));
+        QVERIFY(warningsOf(*study.stacks[0]).contains("Slice 4 has 3 phases, not 5"));
     }
 
     void loadsAroundATruncatedFile() {

@@ -90,18 +90,18 @@ FrameList fitCycle(const Cycle& cycle, const Cycle& typical, int slice,
         std::vector<std::string> lost;
         for (int phase = 0; phase < count; ++phase) {
             if (!std::binary_search(places.begin(), places.end(), phase)) {
-                lost.push_back(concat(phase));
+                lost.push_back(concat(phase + 1));
             }
         }
-        warnings.push_back(concat("Slice ", slice, " has only ", cycle.size(), " of the ", count,
-                                  " phases; its nearest image stands in for phase ",
+        warnings.push_back(concat("Slice ", slice + 1, " has only ", cycle.size(), " of the ",
+                                  count, " phases; its nearest image stands in for phase ",
                                   join(lost, ", "), "."));
         return nearestFrames(cycle, places, count);
     }
     std::vector<double> places(cycle.marks.size());
     for (int i = 0; i < cycle.size(); ++i)
         places[i] = static_cast<double>(i) * count / cycle.size();
-    warnings.push_back(concat("Slice ", slice, " has ", cycle.size(), " phases, not ", count,
+    warnings.push_back(concat("Slice ", slice + 1, " has ", cycle.size(), " phases, not ", count,
                               "; each phase shows its nearest image."));
     return nearestFrames(cycle, places, count);
 }

@@ -65,7 +65,7 @@ void warnOfGaps(const Geometry& geometry, std::vector<std::string>& warnings) {
     for (std::size_t i = 0; i < steps.size(); ++i) {
         if (std::abs(steps[i] - usual) < std::max(0.1, 0.03 * usual)) continue;
         warnings.push_back(
-            concat("The gap between slices ", i, " and ", i + 1, " is ", fixed(steps[i], 1),
+            concat("The gap between slices ", i + 1, " and ", i + 2, " is ", fixed(steps[i], 1),
                    " mm, not ", fixed(usual, 1), " mm: ",
                    steps[i] > 1.7 * usual ? "a slice may be missing." : "the spacing is uneven."));
     }
@@ -101,7 +101,7 @@ void judgeHeaders(const BuiltStack& built, const Frame& common, Stack& stack) {
     }
     std::vector<std::string> resampled;
     for (int slice = 0; slice < std::ssize(built.takes); ++slice) {
-        if (!sameGrid(built.takes[slice]->first(), common)) resampled.push_back(concat(slice));
+        if (!sameGrid(built.takes[slice]->first(), common)) resampled.push_back(concat(slice + 1));
     }
     if (resampled.empty()) return;
     warnings.push_back(concat(resampled.size() == 1 ? "Slice " : "Slices ", join(resampled, ", "),

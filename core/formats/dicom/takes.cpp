@@ -132,7 +132,7 @@ private:
             const bool latest = std::ranges::none_of(
                 takes, [&](const Cycle& take) { return acquiredLater(&take, built.takes[slice]); });
             warnings.push_back(
-                concat("Slice ", slice, " was acquired twice or more; ",
+                concat("Slice ", slice + 1, " was acquired twice or more; ",
                        latest ? "the later acquisition is used."
                               : "the later acquisition is incomplete, so an earlier one is used.",
                        " The other take is a stack of its own."));

@@ -164,8 +164,8 @@ void applyChosenPhases(const ForeignLabels& file, const std::vector<int>& chosen
     checkChosenPhases(chosen, moved ? 1 : file.extent.phases, count);
     if (moved) {
         imported.warnings.push_back(concat("the labels say that they are of phase ",
-                                           *stated.begin(), ", but were put in phase ",
-                                           chosen.front()));
+                                           *stated.begin() + 1, ", but were put in phase ",
+                                           chosen.front() + 1, " (counting from 1)"));
     }
     placement.phases.clear();
     for (const LabelPatch& patch : file.patches)
@@ -215,8 +215,8 @@ Imported placeLabels(const ForeignLabels& file, const Stack& stack, const Import
     if (placement.phases.empty() && chosen.empty() && file.extent.phases == 1) {
         chosen = {bestFittingPhase(fullestPhase(file, placement, mapping, extent), stack)};
         imported.warnings.push_back(
-            concat("the labels do not say their phase, and were put in phase ", chosen.front(),
-                   chosen.front() > 0 ? ", whose edges they fit best" : "",
+            concat("the labels do not say their phase, and were put in phase ", chosen.front() + 1,
+                   " (counting from 1)", chosen.front() > 0 ? ", whose edges they fit best" : "",
                    ": choose the phase if that is wrong"));
     }
     applyChosenPhases(file, chosen, extent.phases, placement, imported);
