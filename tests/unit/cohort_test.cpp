@@ -160,6 +160,7 @@ private Q_SLOTS:
               "s1;a;1,75;70;60;1;9",
               "PatientID,PATH,HEIGHT,weight in g,Heart rate,End-diastole,ES (phase)\n"
               "s1,a,１．７５,70000,60 bpm,1,9",
+              "ｉｄ,path,Height （cm）,Weight（kg）,HR,ed,es\ns1,a,175,70,60,1,9",
               "subject,path,height_cm,wt_kg,heart_rate,ed_index,es_phase\ns1,a,1.75 "
               "m,70kg,60,1,9"}) {
             QCOMPARE(

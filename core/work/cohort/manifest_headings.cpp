@@ -1,8 +1,11 @@
 #include "core/work/cohort/manifest_headings.hpp"
 
+#include <glib.h>
+
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "core/base/text.hpp"
@@ -61,8 +64,7 @@ const std::vector<KnownColumn>& knownColumns() {
 }
 
 std::string headingKey(const std::string& heading) {
-    std::string key = lowerCase(heading);
-    for (std::size_t at = 0; (at = key.find("\u00a0", at)) != std::string::npos;) key.erase(at, 2);
+    std::string key = lowerCase(plainForm(heading));
     std::erase_if(key, [](char c) {
         return std::string_view(" \t\n_-.:*()[]").find(c) != std::string_view::npos;
     });
@@ -124,6 +126,12 @@ std::vector<std::string> headingWords(const std::string& heading) {
 
 }  // namespace
 
+std::string plainForm(const std::string& text) {
+    const std::unique_ptr<char, decltype(&g_free)> plain(
+        g_utf8_normalize(text.c_str(), -1, G_NORMALIZE_NFKC), g_free);
+    return plain ? plain.get() : text;
+}
+
 std::optional<Heading> knownHeading(const std::string& text) {
     const auto found = headingsByKey().find(headingKey(text));
     if (found == headingsByKey().end()) return std::nullopt;
@@ -138,7 +146,8 @@ std::optional<double> unitScale(const std::string& column, const std::string& un
 }
 
 std::optional<std::string> misnamedColumn(const std::string& text) {
-    const std::optional<Heading> bare = knownHeading(text.substr(0, text.find_first_of("([")));
+    const std::string plain = plainForm(text);
+    const std::optional<Heading> bare = knownHeading(plain.substr(0, plain.find_first_of("([")));
     if (bare && bare->column != "lv" && bare->column != "rv") return bare->column;
     // Shorter names lie too near to other words. A letter after a name is no slip: "weight_z".
     const std::string key = headingKey(text);

@@ -13,6 +13,10 @@ struct Heading {
     std::optional<double> scale;
 };
 
+/// With ordinary letters, digits, brackets and spaces in place of wide or no-break ones, which East
+/// Asian keyboards and spreadsheets give.
+std::string plainForm(const std::string& text);
+
 /// Case, spaces and punctuation do not count: "Height (m)" is the column height_cm, times 100.
 std::optional<Heading> knownHeading(const std::string& text);
 

@@ -1,7 +1,5 @@
 #include "core/work/cohort/manifest_row.hpp"
 
-#include <glib.h>
-
 #include <cmath>
 #include <set>
 
@@ -51,11 +49,7 @@ std::string ManifestRow::required(const std::string& column) const {
 }
 
 double ManifestRow::numberIn(const std::string& column, std::string digits) const {
-    // East Asian keyboards type digits of full width.
-    if (char* plain = g_utf8_normalize(digits.c_str(), -1, G_NORMALIZE_NFKC)) {
-        digits = plain;
-        g_free(plain);
-    }
+    digits = plainForm(digits);
     // With more digits before the comma, thousands would be far beyond what any column takes.
     if (digits.size() == 5 && digits[0] != '0' && digits[1] == ',' &&
         parseNumber(digits.substr(2))) {
