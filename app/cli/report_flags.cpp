@@ -58,22 +58,26 @@ std::optional<study::Papillary> papillaryChoice(const Arguments& arguments) {
 }
 
 std::vector<Flag> withReportFlags(std::vector<Flag> flags) {
-    flags.insert(flags.end(),
-                 {{"ed", "PHASE", "End-diastole; by default the phase of the largest LV"},
-                  {"es", "PHASE", "End-systole; by default the phase of the smallest LV"},
-                  {"base", "SLICE", "The most basal slice that counts"},
-                  {"rv-base", "SLICE", "The same for the RV, if it differs"},
-                  {"apex", "SLICE", "The most apical slice that counts"},
-                  papillaryFlag(),
-                  {"height", "CM", "For indexed values; by default from the DICOM header"},
-                  {"weight", "KG", "For indexed values; by default from the DICOM header"},
-                  {"heart-rate", "BPM", "For cardiac output; by default from the DICOM header"},
-                  noStrainFlag(),
-                  noStrainSlicesFlag()});
+    flags.insert(
+        flags.end(),
+        {{"ed", "PHASE", "End-diastole; by default the phase of the largest LV"},
+         {"es", "PHASE", "End-systole; by default the phase of the smallest LV"},
+         {"base", "SLICE", "The most basal slice that counts"},
+         {"rv-base", "SLICE", "The same for the RV, if it differs"},
+         {"apex", "SLICE", "The most apical slice that counts"},
+         papillaryFlag(),
+         {"height", "CM", "For indexed values; by default from the DICOM header"},
+         {"weight", "KG", "For indexed values; by default from the DICOM header"},
+         {"heart-rate", "BPM", "For cardiac output; by default from the DICOM header"},
+         {"sex", "female|male|other", "For reference ranges; by default from the DICOM header"},
+         {"age", "YEARS", "Under 18 there are no reference ranges; by default from the header"},
+         noStrainFlag(),
+         noStrainSlicesFlag()});
     return flags;
 }
 
-void applySettingFlags(const Arguments& arguments, study::Settings& settings) {
+void applySettingFlags(const Arguments& arguments, work::Work& work) {
+    study::Settings& settings = work.settings;
     const auto takeIndex = [&](const char* flag, std::optional<int>& index) {
         if (arguments.has(flag)) index = arguments.integer(flag);
     };
@@ -90,6 +94,15 @@ void applySettingFlags(const Arguments& arguments, study::Settings& settings) {
     takeNumber("height", settings.heightCm);
     takeNumber("weight", settings.weightKg);
     takeNumber("heart-rate", settings.heartRateBpm);
+    takeNumber("age", work.ageYears);
+    if (const auto sex = arguments.text("sex")) {
+        work.sex = *sex;
+        for (const char* letter : {"F", "M", "O"}) {
+            if (lowerCase(*sex) == report::sexName(letter) || lowerCase(*sex) == lowerCase(letter))
+                work.sex = letter;
+        }
+    }
+    validatePatient(work);
     settings.papillary = papillaryChoice(arguments).value_or(settings.papillary);
     settings.noStrainSlices = noStrainSlices(arguments).value_or(settings.noStrainSlices);
 }

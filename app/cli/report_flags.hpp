@@ -20,7 +20,7 @@ std::optional<std::string> modelChoice(const Arguments& arguments);
 /// Nothing without the flag.
 std::optional<std::set<int>> noStrainSlices(const Arguments& arguments);
 /// The flags that are given replace what `settings` holds.
-void applySettingFlags(const Arguments& arguments, study::Settings& settings);
+void applySettingFlags(const Arguments& arguments, work::Work& work);
 
 /// The work on the first operand's study: a person's, if `folder` holds any, or else new. The study
 /// has the stack that --stack asks for.

@@ -38,7 +38,8 @@ class AnalyzeTest : public QObject {
         return QString::fromUtf8(reader.readAllStandardOutput()).simplified();
     }
     CliRun analyze(const QString& output, const QStringList& flags = {}) const {
-        return runCli(QStringList{"analyze", images_, "-o", at(output), "--json"} + flags);
+        return runCli(
+            QStringList{"analyze", images_, "-o", at(output), "--json", "--model", "none"} + flags);
     }
     QString seed(const char* side) const {
         return truth_["seeds"][side].toVariant().toStringList().join(',');
@@ -126,8 +127,8 @@ private Q_SLOTS:
     void onePhaseIsEnough() {
         const study::Phantom still = study::makePhantom({.size = 128, .slices = 6, .phases = 1});
         io::writeNifti(path("still.nii"), still.stack->pixels, still.stack->geometry);
-        const CliRun run =
-            runCli({"analyze", at("still.nii"), "--lv", "74,64,3", "-o", at("still"), "--json"});
+        const CliRun run = runCli({"analyze", at("still.nii"), "--lv", "74,64,3", "-o", at("still"),
+                                   "--json", "--model", "none"});
         QVERIFY2(run.status == 0, qPrintable(run.err));
         const QJsonObject report = run.json();
         const LabelVolume labels = io::readNiftiLabels(path("still/labels.nii.gz"));
@@ -151,11 +152,30 @@ private Q_SLOTS:
         QVERIFY(!QFileInfo::exists(at("blocked/labels.nii.gz")));
     }
 
+    void noResultHoldsTheInputsName() {
+        const study::Phantom phantom = study::makePhantom({.size = 48, .slices = 5, .phases = 2});
+        io::writeNifti(path("Mueller.nii"), phantom.stack->pixels, phantom.stack->geometry);
+        io::writeNifti(path("Juergen.nii"), phantom.labels, phantom.stack->geometry);
+        const CliRun run =
+            runCli({"import", at("Mueller.nii"), at("Juergen.nii"), "-o", at("named"),
+                    "--no-strain", "--sex", "Female", "--age", "61", "--json"});
+        QCOMPARE(run.json()["sex"].toString(), "female");
+        QVERIFY(pdfText("named/report.pdf").contains("61 years, female"));
+        const std::string all = pdfText("named/report.pdf").toStdString() +
+                                io::readFile(path("named/report.json")) +
+                                io::readFile(path("named/study.myofield"));
+        for (const char* name : {"Mueller", "Juergen"})
+            QVERIFY(all.find(name) == std::string::npos);
+        QVERIFY(runCli({"analyze", at("Mueller.nii"), "-o", at("no"), "--sex", "2"})
+                    .refused(2, "female, male or other"));
+    }
+
     void textFromFilesStaysText() {
-        const study::Phantom phantom = study::makePhantom({.size = 48, .slices = 3, .phases = 4});
+        const study::Phantom phantom = study::makePhantom({.size = 48, .slices = 7, .phases = 4});
         auto stack = std::make_shared<Stack>(*phantom.stack);
         stack->subject = {.patientName = "<b>Müller</b>^(%s)\\", .patientId = "&amp;\xff"};
         stack->description = std::string(100000, 'x');
+        stack->sources.resize(28);
         work::Work work{.stack = stack, .labels = phantom.labels};
         for (const int phase : {0, 1, 3})
             work.doubts.push_back({Structure::Lv, {1, phase}, 1, {"a leak"}});

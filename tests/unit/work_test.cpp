@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/base/masks.hpp"
+#include "core/base/text.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/heart/measures/dynamics.hpp"
 #include "core/heart/phantom/phantom.hpp"
@@ -118,6 +119,7 @@ private Q_SLOTS:
         draw(work_, RvCavity, square(phantom_.rvSeed, 3));
         const Mask drawn = maskOfLabel(work_.labels.frame(slice_), RvCavity);
         for (std::uint8_t& value : work_.labels.frame(slice_)) value = value == RvCavity;
+        work_.model = "none";
         pipeline::label(work_, true, cpu_);
         QVERIFY(maskOfLabel(work_.labels.frame(slice_), RvCavity) == drawn);
         VERIFY_BETWEEN(dice(work_.labels.frame(slice_).values(),
@@ -158,7 +160,7 @@ private Q_SLOTS:
     }
 
     void anImportIsMeasuredAsSaved() {
-        work_ = {phantom_.stack};
+        work_ = {.stack = phantom_.stack, .model = "none"};
         const std::vector phases{1, phantom_.heart.esPhase()};
         takeImport(work_, phantom_.labels, phases, {}, false, 1);
         const Work imported = work_;
@@ -233,6 +235,33 @@ private Q_SLOTS:
         QCOMPARE(thickeningPercent(made).at(0), 50.0);
         made.heartRateBpm.reset();
         QVERIFY(!peakRates(Stack(), made, Structure::Lv).ejection);
+    }
+
+    void referenceRangesFollowSexAndConvention() {
+        const auto ranges = [&] { return parseJson(exported("json"))["reference_ranges"]; };
+        Stack stack = *phantom_.stack;
+        stack.subject = {.sex = "M", .ageYears = 54.83};
+        work_.stack = std::make_shared<Stack>(stack);
+        QCOMPARE(ranges()["lv"]["ef_percent"].dump(), "[51.0,77.0]");
+        QVERIFY(parseJson(exported("json"))["age_years"] == 54);
+        work_.sex = "F";
+        QCOMPARE(ranges()["rv"]["edv_ml_m2"].dump(), "[44.0,99.0]");
+        QCOMPARE(ranges()["lv"]["mass_g"].dump(), "[47.0,101.0]");
+        work_.settings.papillary = study::Papillary::Myocardium;
+        QCOMPARE(ranges()["lv"]["mass_g"].dump(), "[54.0,112.0]");
+
+        // With ES a phase after ED, the heart hardly beats.
+        work_.settings = {.esPhase = 1};
+        QVERIFY(ranges()["outside"].dump().find("lv_ef_percent") != std::string::npos);
+        const QString pdf = pdfText();
+        QVERIFY(pdf.contains(QString::fromStdString("↓" + fixed(*measures().lv.efPercent, 0))));
+        QVERIFY(pdf.contains("54–79") && pdf.contains("54 years, female"));
+        QVERIFY(exported("csv").find("outside_reference_range,lv_ef_percent") != std::string::npos);
+
+        work_.ageYears = 17;
+        QVERIFY(ranges().is_null() && !pdfText().contains("54–79"));
+        QCOMPARE((report::RangedFigure{50.6, 51, 77}.side()), 0);
+        QCOMPARE((report::RangedFigure{77.6, 51, 77}.side()), 1);
     }
 
     void theReaderSignsOnlyThePdf() {

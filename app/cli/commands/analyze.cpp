@@ -31,7 +31,7 @@ bool applyReadingFlags(const Arguments& arguments, work::Work& work) {
     takeClick(arguments, "lv", *work.stack, work.lv);
     takeClick(arguments, "rv", *work.stack, work.rv);
     work.model = modelChoice(arguments).value_or(work.model);
-    applySettingFlags(arguments, work.settings);
+    applySettingFlags(arguments, work);
     return arguments.has("again") || asked() != before;
 }
 

@@ -51,7 +51,7 @@ void refuseReplacingCorrections(const work::Work& work, const std::vector<int>& 
 Reply runImport(const Arguments& arguments) {
     std::string folder = arguments.required("output");
     const exports::ImportOptions options = importOptions(arguments);
-    study::Settings trial;
+    work::Work trial;
     applySettingFlags(arguments, trial);  // refused, if at all, before anything is read
     io::checkFolderWritable(folder, pipeline::resultFiles);
     if (!folder.ends_with('/')) folder += '/';
@@ -63,7 +63,7 @@ Reply runImport(const Arguments& arguments) {
         chosenStack(exam, arguments.integer("stack").value_or(pipeline::usualStack(exam)));
     const exports::Imported imported =
         withContext(source, [&] { return exports::placeLabels(file, *work.stack, options); });
-    applySettingFlags(arguments, work.settings);
+    applySettingFlags(arguments, work);
     withContext(concat("cannot write ", folder, pipeline::resultFiles[pipeline::Work]),
                 [&] { refuseReplacingCorrections(work, imported.phases); });
     const Backend backend = arguments.backend();

@@ -21,7 +21,9 @@ std::shared_ptr<const Stack> pseudonymous(const Stack& original, const Entry& en
     auto stack = std::make_shared<Stack>(original);
     stack->subject = {.patientId = entry.id,
                       .heightCm = original.subject.heightCm,
-                      .weightKg = original.subject.weightKg};
+                      .weightKg = original.subject.weightKg,
+                      .sex = original.subject.sex,
+                      .ageYears = original.subject.ageYears};
     stack->description.clear();  // free text
     stack->date.clear();
     return stack;

@@ -87,6 +87,13 @@ void addFunction(MeasuresTable& table, const report::Report& report) {
     table.add("heart_rate_bpm", measures.heartRateBpm, "1/min");
     table.addWords("papillary",
                    measures.papillary == study::Papillary::Cavity ? "cavity" : "myocardium");
+    table.addWords("sex", report::sexName(report.patient.sex));
+    table.add("age_years", report.patient.ageYears, "a");
+    if (const Json ranges = rangesJson(measures, report.patient);
+        table.usable && !ranges.is_null()) {
+        for (const Json& name : ranges.at("outside"))
+            table.addWords("outside_reference_range", name.get<std::string>());
+    }
     table.addCurve("lv_volume_ml", measures.lv.volumeMl, "ml");
     table.addCurve("rv_volume_ml", measures.rv.volumeMl, "ml");
     const std::vector<double> thickening = thickeningPercent(measures);

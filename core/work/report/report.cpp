@@ -54,6 +54,7 @@ Report compile(const work::Work& work, bool withStrain, const Backend& backend,
     Report report{measure(work, backend.threads())};
     report.stack = work.stack;
     report.labels = measuredLabels(work, report.measures);
+    report.patient = patientOf(work);
     report.madeBy = describeMakers(work);
     report.reader = work.reader;
     report.comments = work.comments;
@@ -112,6 +113,11 @@ Json toJson(const Report& report) {
         json[info.key]["peak_ejection_ml_s"] = orNull(rates.ejection);
         json[info.key]["peak_filling_ml_s"] = orNull(rates.filling);
     }
+    const Patient& patient = report.patient;
+    json["sex"] = patient.sex.empty() ? Json() : Json(sexName(patient.sex));
+    json["age_years"] = orNull(patient.ageYears);
+    json["reference_ranges"] =
+        report.unusable.empty() ? rangesJson(report.measures, patient) : Json();
     json["warnings"] = report.warnings;
     Json flags = Json::array();
     for (const analysis::Flag& flag : report.review.flags) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/heart/strain/wall_tracking.hpp"
+#include "core/work/report/reference_ranges.hpp"
 #include "core/work/work.hpp"
 
 // All that is said of the work on a stack, wherever it is asked for.
@@ -19,6 +20,7 @@ struct Report : work::Figures {
     LabelVolume labels;  ///< as they were measured
     /// From ED. Absent, with a warning, if there is one phase or no wall to follow.
     std::optional<strain::Strain> strain;
+    Patient patient;
     std::string madeBy;
     std::string reader;  ///< these two are for the PDF alone, since they may name people
     std::string comments;

@@ -18,12 +18,13 @@ struct MeasureRow {
     const char* name;
     const char* unit;
     int decimals;
+    report::Quantity quantity;
 };
-constexpr std::array<MeasureRow, 5> measureRows{{{"EDV", "ml", 0},
-                                                 {"ESV", "ml", 0},
-                                                 {"SV", "ml", 0},
-                                                 {"Output", "l/min", 1},
-                                                 {"Mass", "g", 0}}};
+constexpr std::array<MeasureRow, 5> measureRows{{{"EDV", "ml", 0, report::Quantity::Edv},
+                                                 {"ESV", "ml", 0, report::Quantity::Esv},
+                                                 {"SV", "ml", 0, report::Quantity::Sv},
+                                                 {"Output", "l/min", 1, report::Quantity::Output},
+                                                 {"Mass", "g", 0, report::Quantity::Mass}}};
 
 /// In the order of measureRows.
 std::array<Figure, 5> figuresOf(const study::Ventricle& ventricle, double massG) {
@@ -34,6 +35,18 @@ std::array<Figure, 5> figuresOf(const study::Ventricle& ventricle, double massG)
 
 QString figureText(Figure value, int decimals, const char* unit = "") {
     return value ? QString::number(*value, 'f', decimals) + unit : "–";
+}
+
+/// Gives the range in the figure's tooltip, and colours a figure that lies outside it.
+void markRange(QLabel& label, const std::optional<report::RangedFigure>& figure, QString tip = {}) {
+    const bool outside = figure && figure->side() != 0;
+    if (figure) {
+        tip += qt(concat(tip.isEmpty() ? "" : "\n", outside ? "Outside the reference" : "Reference",
+                         " range: ", figure->rangeText()));
+    }
+    label.setToolTip(tip);
+    const QString style = outside ? "QLabel { color: " + colours::warning.name() + " }" : "";
+    if (label.styleSheet() != style) label.setStyleSheet(style);
 }
 
 /// One ventricle's ejection fraction, over its other figures and their indexed values.
@@ -63,7 +76,6 @@ QWidget* ventricleCard(ReadingModel& model, Structure structure) {
         value->setObjectName(side + ' ' + line.name);
         indexed->setObjectName(value->objectName() + " indexed");
         indexed->setIndent(3);
-        indexed->setToolTip(QString("%1 per m² of body surface").arg(line.unit));
         grid->addWidget(plainLabel(line.name, "muted"), at, 0);
         grid->addWidget(value, at, 1, Qt::AlignRight);
         grid->addWidget(indexed, at, 2, Qt::AlignRight);
@@ -77,6 +89,12 @@ QWidget* ventricleCard(ReadingModel& model, Structure structure) {
         const bool usable = model.figures().unusable.empty();
         const study::Ventricle ventricle = usable ? measures.of(structure) : study::Ventricle();
         ef->setText(figureText(ventricle.efPercent, 1, "%"));
+        const auto ranged = [&](report::Quantity quantity, bool indexed) {
+            return usable ? rangedFigure(measures, report::patientOf(model.work()), structure,
+                                         quantity, indexed)
+                          : std::nullopt;
+        };
+        markRange(*ef, ranged(report::Quantity::Ef, false));
         const auto& interval = model.figures().review.efInterval(structure);
         range->setText(!usable    ? "not usable"
                        : interval ? qt(concat("90%: ", fixed(interval->low, 0), " to ",
@@ -90,6 +108,9 @@ QWidget* ventricleCard(ReadingModel& model, Structure structure) {
                 figureText(figures[i], line.decimals, qPrintable(QString(" ") + line.unit)));
             cells[i].second->setText(
                 figures[i] ? figureText(measures.indexed(figures[i]), line.decimals) : "");
+            markRange(*cells[i].first, ranged(line.quantity, false));
+            markRange(*cells[i].second, ranged(line.quantity, true),
+                      QString("%1 per m² of body surface").arg(line.unit));
             cells[i].second->setVisible(measures.bsaM2.has_value());
         }
     };
@@ -176,10 +197,15 @@ QWidget* makeMeasuresPanel(ReadingModel& model) {
     layout->addWidget(indexing);
     QObject::connect(&model, &ReadingModel::changed, panel, [=, &model] {
         const study::Measures& measures = model.measures();
-        indexing->setText(
-            measures.bsaM2
-                ? QString("Grey figures are per m² (BSA %1 m²).").arg(*measures.bsaM2, 0, 'f', 2)
-                : "Set height and weight for indexed values.");
+        std::string legend = measures.bsaM2 ? concat("The second columns are per m² (BSA ",
+                                                     fixed(*measures.bsaM2, 2), " m²).")
+                                            : "Set height and weight for indexed values.";
+        if (const Json ranges = rangesJson(measures, report::patientOf(model.work()));
+            !ranges.is_null() && !ranges.at("outside").empty()) {
+            legend += " Amber figures lie outside the reference range.";
+        }
+        indexing->setText(qt(legend));
+        indexing->setVisible(model.figures().unusable.empty());
         const study::Settings& settings = model.work().settings;
         std::string line = concat("Contours: ", describeMakers(model.work()), '.');
         if (settings.edPhase) line += concat(" ED is pinned to phase ", *settings.edPhase + 1, '.');

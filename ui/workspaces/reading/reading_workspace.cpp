@@ -30,7 +30,7 @@ DisplayWindow narrowedToBlood(DisplayWindow whole, const Stack& stack, const Lab
 /// Fills the panel until there are measures.
 QWidget* readingSteps() {
     static constexpr const char* steps[] = {
-        "In a middle slice, click in the LV and then in the RV. Or just press Analyse.",
+        "Press Analyse. If it finds the wrong place, click in the LV and then in the RV.",
         "Go through the flagged slices. Drag a contour to correct it.",
         "Write the report. The Motion tab shows the strain."};
     auto* card = new QFrame;
@@ -134,7 +134,7 @@ public:
         if (session_.document.stack()->view == CardiacView::LongAxis) {
             return "This is a long-axis view. Analyse needs the short-axis stack";
         }
-        if (!model_->work().lv) return "Click in the LV of a middle slice, or just press Analyse";
+        if (!model_->work().lv) return "Press Analyse, or click in the LV of a middle slice";
         return model_->work().rv ? "Press Analyse" : "Now click in the RV";
     }
 

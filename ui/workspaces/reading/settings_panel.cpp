@@ -2,6 +2,7 @@
 #include <QLineEdit>
 
 #include "core/methods/network/model.hpp"
+#include "core/work/report/reference_ranges.hpp"
 #include "ui/widgets/fields.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/workspaces/reading/panels.hpp"
@@ -29,6 +30,8 @@ public:
                   [](const Stack& stack) { return stack.subject.weightKg; });
         addNumber("Rate", " /min", &Settings::heartRateBpm, &Measures::heartRateBpm,
                   [](const Stack& stack) { return stack.heartRateBpm; });
+        addSex();
+        addAge();
         addPapillary();
     }
 
@@ -90,6 +93,35 @@ private:
         });
         connect(field, &QDoubleSpinBox::valueChanged, this, [=, this](double value) {
             store(field, setting, value == 0 ? std::nullopt : std::optional(value));
+        });
+    }
+
+    void addSex() {
+        static constexpr std::array letters{"", "F", "M", "O"};
+        auto* field = new ChoiceField("Sex");
+        for (const char* letter : letters) field->addItem(qt(report::sexName(letter)));
+        place(field, "It chooses the reference ranges", [=, this] {
+            const std::string header = report::sexName(model_.work().stack->subject.sex);
+            field->setItemText(0, header.empty() ? "unknown" : qt("auto: " + header));
+            field->setCurrentIndex(
+                static_cast<int>(std::ranges::find(letters, model_.work().sex) - letters.begin()));
+        });
+        connect(field, &QComboBox::activated, this, [this](int index) {
+            model_.change("setting Sex", [&](work::Work& after) { after.sex = letters.at(index); });
+        });
+    }
+
+    void addAge() {
+        auto* field = new NumberField("Age", 0, 125, 0);
+        field->setSpecialValueText("unknown");
+        field->setButtonSymbols(QAbstractSpinBox::NoButtons);
+        place(field, "In years; 0 takes the age in the images, if they have one", [=, this] {
+            field->setValue(report::patientOf(model_.work()).ageYears.value_or(0));
+        });
+        connect(field, &QDoubleSpinBox::valueChanged, this, [this](double years) {
+            model_.change("setting Age", [&](work::Work& after) {
+                after.ageYears = years == 0 ? std::nullopt : std::optional(years);
+            });
         });
     }
 

@@ -58,21 +58,23 @@ std::vector<Note> subjectNotes(const Report& report) {
         body.push_back(fixed(*measures.weightKg, *measures.weightKg < 20 ? 1 : 0) + " kg");
     if (measures.bsaM2) body.push_back(fixed(*measures.bsaM2, 2) + " m²");
     std::vector<std::string> person;
-    if (const auto age = stack.subject.ageYears)
-        person.push_back(fixed(*age < 2 ? *age : std::floor(*age), *age < 2 ? 1 : 0) + " years");
-    if (const std::string& sex = stack.subject.sex; !sex.empty())
-        person.emplace_back(sex == "F" ? "female" : sex == "M" ? "male" : "other");
+    if (const auto age = report.patient.ageYears)
+        person.push_back(fixed(*age, *age < 2 ? 1 : 0) + " years");
+    if (!report.patient.sex.empty()) person.push_back(sexName(report.patient.sex));
     const Spacing spacing = stack.geometry.spacing;
+    // No-break spaces keep the voxel's size on one line.
+    const std::string voxel = join(
+        {fixed(spacing.x, 2), "×", fixed(spacing.y, 2), "×", fixed(spacing.z, 1), "mm"}, "\u00a0");
     return {
         {"Patient", orDash(displayName(stack.subject.patientName))},
         {"Patient ID", orDash(stack.subject.patientId)},
         {"Age, sex", orDash(join(person, ", "))},
         {"Height, weight, BSA", orDash(join(body, ", "))},
         {"Study date", orDash(displayDate(stack.subject.studyDate))},
-        {"Series", orDash(stack.description)},
+        // Images that are not DICOM are described by their file's name, which no result may hold.
+        {"Series", orDash(stack.sources.empty() ? "" : stack.description)},
         {"Images", concat(counted(stack.pixels.slices(), "slice"), " × ",
-                          counted(stack.pixels.phases(), "phase"), ", ", fixed(spacing.x, 2), " × ",
-                          fixed(spacing.y, 2), " × ", fixed(spacing.z, 1), " mm")},
+                          counted(stack.pixels.phases(), "phase"), ", ", voxel)},
         {"Heart rate", measures.heartRateBpm ? fixed(*measures.heartRateBpm, 0) + " bpm" : "–"},
     };
 }
@@ -117,7 +119,12 @@ std::vector<Note> conventionNotes(const Report& report) {
                         ? ""
                         : concat(" Slices excluded by the reader: ", join(excluded, ", "), "."))});
     }
-    if (report.review.lvEfInterval || report.review.rvEfInterval) {
+    if (!report.unusable.empty()) {
+        notes.clear();  // they explain figures that are not given
+    } else {
+        notes.push_back({"Reference ranges", rangesNote(measures, report.patient)});
+    }
+    if (report.unusable.empty() && (report.review.lvEfInterval || report.review.rvEfInterval)) {
         notes.push_back({"Intervals",
                          "The range beside an ejection fraction holds an expert's value nine times "
                          "in ten. It narrows as frames are reviewed."});

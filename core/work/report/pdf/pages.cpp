@@ -89,6 +89,10 @@ Pages::~Pages() {
     cairo_surface_destroy(surface_);
 }
 
+double Pages::room() const {
+    return pageBottom - y_;
+}
+
 void Pages::need(double height) {
     if (y_ + height > pageBottom && y_ > pageTop) closePage();
 }

@@ -62,6 +62,8 @@ public:
     Pages& operator=(const Pages&) = delete;
     ~Pages();
 
+    /// The height that is left on this page.
+    double room() const;
     /// Starts a new page unless that much room is left.
     void need(double height);
     /// The next free band across the page.

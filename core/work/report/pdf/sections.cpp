@@ -98,6 +98,15 @@ void addHeadlines(Pages& pages, const Report& report) {
     }
 }
 
+constexpr double measureRowHeight = 16;
+/// What a row grows by when its figures have their reference ranges beneath them.
+constexpr double rangeLineHeight = 5.5;
+
+bool showsRanges(const Report& report) {
+    return rangedFigure(report.measures, report.patient, Structure::Lv, Quantity::Ef, false)
+        .has_value();
+}
+
 void drawMeasureTable(const Pages& pages, Box box, const Report& report) {
     const Measures& measures = report.measures;
     using Value = std::optional<double>;
@@ -109,25 +118,43 @@ void drawMeasureTable(const Pages& pages, Box box, const Report& report) {
     cell(0, y, "LV", {8, ink::lv, true});
     cell(2, y, "RV", {8, ink::rv, true});
     for (const int column : {1, 3}) cell(column, y, "per m²", {7, ink::muted});
-    const auto row = [&](const char* name, Value lv, Value rv, int decimals, bool indexed = true) {
+    const auto figure = [&](int column, Value value, int decimals,
+                            std::optional<Quantity> quantity) {
+        const bool indexed = column % 2 == 1;
+        TextStyle style{8.5, indexed ? ink::muted : ink::text, !indexed};
+        std::string text = numberLabel(value, decimals);
+        const Structure structure = column < 2 ? Structure::Lv : Structure::Rv;
+        const auto ranged = quantity && value ? rangedFigure(measures, report.patient, structure,
+                                                             *quantity, indexed)
+                                              : std::nullopt;
+        if (ranged) cell(column, y + 8, ranged->rangeText(), {5.5, ink::muted});
+        if (ranged && ranged->side() != 0) {
+            text.insert(0, ranged->side() < 0 ? "↓" : "↑");
+            style = {8.5, ink::caution, true};
+        }
+        cell(column, y, text, style);
+    };
+    const auto row = [&](const char* name, Value lv, Value rv, int decimals,
+                         std::optional<Quantity> quantity = std::nullopt) {
         pages.line({box.x, y + 8}, {box.right(), y + 8});
-        y += 16;
+        y += measureRowHeight;
         pages.label({box.x, y}, name, {8});
         for (const int column : {0, 2}) {
             const Value value = column == 0 ? lv : rv;
-            cell(column, y, numberLabel(value, decimals), {8.5, ink::text, true});
-            if (indexed)
-                cell(column + 1, y, numberLabel(measures.indexed(value), decimals),
-                     {8.5, ink::muted});
+            figure(column, value, decimals, quantity);
+            if (quantity != Quantity::Ef)
+                figure(column + 1, measures.indexed(value), decimals, quantity);
         }
+        if (quantity && showsRanges(report)) y += rangeLineHeight;
     };
     row("End-diastolic volume (ml)", study::ifLabelled(measures.lv.edvMl),
-        study::ifLabelled(measures.rv.edvMl), 0);
-    row("End-systolic volume (ml)", measures.lv.esvMl, measures.rv.esvMl, 0);
-    row("Stroke volume (ml)", measures.lv.svMl, measures.rv.svMl, 0);
-    row("Ejection fraction (%)", measures.lv.efPercent, measures.rv.efPercent, 0, false);
-    row("Cardiac output (l/min)", measures.lv.outputLPerMin, measures.rv.outputLPerMin, 1);
-    row("Mass (g)", study::ifLabelled(measures.massG), std::nullopt, 0);
+        study::ifLabelled(measures.rv.edvMl), 0, Quantity::Edv);
+    row("End-systolic volume (ml)", measures.lv.esvMl, measures.rv.esvMl, 0, Quantity::Esv);
+    row("Stroke volume (ml)", measures.lv.svMl, measures.rv.svMl, 0, Quantity::Sv);
+    row("Ejection fraction (%)", measures.lv.efPercent, measures.rv.efPercent, 0, Quantity::Ef);
+    row("Cardiac output (l/min)", measures.lv.outputLPerMin, measures.rv.outputLPerMin, 1,
+        Quantity::Output);
+    row("Mass (g)", study::ifLabelled(measures.massG), std::nullopt, 0, Quantity::Mass);
     const study::PeakRates left = peakRates(*report.stack, measures, Structure::Lv);
     const study::PeakRates right = peakRates(*report.stack, measures, Structure::Rv);
     row("Peak ejection (ml/s)", left.ejection, right.ejection, 0);
@@ -140,12 +167,16 @@ PhaseChart chartOf(const Report& report, std::string title, std::vector<ChartSer
 }
 
 void addVolumes(Pages& pages, const Report& report) {
-    constexpr double height = 140;
+    const bool ranged = showsRanges(report);
+    const double height = 140 + (ranged ? 6 * rangeLineHeight : 0);
     const auto labelled = [](std::vector<double> curve) {
         std::replace(curve.begin(), curve.end(), 0.0, double{NAN});
         return curve;
     };
-    addHeading(pages, "Volumes and function", height);
+    addHeading(pages, "Volumes and function", height,
+               ranged
+                   ? "Reference ranges stand beneath the figures. An arrow marks a figure outside."
+                   : "");
     const Box band = pages.take(height);
     drawMeasureTable(pages, band.column(0, 2, 24), report);
     drawChart(pages, band.column(1, 2, 24),
@@ -231,8 +262,13 @@ void addFrames(Pages& pages, const Report& report, const std::string& title,
     const Region region = heartRegion(report);
     const io::GreyRange range = heartRange(report, region);
     const int rows = measures.edPhase == measures.esPhase ? 1 : 2;
-    const double side = Box{.width = Pages::width}.column(0, columns, gap).width;
     const auto bands = (std::ssize(slices) + columns - 1) / columns;
+    // Slightly smaller pictures are better than half an empty page.
+    const double fullSide = Box{.width = Pages::width}.column(0, columns, gap).width;
+    const double fittingSide =
+        (pages.room() - headingHeight) / static_cast<double>(bands * rows) - 2 * gap - 1;
+    const double side = fittingSide > 0.8 * fullSide ? std::min(fittingSide, fullSide) : fullSide;
+    const double inset = columns * (fullSide - side) / 2;
     addHeading(pages, title, static_cast<double>(bands * rows) * (side + gap),
                "Base to apex. Red: LV cavity. Green: myocardium. Yellow: RV.");
     Box band;
@@ -245,10 +281,10 @@ void addFrames(Pages& pages, const Report& report, const std::string& title,
             overlay.range = range;
             overlay.region = region;
             overlay.labels = report.labels.frame(slice, phase);
-            drawFrame(
-                pages,
-                {band.column(i % columns, columns, gap).x, band.y + row * (side + gap), side, side},
-                overlay, concat(row == 0 ? "ED" : "ES", ", slice ", slice + 1));
+            drawFrame(pages,
+                      {band.x + inset + i % columns * (side + gap), band.y + row * (side + gap),
+                       side, side},
+                      overlay, concat(row == 0 ? "ED" : "ES", ", slice ", slice + 1));
         }
     }
 }
