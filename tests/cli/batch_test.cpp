@@ -34,8 +34,8 @@ class BatchTest : public QObject {
     QString at(const QString& name) const { return folder_.filePath(name); }
     std::string path(const QString& name) const { return at(name).toStdString(); }
     QStringList words(const QString& input, const QString& output, const QStringList& flags) const {
-        return QStringList{"batch", at(input),   "-o",  at(output), "--threads",
-                           "1",     "--backend", "cpu", "--json"} +
+        return QStringList{"batch",     at(input), "-o",     at(output), "--threads", "1",
+                           "--backend", "cpu",     "--json", "--model",  "none"} +
                flags;
     }
     CliRun batch(const QString& output, const QStringList& flags = {"--no-strain"},
@@ -105,9 +105,10 @@ private Q_SLOTS:
     }
 
     void rowsSayWhatAnalyzeSays() {
-        const QJsonObject alone = runCli({"analyze", at("cohort/p4.nii.gz"), "-o", at("p4"),
-                                          "--json", "--no-strain", "--backend", "cpu"})
-                                      .json();
+        const QJsonObject alone =
+            runCli({"analyze", at("cohort/p4.nii.gz"), "-o", at("p4"), "--json", "--no-strain",
+                    "--backend", "cpu", "--model", "none"})
+                .json();
         QCOMPARE(cell("cohort/results", 3, "id"), "p4");
         VERIFY_NEAR(cell("cohort/results", 3, "lv_ef_percent").toDouble(),
                     alone["lv"]["ef_percent"].toDouble(), 0.006);

@@ -38,7 +38,7 @@ class GuardTest : public QObject {
         return runCli((line + " --threads 1 --backend cpu").split(' '));
     }
     static test::CliRun analyze(const QString& folder) {
-        return run("analyze heart/dicom --no-strain -o " + folder);
+        return run("analyze heart/dicom --no-strain --model none -o " + folder);
     }
     static bool holdsSetAsideFiles(const std::string& folder) {
         return !QDir(QString::fromStdString(folder)).entryList({"*.earlier-*"}).empty();

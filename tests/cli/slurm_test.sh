@@ -86,7 +86,7 @@ for number in 1 2 3 4; do
     "$cli" phantom -o phantom --size 64 --slices 5 --phases 2 --ef $((30 + 8 * number)) >/dev/null
     if [[ -d phantom/dicom ]]; then mv phantom/dicom cohort/p$number; else mv phantom/cine.nii.gz cohort/p$number.nii.gz; fi
 done
-options=(--no-strain --motion off --threads 1 --backend cpu)
+options=(--no-strain --model none --motion off --threads 1 --backend cpu)
 "$cli" batch cohort -o alone "${options[@]}"
 "$cli" batch cohort -o "$results" --slurm 3 "${options[@]}"
 

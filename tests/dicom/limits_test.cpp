@@ -288,7 +288,7 @@ private Q_SLOTS:
         const QStringList phantom{"phantom",    "--size=64", "--slices=6",
                                   "--phases=3", "-o",        in("p")};
         std::vector<QStringList> commands{phantom,
-                                          {"analyze", in("p/dicom"), "-o", in("r")},
+                                          {"analyze", in("p/dicom"), "-o", in("r"), "--model=none"},
                                           {"convert", in("p/dicom"), "-o", in("c.nii.gz")}};
         for (const std::string name :
              {"nifti.nii", "seg.dcm", "rtstruct.dcm", "stl.stl", "csv.csv"}) {

@@ -439,7 +439,8 @@ private Q_SLOTS:
         QCOMPARE(studies.size(), 1);
         const QString uid = studies[0]["study_uid"].toString();
         QCOMPARE(pacs({"get", "--study", uid, "-o", path("study")})["instances"].toInt(), images);
-        QCOMPARE(runCli({"analyze", path("study"), "-o", path("result")}).status, 0);
+        QCOMPARE(runCli({"analyze", path("study"), "-o", path("result"), "--model=none"}).status,
+                 0);
         for (const char* format : {"seg", "rtstruct"}) {
             QCOMPARE(runCli({"export", path("result/study.myofield"), "--format", format, "-o",
                              path(format)})

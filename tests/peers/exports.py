@@ -138,7 +138,7 @@ class Dicom(Checks):
 @unittest.skipUnless((DATA / "sunnybrook").is_dir(), "public data is absent: set MYOFIELD_DATA")
 class PublicStudies(Checks):
     def check_analysis(self, source: Path) -> None:
-        self.cli("analyze", source, "--no-strain", "-o", "work")
+        self.cli("analyze", source, "--no-strain", "--model", "none", "-o", "work")
         self.check_study(source, load_labels(self.folder / "work/labels.nii.gz"))
 
     def test_sunnybrook(self) -> None:

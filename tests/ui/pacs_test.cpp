@@ -67,7 +67,7 @@ private Q_SLOTS:
         const QTemporaryDir files;
         dicom::writeCine(stack, files.path().toStdString());
         net::store(loopbackServer(orthanc.emplace().port), {files.path().toStdString()});
-        user.emplace(state.path());
+        user.emplace(state.path()).document().defaultModel = "none";
     }
     void cleanupTestCase() { user.reset(); }
 

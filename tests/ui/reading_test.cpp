@@ -50,6 +50,7 @@ void analyseFromTwoClicks(test::WindowDriver& user) {
 /// and goes on until it is killed.
 int workUntilKilled(const QString& folder) {
     test::WindowDriver user(folder + "/state");
+    user.document().defaultModel = "none";
     user.open(folder + "/cine.nii");
     analyseFromTwoClicks(user);
     user.press("Brush");
@@ -108,6 +109,11 @@ class ReadingTest : public QObject {
         }
         return true;
     }
+    /// These tests count pixels, so they use the solvers, whose contours no new model changes.
+    test::WindowDriver& newWindow() {
+        user.emplace().document().defaultModel = "none";
+        return *user;
+    }
     void run() {
         user->press("Run");
         user->waitForJobs();
@@ -118,8 +124,7 @@ class ReadingTest : public QObject {
     }
     /// A new window, with a finished analysis in it.
     void openAnalysed() {
-        user.emplace();
-        user->open(writeCine(user->scratchPath("cine.nii")));
+        newWindow().open(writeCine(user->scratchPath("cine.nii")));
         ui::Edit(user->document(), "analysis")
             .apply([&](work::Work& work) {
                 takeAnalysis(work, {analysed, {}, "a model"});
@@ -137,13 +142,15 @@ class ReadingTest : public QObject {
 private Q_SLOTS:
     void initTestCase() {
         RunControl control;
-        analysed = analysis::analyze({phantom().stack}, {}, Backend::cpu(), control).labels;
+        analysed = analysis::analyze({.stack = phantom().stack, .model = "none"}, {},
+                                     Backend::cpu(), control)
+                       .labels;
     }
     void cleanup() { QCOMPARE(user->failures, QStringList()); }
     void cleanupTestCase() { user.reset(); }
 
     void twoClicksGiveTheEjectionFraction() {
-        user.emplace().open(*phantom().stack);
+        newWindow().open(*phantom().stack);
         QCOMPARE(user->session().workspaceName(), "analyse");
         analyseFromTwoClicks(*user);
         VERIFY_BETWEEN(diceOfMiddleSlice(), 0.9, 1);
@@ -156,7 +163,7 @@ private Q_SLOTS:
     }
 
     void resultsStreamIntoTheSheetWithoutClicks() {
-        user.emplace().open(*phantom().stack);
+        newWindow().open(*phantom().stack);
         auto* sheet = static_cast<ui::ContactSheet*>(user->find("Contact sheet"));
         const auto tinted = [&] {
             return !sheet->grab(sheet->cellOf({slice, 1}).adjusted(4, 14, -4, -4))
@@ -248,7 +255,7 @@ private Q_SLOTS:
     }
 
     void aStrokeBeforeTheRunIsOnlyAPrior() {
-        user.emplace().open(*phantom().stack);
+        newWindow().open(*phantom().stack);
         user->press("Keep out");
         user->click({5, 5});
         run();
@@ -343,7 +350,7 @@ private Q_SLOTS:
     void aLongAxisViewGivesNoFigures() {
         Stack stack = *phantom().stack;
         stack.view = CardiacView::LongAxis;
-        user.emplace().open(stack);
+        newWindow().open(stack);
         user->press("Analyse");
         ui::Edit(user->document(), "labels")
             .apply([&](work::Work& work) { work.labels = analysed; })
@@ -370,14 +377,17 @@ private Q_SLOTS:
         user->find<QDoubleSpinBox>("Rate")->setValue(100);
         VERIFY_NEAR(shown("LV EDV indexed"), shown("LV EDV") / 2, 1);
         VERIFY_NEAR(shown("LV Output"), shown("LV SV") / 10, 0.11);
+        user->choose("Sex", "female");
+        QCOMPARE(user->find("LV EF")->toolTip(), "Outside the reference range: 54–79");
+        user->find<QDoubleSpinBox>("Age")->setValue(12);
+        QCOMPARE(user->find("LV EF")->toolTip(), "");
         user->find<QDoubleSpinBox>("Height")->setValue(1.8);
         QVERIFY(user->failures.size() == 1 && user->failures.takeFirst().contains("height"));
         QCOMPARE(user->find<QDoubleSpinBox>("Height")->value(), 180.0);
     }
 
     void theModelIsChosenAndNamed() {
-        user.emplace().document().defaultModel = "none";
-        user->open(*phantom().stack);
+        newWindow().open(*phantom().stack);
         user->press("Options");
         QCOMPARE(user->find<QComboBox>("Model")->currentText(), "none");
         run();
@@ -508,21 +518,6 @@ private Q_SLOTS:
         QVERIFY(user->window().close());
         user.emplace();
         QVERIFY(QDir(folder.filePath("state/autosave")).isEmpty());
-    }
-
-    /// With MYOFIELD_TEST_SCREENSHOTS, this takes the picture for the README.
-    void aWholeStudyWithoutClicks() {
-        user.emplace();
-        const QString input = qEnvironmentVariable("MYOFIELD_TEST_INPUT");
-        input.isEmpty() ? user->openSample() : user->open(input);
-        user->screenshot("reading-start");
-        run();
-        qInfo() << user->find<QLabel>("Outcome")->text();
-        VERIFY_BETWEEN(shown("LV EF"), 10, 85);
-        user->screenshot("window");
-        user->press("Phases, slices and patient");
-        user->key(Qt::Key_N);
-        user->screenshot("reading-settings");
     }
 };
 

@@ -70,6 +70,7 @@ class SafetyTest : public QObject {
 private Q_SLOTS:
     void markupStaysTextInTheWindow() {
         WindowDriver user;
+        user.document().defaultModel = "none";
         const std::string text = markup.toStdString();
         user.window().opener().show({{stackWith(text), stackWith(text)}, {{text, text}}},
                                     "/" + markup);
