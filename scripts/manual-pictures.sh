@@ -10,11 +10,13 @@ unset MYOFIELD_TEST_INPUT QT_SCALE_FACTOR
 export QT_QPA_PLATFORM=offscreen MYOFIELD_TEST_SCREENSHOTS=$shots
 MYOFIELD_TEST_BENCHMARK=filters-equalise "$root/build/testbin/ui_tour"
 "$root/build/testbin/ui_levelset"
+"$root/build/testbin/ui_signing" theManualsWalk
 
 keep() {
     pngquant --force --strip --nofs --speed 1 --output "$root/docs/images/$2.png" "$shots/$1.png"
 }
-keep analyse-1366x768 window
+keep read-analysed window
+for step in open flag settings report; do keep "read-$step" "read-$step"; done
 keep segment-shape-prior-1366x768 segment
 keep motion-arrows-1366x768 motion
 keep filters-edges-1366x768 filters
