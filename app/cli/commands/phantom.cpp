@@ -1,4 +1,5 @@
 #include "core/heart/phantom/phantom.hpp"
+#include "core/heart/phantom/exam_phantom.hpp"
 
 #include <filesystem>
 
@@ -37,7 +38,7 @@ Json phantomTruth(const study::Phantom& phantom) {
 
 /// Commits `output` with the images, and returns where they are. The frames of an earlier phantom
 /// would mix with the new ones, so they go; anyone else's files stop the command instead.
-std::string commitWithImages(io::OutputSet& output, const Stack& stack, const std::string& parent) {
+std::string commitWithImages(io::OutputSet& output, const Study& exam, const std::string& parent) {
     namespace fs = std::filesystem;
     std::string folder = fs::path(parent) / "dicom";
     output.addFolder(folder);
@@ -52,33 +53,61 @@ std::string commitWithImages(io::OutputSet& output, const Stack& stack, const st
         stale.push_back(entry.path());
     }
     const fs::path staging = output.stageFolder(folder);
-    dicom::writeCine(stack, staging);
+    dicom::writeCines(exam, staging);
     std::erase_if(stale, [&](const fs::path& old) { return fs::exists(staging / old.filename()); });
     output.commit();
     for (const fs::path& old : stale) fs::remove(old);
     return folder;
 }
 
+/// Writes the three outputs, and adds where the images are to `truth`.
+std::string writePhantom(const std::string& folder, const Study& exam, const LabelVolume& labels,
+                         Json& truth) {
+    const Stack& stack = *exam.stacks.front();
+    io::OutputSet output;
+    output.addFolder(folder);
+    const std::string path = folder + "/labels.nii.gz";
+    output.add(path, io::encodeNifti(path, labels, stack.geometry, io::phaseStepMs(stack)));
+    output.add(folder + "/truth.json", jsonText(truth) + '\n');
+    const std::string images = commitWithImages(output, exam, folder);
+    truth["images"] = images;
+    return concat("Wrote a phantom of ", toText(stack.pixels.extent()),
+                  exam.stacks.size() > 1 ? ", with three long-axis views," : "", " to ", images);
+}
+
+/// Refuses a value of `given` that is not its default, since that kind of phantom would ignore it.
+void refuseUnused(const ParameterSet& given, const std::vector<std::string>& names,
+                  const char* when) {
+    for (const std::string& name : names) {
+        if (given.get(name) != given.find(name)->defaultValue)
+            throw UsageError(concat("--", name, " has no effect ", when, " --long-axis"));
+    }
+}
+
 Reply runPhantom(const Arguments& arguments) {
     const std::string folder = arguments.required("output");
     const auto& table = study::phantomParameters();
     const auto options = table.toOptions(arguments.parameters(table.defaults()));
+    const ParameterSet examValues = arguments.parameters(study::examParameters().defaults());
+    const auto exam = study::examParameters().toOptions(examValues);
+    if (exam.longAxis) {
+        refuseUnused(table.toSet(options), {"slices", "twist", "akinetic"}, "with");
+    } else {
+        refuseUnused(examValues, {"slice-step", "heart-scale", "descent", "breath-shift", "pose"},
+                     "without");
+    }
     io::checkFolderWritable(folder);
+    if (exam.longAxis) {
+        const study::ExamPhantom whole = study::makeExamPhantom(options, exam, arguments.threads());
+        Reply reply{.fields = toJson(study::measure(*whole.study.stacks.front(), whole.labels))};
+        reply.fields["long_axis"] = toJson(whole.truth);
+        reply.text = writePhantom(folder, whole.study, whole.labels, reply.fields);
+        return reply;
+    }
     const study::Phantom phantom = study::makePhantom(options, arguments.threads());
-    const Stack& stack = *phantom.stack;
-
     Reply reply{.fields = phantomTruth(phantom)};
-    io::OutputSet output;
-    output.addFolder(folder);
-    const std::string labels = folder + "/labels.nii.gz";
-    output.add(labels,
-               io::encodeNifti(labels, phantom.labels, stack.geometry, io::phaseStepMs(stack)));
-    output.add(folder + "/truth.json", jsonText(reply.fields) + '\n');
-    const std::string images = commitWithImages(output, stack, folder);
-
-    reply.fields["images"] = images;
     reply.text =
-        concat("Wrote a phantom of ", toText(stack.pixels.extent()), " to ", images,
+        concat(writePhantom(folder, {{phantom.stack}}, phantom.labels, reply.fields),
                "\nClicks: --lv ", phantom.lvSeed.x, ",", phantom.lvSeed.y, ",", phantom.seedSlice,
                " --rv ", phantom.rvSeed.x, ",", phantom.rvSeed.y, ",", phantom.seedSlice);
     return reply;
@@ -90,7 +119,8 @@ const Registry<Command>::Add phantomCommand({
     .flags = {{"output", "DIR", "The folder for dicom/, labels.nii.gz and truth.json"}},
     .parameters =
         [] {
-            return std::vector<ParameterGroup>{{"Phantom", study::phantomParameters().defaults()}};
+            return std::vector<ParameterGroup>{{"Phantom", study::phantomParameters().defaults()},
+                                               {"Whole exam", study::examParameters().defaults()}};
         },
     .run = runPhantom,
 });

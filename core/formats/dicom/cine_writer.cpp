@@ -60,9 +60,7 @@ void describeSeries(DcmItem& item, const Stack& stack, const std::string& uidRoo
         {DCM_BodyPartExamined, "HEART"},
         {DCM_PatientPosition, "HFS"},
         {DCM_StudyID, "1"},
-        {DCM_SeriesNumber, "1"},
         {DCM_SeriesInstanceUID, uidRoot + '2'},
-        {DCM_FrameOfReferenceUID, uidRoot + '3'},
         {DCM_SeriesDescription, stack.description},
         {DCM_ScanningSequence, "GR"},
         {DCM_SequenceVariant, "SS"},
@@ -93,16 +91,19 @@ std::string padded(int number, std::size_t digits) {
     return std::string(digits - std::min(digits, text.size()), '0') + text;
 }
 
-}  // namespace
-
-void writeCine(const Stack& stack, const std::string& folder) {
+/// `first` is the exam's first series, whose study and frame of reference the others share.
+void writeSeries(const Stack& stack, const Stack& first, int number, const std::string& folder) {
     prepareToolkit();
     requireDictionary();
     const std::string uidRoot = uidRootOf(stack);
     const Quantiser quantise(stack.pixels);
     DcmDataset common;
-    describeSubject(common, stack.subject, uidRoot);
+    const std::string examRoot = number == 1 ? uidRoot : uidRootOf(first);
+    describeSubject(common, stack.subject, examRoot);
     describeSeries(common, stack, uidRoot);
+    put(common, DCM_SeriesNumber, concat(number));
+    put(common, DCM_FrameOfReferenceUID, examRoot + '3');
+    const std::string prefix = number == 1 ? "" : concat("series", number, '-');
     if (quantise.slope != 1 || quantise.intercept != 0) {
         put(common, DCM_RescaleSlope, decimal(quantise.slope));
         put(common, DCM_RescaleIntercept, decimal(quantise.intercept));
@@ -128,14 +129,25 @@ void writeCine(const Stack& stack, const std::string& folder) {
         std::transform(frame.begin(), frame.end(), stored.begin(), quantise);
         item.putAndInsertUint16Array(DCM_PixelData, stored.data(), stored.size());
 
-        paths.push_back(
-            concat(folder, "/slice", padded(slice, 2), "-phase", padded(phase, 2), ".dcm"));
+        paths.push_back(concat(folder, '/', prefix, "slice", padded(slice, 2), "-phase",
+                               padded(phase, 2), ".dcm"));
         const OFCondition status = file.saveFile(paths.back().c_str(), EXS_LittleEndianExplicit);
         if (status.bad()) {
             for (const std::string& path : paths) std::remove(path.c_str());
             fail("cannot write ", paths.back(), ": ", status.text());
         }
     }
+}
+
+}  // namespace
+
+void writeCine(const Stack& stack, const std::string& folder) {
+    writeSeries(stack, stack, 1, folder);
+}
+
+void writeCines(const Study& study, const std::string& folder) {
+    int number = 0;
+    for (const auto& stack : study.stacks) writeSeries(*stack, *study.stacks[0], ++number, folder);
 }
 
 }  // namespace myofield::dicom

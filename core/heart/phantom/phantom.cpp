@@ -2,7 +2,6 @@
 
 #include <numbers>
 
-#include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/heart/phantom/phantom_tissue.hpp"
 
@@ -26,9 +25,7 @@ struct PixelGrid {
                 const Polar at = polar(x, y) = heart.toPolar({1.0 * x, 1.0 * y});
                 xMm(x, y) = static_cast<float>(at.radius * std::cos(at.angle));
                 yMm(x, y) = static_cast<float>(at.radius * std::sin(at.angle));
-                // The coil lies on the chest, in front of the RV.
-                const double depthMm = std::hypot(xMm(x, y) + 130, yMm(x, y) + 70);
-                gain(x, y) = static_cast<float>(std::exp(options.shading * (148 - depthMm) / 110));
+                gain(x, y) = coilGain(xMm(x, y), yMm(x, y), options.shading);
             }
         }
     }
@@ -64,24 +61,6 @@ private:
     Image<float> signal_;
 };
 
-/// Rician, as in a magnitude image. A sum of four random bytes stands in for each Gaussian.
-void shadeAndAddNoise(ImageView<float> frame, const Image<float>& gain, float sigma,
-                      std::uint64_t key) {
-    const auto gaussian = [sigma](std::uint32_t bits) {
-        const std::uint32_t pairs = (bits & 0x00ff00ff) + (bits >> 8 & 0x00ff00ff);
-        const auto sum = static_cast<int>((pairs & 0xffff) + (pairs >> 16));
-        return static_cast<float>(sum - 510) * (sigma / 147.8F);
-    };
-    vectorised([&] {
-        for (std::size_t i = 0; i < frame.size(); ++i) {
-            const std::uint64_t bits = scrambled(key + i);
-            const float real = frame.data[i] * gain[i] + gaussian(bits);
-            const float imaginary = gaussian(bits >> 32);
-            frame.data[i] = std::rint(std::sqrt(real * real + imaginary * imaginary));
-        }
-    });
-}
-
 void renderSlice(const PhantomHeart& heart, const PhantomOptions& options, const PixelGrid& grid,
                  int slice, Volume<float>& pixels, LabelVolume& labels) {
     const PhantomSlice& model = heart.slice(slice);
@@ -113,6 +92,8 @@ void renderSlice(const PhantomHeart& heart, const PhantomOptions& options, const
     }
 }
 
+}  // namespace
+
 Stack emptyStack(const PhantomHeart& heart, const PhantomOptions& options) {
     Stack stack;
     stack.pixels =
@@ -129,8 +110,6 @@ Stack emptyStack(const PhantomHeart& heart, const PhantomOptions& options) {
         .patientName = "Phantom", .patientId = phantomPatientId, .heightCm = 175, .weightKg = 72};
     return stack;
 }
-
-}  // namespace
 
 Phantom makePhantom(const PhantomOptions& options, int threads) {
     Phantom phantom{.heart = PhantomHeart(options)};

@@ -24,4 +24,7 @@ struct Phantom {
 /// The same options give the same pixels, which are whole numbers. 0 threads means all.
 Phantom makePhantom(const PhantomOptions& options = {}, int threads = 0);
 
+/// The phantom's short-axis stack, with its times and its subject, before any pixel is painted.
+Stack emptyStack(const PhantomHeart& heart, const PhantomOptions& options);
+
 }  // namespace myofield::study

@@ -1,5 +1,7 @@
 #include "core/heart/phantom/phantom_tissue.hpp"
 
+#include "core/base/vectorised.hpp"
+
 namespace myofield::study {
 namespace {
 
@@ -149,6 +151,30 @@ double tissueSignal(const PhantomSlice& slice, double x, double y, double edgeMm
         paintVentricles(brush, slice, {std::sqrt(x * x + y * y), std::atan2(y, x)});
     }
     return brush.signal();
+}
+
+float coilGain(float x, float y, double shading) {
+    // The coil lies on the chest, in front of the RV.
+    const double depthMm = std::hypot(x + 130, y + 70);
+    return static_cast<float>(std::exp(shading * (148 - depthMm) / 110));
+}
+
+// A sum of four random bytes stands in for each Gaussian.
+void shadeAndAddNoise(ImageView<float> frame, const Image<float>& gain, float sigma,
+                      std::uint64_t key) {
+    const auto gaussian = [sigma](std::uint32_t bits) {
+        const std::uint32_t pairs = (bits & 0x00ff00ff) + (bits >> 8 & 0x00ff00ff);
+        const auto sum = static_cast<int>((pairs & 0xffff) + (pairs >> 16));
+        return static_cast<float>(sum - 510) * (sigma / 147.8F);
+    };
+    vectorised([&] {
+        for (std::size_t i = 0; i < frame.size(); ++i) {
+            const std::uint64_t bits = scrambled(key + i);
+            const float real = frame.data[i] * gain[i] + gaussian(bits);
+            const float imaginary = gaussian(bits >> 32);
+            frame.data[i] = std::rint(std::sqrt(real * real + imaginary * imaginary));
+        }
+    });
 }
 
 }  // namespace myofield::study

@@ -20,4 +20,11 @@ inline std::uint64_t scrambled(std::uint64_t key) {
 /// as seen from the apex. Edges are blurred over `edgeMm`.
 double tissueSignal(const PhantomSlice& slice, double x, double y, double edgeMm);
 
+/// At the same place.
+float coilGain(float x, float y, double shading);
+/// Multiplies by `gain`, and adds Rician noise as in a magnitude image. The result is whole
+/// numbers.
+void shadeAndAddNoise(ImageView<float> frame, const Image<float>& gain, float sigma,
+                      std::uint64_t key);
+
 }  // namespace myofield::study
