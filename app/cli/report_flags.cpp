@@ -4,6 +4,7 @@
 #include "core/base/error.hpp"
 #include "core/formats/files/input.hpp"
 #include "core/formats/load.hpp"
+#include "core/work/long_axis.hpp"
 #include "core/work/pipeline.hpp"
 
 namespace myofield::cli {
@@ -122,6 +123,11 @@ std::string analysisText(const report::Report& report, const std::string& folder
     if (report.strain) {
         text += concat("Strain: circumferential ", fixed(report.strain->circumferential.peak, 1),
                        "%, radial ", fixed(report.strain->radial.peak, 1), "%\n");
+    }
+    if (report.longAxis) {
+        const std::string figures = work::longAxisText(*report.longAxis);
+        text +=
+            concat("Long axis: ", figures.empty() ? report.longAxis->mapse.cause : figures, '\n');
     }
     if (!report.unusable.empty())
         text = concat("The figures are ", report::unusableText(report), '\n');

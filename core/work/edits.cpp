@@ -4,6 +4,7 @@
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "core/work/label_edits.hpp"
+#include "core/work/long_axis.hpp"
 
 namespace myofield::work {
 namespace {
@@ -19,7 +20,7 @@ void pinPhases(Work& work, std::span<const FrameIndex> frames) {
     study::Settings& settings = work.settings;
     if (settings.edPhase && settings.esPhase) return;
     if (work.madeBy.empty() && work.framesMadeBy(Maker::Import) == 0) return;
-    const study::Measures measures = study::measure(*work.stack, work.labels, settings);
+    const study::Measures measures = measureWithLongAxis(work, 1).measures;
     if (!measures.lv.efPercent) return;
     for (const FrameIndex frame : frames) {
         if (frame.phase == measures.edPhase) settings.edPhase = frame.phase;

@@ -7,6 +7,7 @@
 #include "core/formats/files/output.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/work/edits.hpp"
+#include "core/work/long_axis.hpp"
 #include "core/work/project/project.hpp"
 
 namespace myofield::pipeline {
@@ -39,6 +40,7 @@ Labelled label(work::Work& work, bool again, const Backend& backend) {
     RunControl control;
     const analysis::Result result = analyse(work, backend, control);
     takeAnalysis(work, result);
+    takeLongAxis(work, trackLongAxis(work, backend, control));
     return {result.lv, result.rv, watch.seconds()};
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
+#include "core/work/long_axis.hpp"
 
 namespace myofield::work {
 
@@ -49,6 +50,7 @@ bool attachImages(Exam& exam, const Study& study, const std::string& input) {
             stored, [&](const Work& work) { return project::sameImages(work.images, *stack); });
         exam.stacks.push_back(own == stored.end() ? Work() : std::move(*own));
         exam.stacks.back().stack = stack;
+        attachCrossingCines(exam.stacks.back(), study);
         if (own != stored.end()) stored.erase(own);
     }
     const bool found = stored.size() < before;
@@ -93,12 +95,14 @@ void validatePatient(const Work& work) {
 }
 
 bool holdsAnything(const Work& work) {
-    return work != Work{.stack = work.stack, .images = work.images};
+    return work !=
+           Work{.stack = work.stack, .images = work.images, .crossingCines = work.crossingCines};
 }
 
 bool holdsPersonsWork(const Work& work) {
     return work.savedByPerson || !work.makers.empty() || !work.accepted.empty() ||
            !work.strokes.empty() || !work.marks.empty() || !work.mask.empty() ||
+           (work.longAxis && work.longAxis->touchedByPerson()) ||
            work.parameters.contains("motion");  // which only the window sets
 }
 
@@ -133,7 +137,7 @@ analysis::Result analyse(const Work& work, const Backend& backend, RunControl& c
 }
 
 Figures measure(const Work& work, int threads) {
-    Figures figures{study::measure(*work.stack, work.labels, work.settings, threads)};
+    Figures figures = measureWithLongAxis(work, threads);
     std::set<StructureFrame> reviewed = work.accepted;
     for (const auto& [at, maker] : work.makers) {
         if (maker != Maker::Import) reviewed.insert(at);
@@ -148,7 +152,7 @@ Figures measure(const Work& work, int threads) {
 }
 
 LabelVolume countedLabels(const Work& work, const study::Measures& measures) {
-    LabelVolume labels = work.labels;
+    LabelVolume labels = labelsToMitralPlane(work);
     for (const StructureInfo& info : structureTable) {
         for (int slice = 0; slice < labels.slices(); ++slice) {
             if (measures.of(info.structure).counts(slice)) continue;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
+#include "core/heart/longaxis/function.hpp"
 
 namespace myofield::cohort {
 namespace {
@@ -86,6 +87,8 @@ const std::vector<ReportColumn>& detailColumns() {
             all.push_back(ventricleColumn(side, "peak_filling_ml_s"));
         }
         all.push_back(settingColumn("rv_base_slice", 0));
+        for (const longaxis::FigureInfo& info : longaxis::figureTable)
+            all.push_back({info.key, Json::json_pointer("/long_axis") / info.key});
         for (const auto& [name, values] : {std::pair{"ed_thickness_mm", "/wall_thickness_mm/ed"},
                                            {"es_thickness_mm", "/wall_thickness_mm/es"},
                                            {"thickening_percent", "/wall_thickening_percent"}}) {

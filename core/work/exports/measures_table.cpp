@@ -1,6 +1,7 @@
 #include "core/base/masks.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/csv/csv.hpp"
+#include "core/heart/longaxis/function.hpp"
 #include "core/heart/measures/dynamics.hpp"
 #include "core/work/exports/encoders.hpp"
 #include "core/work/report/report.hpp"
@@ -164,6 +165,11 @@ File makeMeasures(const Request& request, const std::string&) {
     table.addWords("model", report.madeBy);
     addFunction(table, report);
     if (report.strain) addStrainRows(table, *report.strain);
+    if (const auto& function = report.longAxis) {
+        for (const longaxis::FigureInfo& info : longaxis::figureTable)
+            table.add(info.key, ((*function).*info.figure).value, info.unit);
+        table.addCurve("longitudinal_curve", function->strainPercent, "%");
+    }
     for (const std::string& warning : report.warnings) table.addWords("warning", warning);
     return {std::move(table.text), std::move(report.warnings)};
 }

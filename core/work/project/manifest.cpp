@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/base/error.hpp"
+#include "core/work/project/stored_views.hpp"
 
 namespace myofield::project {
 namespace {
@@ -214,7 +215,8 @@ Json stackJson(const work::Work& work) {
                          {"makers", listOf(work.makers, makerJson)},
                          {"accepted", listOf(work.accepted, structureFrameJson)},
                          {"doubts", listOf(work.doubts, doubtJson)},
-                         {"warnings", work.warnings}});
+                         {"warnings", work.warnings},
+                         {"long_axis", work.longAxis ? tracksJson(*work.longAxis) : Json()}});
 }
 
 Json placeJson(const ImagePlace& place) {
@@ -261,6 +263,8 @@ work::Work stackOf(const Json& json) {
                                readList(doubt, "reasons", textOf)};
     });
     work.warnings = readList(json, "warnings", textOf);
+    if (const Json* views = memberOf(json, "long_axis"); views != nullptr && !views->is_null())
+        work.longAxis = tracksOf(*views);
     return work;
 }
 

@@ -4,6 +4,7 @@
 #include "core/base/masks.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/heart/measures/dynamics.hpp"
+#include "core/work/long_axis.hpp"
 
 namespace myofield::report {
 namespace {
@@ -67,6 +68,7 @@ Report compile(const work::Work& work, bool withStrain, const Backend& backend,
     append(report.warnings, work.warnings);
     if (report.importedFrames > 0) report.warnings.emplace_back("labels were imported from a file");
     append(report.warnings, report.measures.warnings);
+    if (report.longAxis) append(report.warnings, report.longAxis->warnings);
     report.measureSeconds = watch.seconds();
 
     if (!withStrain || work.stack->view == CardiacView::LongAxis) return report;
@@ -133,6 +135,7 @@ Json toJson(const Report& report) {
     json["carried_frames"] = report.carriedFrames;
     json["imported_frames"] = report.importedFrames;
     json["strain"] = report.strain ? strain::toJson(*report.strain) : Json();
+    json["long_axis"] = report.longAxis ? work::toJson(*report.longAxis) : Json();
     json["notice"] = researchNotice;
     return json;
 }

@@ -2,6 +2,7 @@
 #include "core/base/text.hpp"
 #include "core/heart/measures/dynamics.hpp"
 #include "core/work/report/pdf/figures.hpp"
+#include "core/work/report/pdf/long_axis_section.hpp"
 #include "core/work/report/pdf/notes.hpp"
 #include "core/work/report/preview.hpp"
 
@@ -399,6 +400,11 @@ void addSections(Pages& pages, const Report& report) {
         addFrames(pages, report, "Key images", keySlices(report), 3);
         addWall(pages, report.measures);
         if (report.strain) addStrain(pages, report, *report.strain);
+        if (const double height = longAxisHeight(report); height > 0) {
+            addHeading(pages, "Long-axis function", height,
+                       "Violet: left atrium. Yellow: tricuspid hinges.");
+            addLongAxis(pages, report);
+        }
     } else {
         addUnusable(pages, report);
     }
