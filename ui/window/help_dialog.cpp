@@ -54,7 +54,7 @@ void showHelp(QWidget& window, const Session& session) {
     tables->addLayout(keyTable("Work", {{"Ctrl+O", "Open a folder"},
                                         {"Ctrl+I", "Import labels"},
                                         {"Ctrl+S", "Save the project"},
-                                        {"Ctrl+1 to Ctrl+4", "Tabs"},
+                                        {"Ctrl+1 to 4, Ctrl+6", "Tabs"},
                                         {"Ctrl+5", "Timings"},
                                         {"Ctrl+R", "Run"},
                                         {"Ctrl+Z, Ctrl+Shift+Z", "Undo, redo"},

@@ -133,7 +133,8 @@ void addTabs(QBoxLayout& layout, Session& session, TimingsPanel& timings) {
             });
         tab->setCheckable(true);
         tab->setAutoExclusive(true);
-        const QString key = QString("Ctrl+%1").arg(++number);
+        if (++number == 5) ++number;  // Ctrl+5 is the timings'
+        const QString key = QString("Ctrl+%1").arg(number);
         addKey(tab, key);
         tab->setToolTip(key);
         enableWithStudy(session, tab);

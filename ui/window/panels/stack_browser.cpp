@@ -5,6 +5,7 @@
 #include <QStyledItemDelegate>
 
 #include "core/base/text.hpp"
+#include "core/heart/longaxis/tracks.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/theme.hpp"
 
@@ -78,8 +79,19 @@ std::vector<std::string> stackNotices(const Stack& stack) {
     return notices;
 }
 
+/// A long-axis view is called by what its plane shows, once that is known.
+QString stackTitle(const Stack& stack, const work::Exam& exam) {
+    for (const work::Work& work : exam.stacks) {
+        if (!work.longAxis) continue;
+        for (const longaxis::View& view : work.longAxis->views) {
+            if (view.stack.get() == &stack) return nameOf(view.chambers);
+        }
+    }
+    return stack.description.empty() ? "Untitled" : qt(stack.description);
+}
+
 QListWidgetItem* itemOf(const Stack& stack) {
-    const QString title = stack.description.empty() ? "Untitled" : qt(stack.description);
+    const QString title = stackTitle(stack, {});
     auto* item = new QListWidgetItem(title.simplified());
     item->setData(Thumbnail, thumbnailOf(stack));
     QString size = counted(stack.pixels.slices(), "slice");
@@ -142,6 +154,13 @@ QWidget* makeStackBrowser(Session& session) {
         for (const auto& stack : document.study().stacks) list->addItem(itemOf(*stack));
         list->setCurrentRow(document.stackIndex());
     });
+    for (const auto signal : {&Document::studyChanged, &Document::edited}) {
+        QObject::connect(&document, signal, list, [&document, list] {
+            const auto& stacks = document.study().stacks;
+            for (int i = 0; i < std::min<int>(list->count(), std::ssize(stacks)); ++i)
+                list->item(i)->setText(stackTitle(*stacks[i], document.exam()).simplified());
+        });
+    }
     QObject::connect(&document, &Document::stackChanged, list, [=, &document] {
         const QSignalBlocker quiet(list);
         list->setCurrentRow(document.stackIndex());

@@ -7,6 +7,9 @@
 namespace myofield::ui {
 namespace {
 
+/// Added to the light of a mesh's second part, which is otherwise at most 1.
+constexpr float secondPartLight = 4;
+
 struct ProjectedVertex {
     float x = 0;
     float y = 0;
@@ -32,6 +35,7 @@ std::vector<ProjectedVertex> projectVertices(const ShadedMesh& shaded, const Orb
         projected[i] = {static_cast<float>(size.width() / 2.0 + scale * dot(offset, right)),
                         static_cast<float>(size.height() / 2.0 - scale * dot(offset, up)),
                         static_cast<float>(nearness), static_cast<float>(light)};
+        if (static_cast<int>(i) >= shaded.secondPartFrom) projected[i].light += secondPartLight;
     }
     return projected;
 }
@@ -73,7 +77,8 @@ ShadedMesh::ShadedMesh(surface::Mesh from) : mesh(std::move(from)), normals(mesh
     for (const Vector3& vertex : mesh.vertices) radius = std::max(radius, length(vertex - centre));
 }
 
-QImage meshPicture(const ShadedMesh& shaded, const Orbit& orbit, QSize size, const QColor& colour) {
+QImage meshPicture(const ShadedMesh& shaded, const Orbit& orbit, QSize size, const QColor& colour,
+                   const QColor& secondColour) {
     const std::vector<ProjectedVertex> projected = projectVertices(shaded, orbit, size);
     Image<float> nearness(size.width(), size.height(), -2);
     Image<float> light(size.width(), size.height(), -1);
@@ -82,11 +87,14 @@ QImage meshPicture(const ShadedMesh& shaded, const Orbit& orbit, QSize size, con
     }
     QImage picture(size, QImage::Format_RGB32);
     const QRgb backdrop = colours::backdrop.rgb();
-    const QRgb full = colour.rgb();
+    const QRgb first = colour.rgb();
+    const QRgb second = secondColour.rgb();
     for (int y = 0; y < size.height(); ++y) {
         auto* line = reinterpret_cast<QRgb*>(picture.scanLine(y));
         for (int x = 0; x < size.width(); ++x) {
-            const float lit = std::min(light(x, y), 1.0F);
+            const bool inSecond = light(x, y) > secondPartLight / 2;
+            const QRgb full = inSecond ? second : first;
+            const float lit = std::min(light(x, y) - (inSecond ? secondPartLight : 0), 1.0F);
             line[x] =
                 lit < 0 ? backdrop : qRgb(lit * qRed(full), lit * qGreen(full), lit * qBlue(full));
         }

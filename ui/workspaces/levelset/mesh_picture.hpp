@@ -2,6 +2,8 @@
 
 #include <QImage>
 
+#include <climits>
+
 #include "core/heart/surface/mesh.hpp"
 
 namespace myofield::ui {
@@ -15,6 +17,7 @@ struct ShadedMesh {
     std::vector<Vector3> normals;
     Vector3 centre;
     double radius = 1;
+    int secondPartFrom = INT_MAX;  ///< the vertices from this one on take the second colour
 };
 
 /// With no turn and no tilt, the slices are stacked upwards and x runs to the right.
@@ -25,6 +28,7 @@ struct Orbit {
 };
 
 /// Draws it with a depth buffer on the CPU, so that it needs no OpenGL.
-QImage meshPicture(const ShadedMesh& shaded, const Orbit& orbit, QSize size, const QColor& colour);
+QImage meshPicture(const ShadedMesh& shaded, const Orbit& orbit, QSize size, const QColor& colour,
+                   const QColor& secondColour = {});
 
 }  // namespace myofield::ui

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "core/compute/parallel.hpp"
+#include "core/work/long_axis.hpp"
 #include "ui/model/edit.hpp"
 #include "ui/widgets/parts.hpp"
 
@@ -74,10 +75,14 @@ void ReadingModel::findRegion(const LabelVolume& all) {
 }
 
 Job ReadingModel::analysisJob() {
-    const auto accept = [this](const analysis::Result& result) {
+    const auto accept = [this](const analysis::Result& result,
+                               const std::shared_ptr<const longaxis::Tracks>& views) {
         status_ = describeRun(result.summary).replace("Converged", "Analysed");
         session.sayWarnings(result.summary);
-        change("analysis", [&](work::Work& after) { takeAnalysis(after, result); });
+        change("analysis", [&](work::Work& after) {
+            takeAnalysis(after, result);
+            takeLongAxis(after, views);
+        });
         Q_EMIT changed();
         Q_EMIT analysed();
     };
@@ -93,7 +98,9 @@ Job ReadingModel::analysisJob() {
                 Q_EMIT changed();
             });
         };
-        return std::bind_front(accept, analyse(*asked, context.backend, context.control, preview));
+        analysis::Result result = analyse(*asked, context.backend, context.control, preview);
+        auto views = trackLongAxis(*asked, result, context.backend, context.control);
+        return std::bind_front(accept, std::move(result), std::move(views));
     };
     return {"Analysing", run, [this] {
                 live_.reset();

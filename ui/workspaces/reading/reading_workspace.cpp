@@ -1,5 +1,6 @@
 #include "core/base/statistics.hpp"
 #include "core/heart/measures/wall_measures.hpp"
+#include "core/work/long_axis.hpp"
 #include "ui/model/project/layer_exports.hpp"
 #include "ui/model/workspace.hpp"
 #include "ui/widgets/canvas/drawing_tools.hpp"
@@ -164,6 +165,9 @@ public:
                 scene.drawMask(muscles, colours::myocardium);
             }
         }
+        scene.drawText({scene.viewport.center().x(), scene.viewport.bottom() - 50},
+                       Qt::AlignHCenter | Qt::AlignBottom,
+                       qt(basalShareText(work, model_->figures(), {scene.slice, scene.phase})));
         for (const analysis::Stroke& stroke : work.strokes) {
             const bool out = stroke.mark.kind == Mark::Kind::KeepOut;
             paintMark(scene, stroke.mark, out ? colours::accent : labelColour(stroke.label));
