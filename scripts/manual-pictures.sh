@@ -10,6 +10,7 @@ unset MYOFIELD_TEST_INPUT QT_SCALE_FACTOR
 export QT_QPA_PLATFORM=offscreen MYOFIELD_TEST_SCREENSHOTS=$shots
 MYOFIELD_TEST_BENCHMARK=filters-equalise "$root/build/testbin/ui_tour"
 "$root/build/testbin/ui_levelset"
+"$root/build/testbin/ui_views"
 "$root/build/testbin/ui_signing" theManualsWalk
 
 keep() {
@@ -22,3 +23,4 @@ keep motion-arrows-1366x768 motion
 keep filters-edges-1366x768 filters
 keep benchmarks-1366x768 benchmarks
 keep level-set-running level-set
+keep views-phantom views
