@@ -80,20 +80,23 @@ void refuseUnused(const ParameterSet& given, const std::vector<std::string>& nam
                   const char* when) {
     for (const std::string& name : names) {
         if (given.get(name) != given.find(name)->defaultValue)
-            throw UsageError(concat("--", name, " has no effect ", when, " --long-axis"));
+            throw UsageError(concat("--", name, " has no effect ", when, " --long-axis on"));
     }
 }
 
 Reply runPhantom(const Arguments& arguments) {
     const std::string folder = arguments.required("output");
     const auto& table = study::phantomParameters();
-    const auto options = table.toOptions(arguments.parameters(table.defaults()));
-    const ParameterSet examValues = arguments.parameters(study::examParameters().defaults());
-    const auto exam = study::examParameters().toOptions(examValues);
+    ParameterSet defaults = table.defaults();
+    for (const Parameter& parameter : study::examParameters().defaults().all())
+        defaults.add(parameter);
+    const ParameterSet values = arguments.parameters(std::move(defaults));
+    const auto options = table.toOptions(values);
+    const auto exam = study::examParameters().toOptions(values);
     if (exam.longAxis) {
-        refuseUnused(table.toSet(options), {"slices", "twist", "akinetic"}, "with");
+        refuseUnused(values, {"slices", "twist", "akinetic"}, "with");
     } else {
-        refuseUnused(examValues, {"slice-step", "heart-scale", "descent", "breath-shift", "pose"},
+        refuseUnused(values, {"slice-step", "heart-scale", "descent", "breath-shift", "pose"},
                      "without");
     }
     io::checkFolderWritable(folder);
