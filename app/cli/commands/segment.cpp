@@ -1,12 +1,16 @@
 #include "app/cli/input.hpp"
+#include "app/cli/report_flags.hpp"
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
+#include "core/base/structures.hpp"
 #include "core/formats/csv/csv.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/formats/pictures/overlay.hpp"
 #include "core/formats/pictures/picture.hpp"
-#include "core/methods/segment/segmentation.hpp"
+#include "core/heart/analysis/learned/proposal.hpp"
+#include "core/methods/network/model.hpp"
+#include "core/methods/segment/proposal.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -35,6 +39,27 @@ SegmentationRequest segmentationRequest(const Arguments& arguments) {
         request.probability = forPhase(io::readNifti(*path, sliceAxis).pixels, cine, request.phase);
     }
     return request;
+}
+
+/// The label whose probability the network is to give as the prior, if any.
+std::optional<Label> proposedLabel(const Arguments& arguments) {
+    const std::optional<std::string> key = arguments.text("structure");
+    if (!key) return std::nullopt;
+    if (arguments.has("prior")) throw UsageError("give --structure or --prior, not both");
+    if (arguments.text("model") == "none") throw UsageError("--structure needs a model");
+    for (const LabelInfo& info : labelTable) {
+        if (*key == info.key) return info.label;
+    }
+    throw UsageError(concat("--structure must be lv, myocardium or rv, not '", *key, "'"));
+}
+
+/// A file is read even where it is not needed, so that a damaged one never passes unnoticed.
+std::shared_ptr<const network::Model> segmentModel(const Arguments& arguments, bool needed) {
+    const std::string choice = modelChoice(arguments).value_or("auto");
+    if (!needed && choice == "auto") return nullptr;
+    auto model = network::chooseModel(choice);
+    if (needed && !model) fail("this build has no model for --structure: give --model FILE");
+    return model;
 }
 
 void checkSegmentOutputs(const Arguments& arguments) {
@@ -82,20 +107,33 @@ void writeSegmentation(const Arguments& arguments, const SegmentationRequest& re
 Reply runSegment(const Arguments& arguments) {
     const SegmentationMethod& method =
         segmentationMethod(arguments.text("method").value_or("phase-field"));
-    const ParameterSet parameters = arguments.parameters(method.parameters);
-    if (arguments.points("seed").empty() && !arguments.has("init")) {
-        throw UsageError("segment needs --seed X,Y,SLICE or --init MASK.nii.gz");
+    const std::optional<Label> label = proposedLabel(arguments);
+    const ParameterSet parameters =
+        arguments.parameters(label ? withShapesFor(*label, method.parameters) : method.parameters);
+    if (arguments.points("seed").empty() && !arguments.has("init") && !label) {
+        throw UsageError("segment needs --seed X,Y,SLICE, --init MASK.nii.gz or --structure");
     }
     if (arguments.has("shapes") && method.name != "shape-prior") {
         throw UsageError("--shapes does not apply to this method");
     }
     checkSegmentOutputs(arguments);
-    const SegmentationRequest request = segmentationRequest(arguments);
-    validate(request);
+    const auto model = segmentModel(arguments, label.has_value());
+    SegmentationRequest request = segmentationRequest(arguments);
+    label ? validateParts(request) : validate(request);
 
+    const Backend backend = arguments.backend();
+    const Stopwatch watch;
+    if (label) {
+        Volume<float> probability =
+            analysis::probabilityOf(*request.stack, *model, *label, request.phase, backend);
+        request = withProposal(std::move(request), *label, std::move(probability));
+    }
+    const double proposalSeconds = watch.seconds();
     RunControl control;
-    SegmentationResult result = method.solve(request, parameters, arguments.backend(), control, {});
+    SegmentationResult result = method.solve(request, parameters, backend, control, {});
     Summary& summary = result.summary;
+    summary.seconds += proposalSeconds;
+    if (model && !label) summary.warnings.emplace_back("the model is used only with --structure");
     if (summary.outcome == Outcome::Diverged) {
         fail(
             "the solver diverged after ", summary.steps, " steps",
@@ -118,6 +156,8 @@ Reply runSegment(const Arguments& arguments) {
     Json fields = summary.toJson();
     fields["method"] = method.name;
     fields["parameters"] = parameters.toJson();
+    fields["structure"] = label ? Json(infoOf(*label).key) : Json();
+    fields["model"] = label ? model->name() : "none";
     fields["phase"] = request.phase;
     fields["slices"] = result.frame.slices;
     fields["voxels"] = countInside(mask);
@@ -146,6 +186,9 @@ const Registry<Command>::Add segmentCommand({
               {"phase", "P", "The phase, zero-based; 0 by default"},
               {"init", "MASK.nii.gz", "A mask to start from"},
               {"prior", "MAP.nii.gz", "Each voxel's probability of lying inside; 0.5 says nothing"},
+              {"structure", "lv|myocardium|rv",
+               "Take the model's view of it as the prior; needs no seed"},
+              modelFlag(),
               {"shapes", "LIBRARY", "Your own shapes, for the shape prior"},
               {"overlay", "PICTURE.png", "Also draw the result on the solved slices"},
               {"contours", "FILE.csv", "Also write the sub-pixel contours"},

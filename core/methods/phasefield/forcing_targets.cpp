@@ -215,18 +215,21 @@ Patch patchFor(const wall::Slice& slice, const SliceHints& hints, const Options&
 Patch proposalPatch(const wall::Slice& slice, const SliceHints& hints) {
     // The drive is full from a probability of 2/3, so that a thin wall outweighs its curvature.
     constexpr float steepness = 6;
+    // An outline then wins wherever the network's probability lies between 1/6 and 5/6.
+    constexpr float outlineWeight = 2;
     const Mask proposed = threshold(hints.probability);
     BorderDrive border{{0, 0, proposed.columns(), proposed.rows()}, hints.probability};
-    for (float& value : border.drive) value = std::clamp(steepness * (value - 0.5F), -1.0F, 1.0F);
+    for (float& value : border.drive) value = steepness * (value - 0.5F);
     if (!hints.start.empty() && hints.start != proposed) {
         // A person drew here. If the network sees nothing there, the drawing is all that is known.
         border.unsupported = dice(hints.start, proposed) == 0;
-        if (border.unsupported) {
-            border.drive = driveTo(hints.start, slice.spacing);
-        } else {
-            tetherToOutlines(border.drive, hints.start, slice.spacing);
+        const Image<float> drawn = driveTo(hints.start, slice.spacing);
+        for (std::size_t i = 0; i < drawn.size(); ++i) {
+            float& value = border.drive[i];
+            value = border.unsupported ? drawn[i] : value + outlineWeight * drawn[i];
         }
     }
+    for (float& value : border.drive) value = std::clamp(value, -1.0F, 1.0F);
     constexpr int roomPixels = 5;
     border.region = boundingRegion(threshold(border.drive, 0), roomPixels);
     std::vector<BorderDrive> borders;

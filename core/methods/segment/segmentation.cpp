@@ -45,7 +45,7 @@ const SegmentationMethod& segmentationMethod(std::string_view name) {
     throw UsageError(concat("the method must be ", join(names, " or "), ", not '", name, "'"));
 }
 
-void validate(const SegmentationRequest& request) {
+void validateParts(const SegmentationRequest& request) {
     const int phases = request.stack->pixels.phases();
     if (request.phase < 0 || request.phase >= phases) {
         fail("phase ", request.phase, " does not exist: the phases are 0 to ", phases - 1);
@@ -60,6 +60,10 @@ void validate(const SegmentationRequest& request) {
             fail("the prior map holds ", value, ", but a probability lies between 0 and 1");
         }
     }
+}
+
+void validate(const SegmentationRequest& request) {
+    validateParts(request);
     if (seededSlices(request).empty()) {
         fail("there is nothing to start from: give a seed or an initial contour");
     }

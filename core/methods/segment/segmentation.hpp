@@ -60,8 +60,10 @@ struct SegmentationMethod {
 /// Throws a UsageError that lists the methods if there is none of that name.
 const SegmentationMethod& segmentationMethod(std::string_view name);
 
-/// Throws an Error unless the phase exists, the seeds lie in the image, the optional volumes fit
-/// the stack, and some slice is seeded. Every method calls it first.
+/// Throws an Error unless the phase exists, the seeds lie in the image, and the optional volumes
+/// fit the stack.
+void validateParts(const SegmentationRequest& request);
+/// The same, and some slice must be seeded. Every method calls it first.
 void validate(const SegmentationRequest& request);
 
 /// "slice 3 of 10", for messages. It counts from 1, as the window does.

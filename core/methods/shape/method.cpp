@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/masks.hpp"
 #include "core/base/registry.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/methods/segment/air.hpp"
@@ -34,8 +35,14 @@ SeededProblems seededProblems(const SegmentationRequest& request, Build build,
     // With few slices, the CPU's threads are better spent within each.
     parallelFor(count, count < threads / 2 && backend.gpu() == nullptr ? 1 : threads, [&](int i) {
         seeded.hints[i] = hintsFor(request, seeded.slices[i]);
-        readings[i] = readSeeds(request.stack->pixels.frame(seeded.slices[i], request.phase),
-                                request.stack->geometry.spacing, seeded.hints[i], build, backend);
+        const Spacing spacing = request.stack->geometry.spacing;
+        if (!request.proposed) {
+            readings[i] = readSeeds(request.stack->pixels.frame(seeded.slices[i], request.phase),
+                                    spacing, seeded.hints[i], build, backend);
+        } else if (const Mask target = threshold(seeded.hints[i].probability);
+                   countInside(target) > 1) {
+            readings[i].push_back({problemOfMask(target, spacing)});
+        }
     });
     for (int i = 0; i < count; ++i) {
         for (Reading& reading : readings[i]) {

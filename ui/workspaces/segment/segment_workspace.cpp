@@ -1,6 +1,10 @@
 #include "ui/workspaces/segment/segment_workspace.hpp"
 
 #include "core/base/masks.hpp"
+#include "core/base/structures.hpp"
+#include "core/heart/analysis/learned/proposal.hpp"
+#include "core/methods/network/model.hpp"
+#include "core/methods/segment/proposal.hpp"
 #include "core/methods/segment/slice_update.hpp"
 #include "ui/model/edit.hpp"
 #include "ui/model/project/layer_exports.hpp"
@@ -22,7 +26,7 @@ const Registry<WorkspaceEntry>::Add segmentEntry(
     {"segment", "Segment", "freehand", 20,
      [](Session& session) { return std::make_unique<SegmentWorkspace>(session); }});
 
-/// The chosen method, as a parameter that the project keeps.
+/// The chosen method and prior, as parameters that the project keeps. A prior's index is its label.
 ParameterSet methodChoice() {
     Parameter method{.name = "method", .kind = Parameter::Kind::Choice};
     for (const SegmentationMethod& entry : Registry<SegmentationMethod>::all()) {
@@ -30,8 +34,14 @@ ParameterSet methodChoice() {
         if (entry.name == "phase-field") method.value = method.maximum;
         method.choices.push_back(entry.name);
     }
+    Parameter prior{.name = "prior",
+                    .maximum = labelTable.size(),
+                    .choices = {"none"},
+                    .kind = Parameter::Kind::Choice};
+    for (const LabelInfo& info : labelTable) prior.choices.emplace_back(info.key);
     ParameterSet choice;
     choice.add(std::move(method));
+    choice.add(std::move(prior));
     return choice;
 }
 
@@ -65,6 +75,7 @@ QString maskSizeText(const Document& document, int shownSlice, int phase) {
 SegmentWorkspace::SegmentWorkspace(Session& session)
     : Workspace(session),
       methods_(new ChoiceField("Method")),
+      priors_(new ChoiceField("Prior")),
       help_(note()),
       size_(plainLabel({})),
       outcome_(note()),
@@ -79,6 +90,10 @@ SegmentWorkspace::SegmentWorkspace(Session& session)
     layout->addWidget(heading("Method"));
     layout->addWidget(methods_);
     layout->addWidget(help_);
+    QHBoxLayout* priorRow = row();
+    priorRow->addWidget(plainLabel("Prior", "muted"));
+    priorRow->addWidget(priors_, 1);
+    layout->addLayout(priorRow);
     layout->addWidget(
         new RunControls(session, "Segment", [this] { return makeJob(preparedRequest()); }));
     layout->addWidget(size_);
@@ -92,18 +107,33 @@ SegmentWorkspace::SegmentWorkspace(Session& session)
     const auto& methods = Registry<SegmentationMethod>::all();
     for (const SegmentationMethod& method : methods)
         methods_->addItem(qt(method.title), qt(method.name));
+    priors_->addItem("Your marks alone");
+    for (const LabelInfo& info : labelTable) priors_->addItem(QString("The model's ") + info.name);
+    priors_->setToolTip("The model that the Analyse tab uses can propose the structure");
     const auto showKeptMethod = [this] {
-        methods_->setCurrentIndex(static_cast<int>(
-            session_.document.parameters("segment", methodChoice()).get("method")));
+        const ParameterSet kept = session_.document.parameters("segment", methodChoice());
+        const QSignalBlocker onlyShown(priors_);
+        priors_->setCurrentIndex(static_cast<int>(kept.get("prior")));
+        methods_->setCurrentIndex(static_cast<int>(kept.get("method")));
+    };
+    const auto keepChoice = [this] {
+        ParameterSet choice = methodChoice();
+        choice.set("method", methods_->currentIndex());
+        choice.set("prior", priors_->currentIndex());
+        session_.document.setParameters("segment", choice);
     };
     showKeptMethod();
     connect(&session.document, &Document::parametersRestored, this, showKeptMethod);
     choose(methods.at(methods_->currentIndex()));
-    connect(methods_, &QComboBox::currentIndexChanged, this, [this, &methods](int index) {
-        ParameterSet choice = methodChoice();
-        choice.set("method", index);
-        session_.document.setParameters("segment", choice);
+    connect(methods_, &QComboBox::currentIndexChanged, this, [=, this, &methods](int index) {
+        keepChoice();
         session_.attempt([&] { choose(methods.at(index)); });
+        matchShapesToPrior();
+        Q_EMIT session_.workspaceChanged();
+    });
+    connect(priors_, &QComboBox::currentIndexChanged, this, [=, this] {
+        keepChoice();
+        matchShapesToPrior();
         Q_EMIT session_.workspaceChanged();
     });
 
@@ -155,6 +185,28 @@ void SegmentWorkspace::choose(const SegmentationMethod& method) {
     refresh();
 }
 
+std::optional<Label> SegmentWorkspace::priorLabel() const {
+    if (priors_->currentIndex() <= 0) return std::nullopt;
+    return static_cast<Label>(priors_->currentIndex());
+}
+
+void SegmentWorkspace::matchShapesToPrior() {
+    if (const auto label = priorLabel()) setParameters(withShapesFor(*label, parameters()));
+}
+
+std::function<SegmentationRequest(SegmentationRequest, const Backend&)>
+SegmentWorkspace::priorAdder() const {
+    return [label = priorLabel(), choice = session_.document.work().model](
+               SegmentationRequest request, const Backend& backend) {
+        if (!label || !request.probability.empty()) return request;
+        const auto model = network::chooseModel(choice);
+        if (!model) fail("this prior needs a model: choose one under Options in the Analyse tab");
+        Volume<float> probability =
+            analysis::probabilityOf(*request.stack, *model, *label, request.phase, backend);
+        return withProposal(std::move(request), *label, std::move(probability));
+    };
+}
+
 void SegmentWorkspace::refresh() {
     size_->setText(maskSizeText(session_.document, session_.view.slice(), session_.view.phase()));
     for (QLabel* label : {size_, outcome_}) label->setVisible(!label->text().isEmpty());
@@ -168,7 +220,7 @@ SegmentationRequest SegmentWorkspace::request() const {
 SegmentationRequest SegmentWorkspace::preparedRequest() const {
     SegmentationRequest prepared = request();
     if (page_.extension != nullptr) page_.extension->prepare(prepared);
-    validate(prepared);
+    priorLabel() ? validateParts(prepared) : validate(prepared);
     return prepared;
 }
 
@@ -200,9 +252,10 @@ Job SegmentWorkspace::makeJob(SegmentationRequest request) {
     session_.jobs.cancel();
     session_.view.setPlaying(false);
     running_ = page_.method;
-    const auto work = [this, method = page_.method, values = parameters(),
-                       asked = std::make_shared<const SegmentationRequest>(std::move(request))](
-                          const JobContext& context) {
+    const auto work = [this, method = page_.method, values = parameters(), addPrior = priorAdder(),
+                       request = std::move(request)](const JobContext& context) {
+        const auto asked =
+            std::make_shared<const SegmentationRequest>(addPrior(request, context.backend));
         const int phase = asked->phase;
         const auto preview = [&](SegmentationFrame frame) {
             context.show(
@@ -236,6 +289,7 @@ void SegmentWorkspace::solveAgainAfter(const Mark& stroke) {
     if (continues) {
         asked.start = lastRequest_->start;
         asked.probability = lastRequest_->probability;
+        asked.proposed = lastRequest_->proposed;
     }
     std::vector<int> slices = stroked_;
     slices.push_back(stroke.slice);
@@ -287,14 +341,14 @@ void SegmentWorkspace::accept(const std::shared_ptr<const SegmentationResult>& r
 TimedJob SegmentWorkspace::timedJob() {
     const SegmentationRequest prepared = preparedRequest();
     const auto seeded = seededSlices(prepared).size();
-    return {QString("%1, from %2 slice%3")
-                .arg(qt(page_.method->title))
-                .arg(seeded)
-                .arg(seeded == 1 ? "" : "s"),
-            [method = page_.method, values = parameters(), prepared](const Backend& backend,
-                                                                     RunControl& control) {
+    const QString origin = priorLabel()
+                               ? "the model's prior"
+                               : QString("%1 slice%2").arg(seeded).arg(seeded == 1 ? "" : "s");
+    return {qt(page_.method->title) + ", from " + origin,
+            [method = page_.method, values = parameters(), prepared, addPrior = priorAdder()](
+                const Backend& backend, RunControl& control) {
                 const SegmentationResult result =
-                    method->solve(prepared, values, backend, control, {});
+                    method->solve(addPrior(prepared, backend), values, backend, control, {});
                 return Trial{result.summary, threshold(result.frame.field)};
             },
             diceAgreement};
@@ -321,6 +375,7 @@ QWidget* SegmentWorkspace::centralView() {
 QString SegmentWorkspace::nextStep() const {
     const Document& document = session_.document;
     if (running() || last_.frame || !document.volume(Layer::Mask).empty()) return {};
+    if (priorLabel()) return "Press Segment";
     return document.marks().empty() ? "Click inside the structure to place a seed"
                                     : "Press Segment, or seed more slices first";
 }

@@ -49,6 +49,11 @@ private:
     };
 
     void choose(const SegmentationMethod& method);
+    /// The label whose probability the network is to give as the prior, if any.
+    std::optional<Label> priorLabel() const;
+    void matchShapesToPrior();
+    /// Adds the chosen prior to a request that has none. It may be called on the worker.
+    std::function<SegmentationRequest(SegmentationRequest, const Backend&)> priorAdder() const;
     SegmentationRequest preparedRequest() const;
     Job makeJob(SegmentationRequest request);
     void solveAgainAfter(const Mark& stroke);
@@ -59,6 +64,7 @@ private:
     void refresh();
 
     QComboBox* methods_;
+    QComboBox* priors_;
     QLabel* help_;
     QLabel* size_;
     QLabel* outcome_;
