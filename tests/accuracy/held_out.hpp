@@ -6,17 +6,13 @@
 
 namespace myofield::test {
 
-/// ACDC's patients whose number is a multiple of 5 are kept out of all training and tuning.
-inline bool isHeldOut(const QString& patient) {
-    return patient.toInt() % 5 == 0;
-}
-
-/// Their folders, in order.
+/// The folders of ACDC's patients whose number is a multiple of 5, in order. They are kept out of
+/// all training and tuning.
 inline QStringList heldOutFolders() {
     const QDir acdc(QString::fromStdString(dataPath("acdc")));
     QStringList folders;
     for (const QString& patient : acdc.entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
-        if (isHeldOut(patient)) folders << acdc.filePath(patient);
+        if (patient.toInt() % 5 == 0) folders << acdc.filePath(patient);
     }
     return folders;
 }

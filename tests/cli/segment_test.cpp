@@ -8,6 +8,7 @@
 #include "core/formats/nifti/nifti.hpp"
 #include "core/formats/pictures/picture.hpp"
 #include "core/heart/phantom/phantom.hpp"
+#include "core/methods/network/model.hpp"
 #include "tests/support/test_support.hpp"
 
 using namespace myofield;
@@ -118,6 +119,17 @@ private Q_SLOTS:
         QVERIFY(!reply["warnings"].toArray().isEmpty());
     }
 
+    void theModelGivesThePrior() {
+        if (!network::chooseModel("auto")) QSKIP("this build has no model");
+        const auto run = segment({"--structure", "myocardium", "--phase", "1", "--json"});
+        QCOMPARE(run.status, 0);
+        QCOMPARE(run.json()["structure"].toString(), "myocardium");
+        QVERIFY(run.json()["model"].toString() != "none" &&
+                run.json()["slices"].toArray().size() > 1);
+        const Mask wall = maskOfLabel(phantom_.labels.frame(middle_, 1), LvMyocardium);
+        VERIFY_BETWEEN(dice(written().frame(middle_), wall), 0.8, 1);
+    }
+
     void aSeedInAirFails() {
         for (const char* method : {"phase-field", "level-set", "shape-prior"}) {
             QVERIFY(segment({"--seed", "3,3,2", "--method", method}).refused(1, "lies in air"));
@@ -144,6 +156,10 @@ private Q_SLOTS:
         row({"--threads", "0"}, 2, "--threads");
         row({"--colour", "red"}, 2, "no option --colour");
         row({"--prior", inFolder("cine.nii")}, 1, "between 0 and 1");
+        row({"--structure", "atrium"}, 2, "lv, myocardium or rv");
+        row({"--structure", "rv", "--model", "none"}, 2, "needs a model");
+        row({"--structure", "rv", "--prior", inFolder("cine.nii")}, 2, "not both");
+        row({"--model", inFolder("cine.nii")}, 1, "not a model");
         row({"--init", inFolder("absent.nii")}, 1, "absent.nii");
         row({"--overlay", inFolder("absent/overlay.png")}, 1, "overlay.png");
         row({"-o", inFolder("cine.nii/mask.nii")}, 1, "mask.nii");

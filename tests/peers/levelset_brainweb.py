@@ -16,7 +16,7 @@ import nibabel
 import numpy as np
 from numpy.typing import NDArray
 
-RUNS = 20
+RUNS = 60
 FIRST_RANDOM_SEED = 1000  # the solver's constants were chosen with seeds under 100
 
 
@@ -33,7 +33,7 @@ def segment(cli: str, image: Path, seeds: NDArray[np.intp]) -> NDArray[np.bool_]
         for x, y, z in seeds:
             words += ["--seed", f"{x},{y},{z}"]
         subprocess.run(words, check=True, capture_output=True)
-        return np.array(nibabel.Nifti1Image.from_filename(mask).dataobj) > 0
+        return np.asarray(nibabel.Nifti1Image.from_filename(mask).dataobj) > 0
 
 
 def main() -> int:
@@ -52,15 +52,17 @@ def main() -> int:
         for purity in (0.9, 0.5):
             for name, tissues, truth, least in cases:
                 dice, right = [], []
+                places = [np.argwhere(share > 255 * purity) for share in tissues]
                 for run in range(RUNS):
                     random = np.random.default_rng(FIRST_RANDOM_SEED + run)
-                    seeds = [random.choice(np.argwhere(t > 255 * purity), 3) for t in tissues]
+                    seeds = [random.choice(voxels, 3) for voxels in places]
                     mask = segment(cli, image, np.concatenate(seeds))
                     dice.append(2 * (mask & truth).sum() / (mask.sum() + truth.sum()))
                     right.append((mask == truth).mean())
                 print(
                     f"{name}, seeds over {purity:.0%} pure: Dice {np.mean(dice):.3f}, "
-                    f"least {min(dice):.3f}; {np.mean(right):.1%} of voxels right"
+                    f"median {np.median(dice):.3f}, {sum(d < 0.85 for d in dice)} under 0.85; "
+                    f"{np.mean(right):.1%} of voxels right"
                 )
                 passed = passed and bool(np.mean(dice) >= least)
     return 0 if passed else 1

@@ -1,8 +1,9 @@
 #include "core/base/contours.hpp"
 #include "core/base/masks.hpp"
+#include "core/base/smoothing.hpp"
 #include "core/base/statistics.hpp"
 #include "core/heart/phantom/phantom.hpp"
-#include "core/methods/segment/segmentation.hpp"
+#include "core/methods/segment/proposal.hpp"
 #include "core/methods/wall/ring.hpp"
 #include "tests/support/test_support.hpp"
 
@@ -51,6 +52,16 @@ std::shared_ptr<const Stack> withoutCavity(double radiusMm) {
         }
     }
     return std::make_shared<const Stack>(std::move(stack));
+}
+
+/// As a network would propose it: the truth, with soft borders.
+SegmentationRequest proposed(SegmentationRequest request, Label label) {
+    Volume<float> probability(oneBeat().labels.extent().onePhase());
+    for (int slice = 0; slice < probability.slices(); ++slice) {
+        const Mask truth = maskOfLabel(oneBeat().labels.frame(slice), label);
+        probability.setFrame(slice, 0, gaussianBlur(toField(truth), 0.6F, 0.6F));
+    }
+    return withProposal(std::move(request), label, std::move(probability));
 }
 
 SegmentationResult resultOf(const SegmentationRequest& request,
@@ -155,6 +166,50 @@ private Q_SLOTS:
         VERIFY_BETWEEN(dice(solved(request, region), first), 0.95, 1);
         request.marks[0].points = wall::Ring::circle(rooms[0], 6).contour({});
         VERIFY_BETWEEN(dice(solved(request, region), bright), 0.95, 1);
+    }
+
+    void aProposalPlacesTheBorder() {
+        const SegmentationRequest unmarked{.stack = oneBeat().stack};
+        for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {
+            VERIFY_BETWEEN(dice(solved(proposed(unmarked, label)), truthOf(label)), 0.97, 1);
+            for (const char* method : {"level-set", "shape-prior"}) {
+                const Json shapes =
+                    withShapesFor(label, segmentationMethod(method).parameters).toJson();
+                const SegmentationResult result =
+                    resultOf(proposed(seeded(), label), shapes, method);
+                const Mask mask = threshold(result.frame.field.frame(oneBeat().seedSlice));
+                VERIFY_BETWEEN(dice(mask, truthOf(label)), 0.85, 1);
+            }
+        }
+        QVERIFY(seededSlices(proposed(unmarked, LvCavity)).size() > 1);
+        QCOMPARE(seededSlices(proposed(seeded(), RvCavity)), std::vector{oneBeat().seedSlice});
+        VERIFY_ERROR(
+            withProposal(seeded(), RvCavity, Volume<float>(oneBeat().labels.extent().onePhase())),
+            "finds no RV cavity");
+    }
+
+    void marksRuleOverAProposal() {
+        // An outline around the wall must not fill the cavity.
+        const Mask wall = truthOf(LvMyocardium);
+        const Contour around = traceContours(toField(withHolesFilled(wall))).at(0);
+        VERIFY_BETWEEN(dice(solved(proposed(outlined(around), LvMyocardium)), wall), 0.9, 1);
+
+        SegmentationRequest stroked{
+            .stack = oneBeat().stack,
+            .marks = {{Mark::Kind::KeepOut, oneBeat().seedSlice, 0, {oneBeat().rvSeed}, 4}}};
+        stroked = proposed(stroked, RvCavity);
+        const PixelIndex keptOut = nearestPixel(oneBeat().rvSeed);
+        QCOMPARE(solved(stroked)(keptOut.x, keptOut.y), 0);
+        QVERIFY(seededSlices(stroked).size() > 1);
+
+        // Where the network is unsure, the outline decides.
+        const Contour circle =
+            wall::Ring::circle(oneBeat().lvSeed, 12).contour(oneBeat().stack->geometry.spacing);
+        Mask drawn(128, 128);
+        fillPolygon(circle, 1, drawn);
+        SegmentationRequest unsure = proposed(outlined(circle), LvCavity);
+        for (float& value : unsure.probability) value *= 0.6F;
+        VERIFY_BETWEEN(dice(solved(unsure), drawn), 0.9, 1);
     }
 
     void aStartInAirFails() {

@@ -35,24 +35,41 @@ float narrowestTolerance(const Problem& problem, float level, float smoothedNois
                      1e-5F * std::abs(level) + 1e-20F});
 }
 
-/// The darkest and the brightest of `levels` that seeds of these intensities mean. A seed beside an
-/// edge is partly the other tissue, so a tissue besides the middling seed's must be clearly meant.
+/// The image at a seed, without the gain.
+struct SeedSample {
+    float level = 0;
+    float slope = 0;  ///< the change from one voxel to the next
+};
+
+/// The darkest and the brightest of `levels` that these seeds mean. A seed beside an edge is partly
+/// the other tissue, so it counts for less, and a second tissue must be clearly meant.
 std::pair<std::size_t, std::size_t> seededClasses(const std::vector<float>& levels,
-                                                  const std::vector<float>& seeds) {
+                                                  const std::vector<SeedSample>& seeds) {
+    if (levels.size() == 1) return {0, 0};
+    float gap = HUGE_VALF;
+    for (std::size_t i = 1; i < levels.size(); ++i) gap = std::min(gap, levels[i] - levels[i - 1]);
+    const auto weightOf = [&](SeedSample seed) {
+        return 1 / (1 + seed.slope * seed.slope / (gap * gap));
+    };
     // A seed counts as 1 at a tissue's own level, and as 0 half-way to it. The more seeds there
     // are, the likelier it is that one lies on an edge.
-    const float clearly = std::min(0.25F * static_cast<float>(seeds.size()), 0.75F);
+    const float clearly = std::clamp(0.08F * static_cast<float>(seeds.size()), 0.5F, 0.75F);
     const auto meant = [&](std::size_t from, std::size_t to) {
         float evidence = 0;
-        for (const float seed : seeds) {
-            evidence += std::max(2 * (seed - levels[from]) / (levels[to] - levels[from]) - 1, 0.0F);
+        for (const SeedSample seed : seeds) {
+            const float towards = (seed.level - levels[from]) / (levels[to] - levels[from]);
+            evidence += weightOf(seed) * std::max(2 * towards - 1, 0.0F);
         }
         return evidence >= clearly;
     };
-    const double middling = median(seeds);
-    std::size_t first = std::ranges::min_element(
-                            levels, {}, [&](float level) { return std::abs(level - middling); }) -
-                        levels.begin();
+    float sum = 0;
+    float weights = 0;
+    for (const SeedSample seed : seeds) {
+        sum += weightOf(seed) * seed.level;
+        weights += weightOf(seed);
+    }
+    const auto offMean = [&](float level) { return std::abs(level - sum / weights); };
+    std::size_t first = std::ranges::min_element(levels, {}, offMean) - levels.begin();
     std::size_t last = first;
     while (first > 0 && meant(first, first - 1)) --first;
     while (last + 1 < levels.size() && meant(last, last + 1)) ++last;
@@ -109,7 +126,7 @@ public:
     Tissue tissue(const std::vector<Voxel>& origins) const {
         const TissueClasses classes = classesAround(origins);
         const std::vector<float>& levels = classes.levels;
-        const auto [first, last] = seededClasses(levels, seedLevels(origins, classes.shading));
+        const auto [first, last] = seededClasses(levels, seedSamples(origins, classes.shading));
 
         // An edge lies half-way to the next tissue. A tissue that is too thin to show among the
         // samples still stops the rays, so their reach is a limit. With several seeded tissues,
@@ -151,13 +168,25 @@ private:
         ShadingFit::Sums sums;           ///< likewise
     };
 
-    std::vector<float> seedLevels(const std::vector<Voxel>& origins, const Shading& shading) const {
+    std::vector<SeedSample> seedSamples(const std::vector<Voxel>& origins,
+                                        const Shading& shading) const {
         const PerAxis light = smoothingWeights(problem_, lightSmoothing);
-        std::vector<float> levels(origins.size());
-        std::ranges::transform(origins, levels.begin(), [&](Voxel origin) {
-            return smoothedAt(problem_.image, origin, light) / shading.gain(origin);
+        std::vector<SeedSample> samples(origins.size());
+        std::ranges::transform(origins, samples.begin(), [&](Voxel origin) {
+            const auto valueAt = [&](Voxel v) {
+                return smoothedAt(problem_.image, problem_.image.contains(v) ? v : origin, light) /
+                       shading.gain(origin);
+            };
+            float slope = 0;
+            for (const Voxel axis : {Voxel{1, 0, 0}, Voxel{0, 1, 0}, Voxel{0, 0, 1}}) {
+                if (!isFine(inverse_, axis)) continue;
+                const float rise =
+                    valueAt(along(origin, axis, 1)) - valueAt(along(origin, axis, -1));
+                slope = std::hypot(slope, rise / 2);
+            }
+            return SeedSample{valueAt(origin), slope};
         });
-        return levels;
+        return samples;
     }
 
     /// The tissues around the rays and the seeds. If no seed is like any of them, the seeds'
@@ -171,9 +200,9 @@ private:
         const TissueScatter scatter{.spread = 0.4F * narrowest_,
                                     .leastGap = std::min(tolerance_, 0.19F * std::abs(level_))};
         TissueClasses classes = classifyTissues(problem_, places, shading_, scatter, threads_);
-        for (const float seed : seedLevels(origins, classes.shading)) {
+        for (const SeedSample seed : seedSamples(origins, classes.shading)) {
             const auto isLike = [&](float level) {
-                return std::abs(seed - level) < 2 * tolerance_;
+                return std::abs(seed.level - level) < 2 * tolerance_;
             };
             if (std::ranges::any_of(classes.levels, isLike)) return classes;
         }

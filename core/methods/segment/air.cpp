@@ -30,6 +30,20 @@ double noiseIn(const Image<float>& part) {
     return median(differences) / medianOfUnitNoise;
 }
 
+/// The noise on the quietest side of `centre`, since edges on the others would pass for noise.
+double noiseBeside(PixelIndex centre, ImageView<const float> image) {
+    constexpr int reach = 5;
+    double least = HUGE_VAL;
+    for (const int dy : {-reach, reach}) {
+        for (const int dx : {-reach, reach}) {
+            const PixelIndex middle{std::clamp(centre.x + dx, 0, image.columns - 1),
+                                    std::clamp(centre.y + dy, 0, image.rows - 1)};
+            least = std::min(least, noiseIn(crop(image, squareAround(middle, reach, image))));
+        }
+    }
+    return least;
+}
+
 /// Tells air from tissue in one phase of a stack.
 class AirTest {
 public:
@@ -50,9 +64,9 @@ public:
         const ImageView<const float> image = pixels_.frame(slice, phase_);
         // Noise alone has a mean of 1.9 deviations in a magnitude image, and a quarter of it lies
         // above 2.5. Muscle far from the coil still has a tenth of the range.
-        const double noise = noiseIn(crop(image, squareAround(centre, 8, image)));
-        const double limit = darkest_ + std::clamp(3.5 * noise, 0.07 * range_, 0.25 * range_);
-        if (quantile(values, 0.75) > limit) return false;
+        const double noise = noiseBeside(centre, image);
+        const double limit = darkest_ + std::clamp(4.2 * noise, 0.07 * range_, 0.25 * range_);
+        if (range_ <= 0 || quantile(values, 0.75) > limit) return false;
         if (sought_ == Sought::Blood) return true;
 
         Mask dark = threshold(gaussianBlur(image, 1, 1), static_cast<float>(limit));

@@ -192,12 +192,16 @@ Image<float> depthAtNearestEdge(const Slice& slice, const DrawnOutline& outline)
 }
 
 OutlineRole roleOf(const Slice& slice, const DrawnOutline& outline, const Walls& walls) {
-    // Edges are shares of the blood's intensity. The limits were set on ACDC, where a search that
-    // fails has mostly taken a thin dark line for the wall, or found a faint edge.
+    // Edges are shares of the blood's intensity. The limits were set on ACDC's training patients,
+    // where a search that fails has mostly taken a thin dark line for the wall, or found a faint
+    // edge.
     constexpr double noEdge = 0.03;
+    constexpr double faintEdge = 0.05;
     constexpr double visibleEdge = 0.1;
     constexpr double strongEdge = 0.26;
     constexpr double thinnestWallMm = 5.5;
+    constexpr double soundWallMm = 7.4;
+    constexpr double roughMm = 3;
     constexpr double mostlyBlood = 0.62;
     constexpr double smallCavityMm = 12;
 
@@ -209,18 +213,23 @@ OutlineRole roleOf(const Slice& slice, const DrawnOutline& outline, const Walls&
     const Sides found = sidesOf(slice, around, depth, blood);
     const Sides drawn = sidesOf(slice, outline.region, outline.depth, blood);
     const double wallMm = median(walls.thickness());
-    if (found.edge() > visibleEdge && wallMm > thinnestWallMm) {
-        const OutlinePoints points = evenlyAlong(outline.contour, slice.spacing);
-        const PerRay insideMm =
-            perRay([&](int i) { return walls.inner.depthOf(points[i], slice.spacing); });
-        const double apartMm = mean(perRay([&](int i) { return std::abs(insideMm[i]); }));
-        const bool withinBlood =
-            mean(insideMm) > 3 && drawn.outside > mostlyBlood && drawn.edge() < 1.2 * found.edge();
-        const bool beyondMidWall = mean(insideMm) < -wallMm / 2;
-        const bool besideStrongEdge = found.edge() > strongEdge && apartMm > 2 &&
-                                      drawn.edge() < 0.85 * found.edge() &&
-                                      walls.inner.radiusMm() > smallCavityMm;
-        if (withinBlood || beyondMidWall || besideStrongEdge) return OutlineRole::PointsOutWalls;
+    const OutlinePoints points = evenlyAlong(outline.contour, slice.spacing);
+    const PerRay insideMm =
+        perRay([&](int i) { return walls.inner.depthOf(points[i], slice.spacing); });
+    const double apartMm = mean(perRay([&](int i) { return std::abs(insideMm[i]); }));
+
+    const bool inBlood = drawn.outside > mostlyBlood && drawn.edge() < 1.2 * found.edge();
+    const bool wellInside = mean(insideMm) > roughMm && (inBlood || wallMm > soundWallMm);
+    const bool beyondMidWall = mean(insideMm) < -wallMm / 2;
+    const bool besideStrongEdge = found.edge() > strongEdge && apartMm > 2 &&
+                                  drawn.edge() < 0.85 * found.edge() &&
+                                  walls.inner.radiusMm() > smallCavityMm;
+    const bool clearWall = found.edge() > visibleEdge && wallMm > thinnestWallMm;
+    // An outline on no edge at all, around the cavity, is rough however thin the wall is.
+    const bool looselyAround =
+        mean(insideMm) < -roughMm && found.edge() > faintEdge && drawn.edge() < found.edge() / 6;
+    if (looselyAround || (clearWall && (wellInside || beyondMidWall || besideStrongEdge))) {
+        return OutlineRole::PointsOutWalls;
     }
     return drawn.edge() > noEdge ? OutlineRole::FollowsEdge : OutlineRole::Unsupported;
 }

@@ -50,21 +50,24 @@ std::array<float, network::classes> probabilitiesAt(ImageView<const network::Sha
     return probabilities;
 }
 
-Image<float> probabilityOf(const Stack& stack, const network::Model& model, Label label,
-                           FrameIndex frame, const Backend& backend) {
+Volume<float> probabilityOf(const Stack& stack, const network::Model& model, Label label, int phase,
+                            const Backend& backend) {
     RunControl control;
     const Setting setting{stack, model, backend, control};
     const std::optional<Place> place = findHeart(setting, std::nullopt);
     if (!place) fail("the model finds no heart in these images");
     Proposal proposal(setting, *place);
-    proposal.see({&frame.phase, 1}, allViews);
+    proposal.see({&phase, 1}, allViews);
     const LinearMap toWindow([&](ImagePoint point) { return place->window.fromStack(point); });
-    Image<float> image(stack.pixels.columns(), stack.pixels.rows());
-    for (int y = 0; y < image.rows(); ++y) {
-        for (int x = 0; x < image.columns(); ++x)
-            image(x, y) = probabilitiesAt(proposal.shares(frame), toWindow(x, y))[label];
+    Volume<float> probability(stack.pixels.extent().onePhase());
+    for (int slice = 0; slice < probability.slices(); ++slice) {
+        const auto shares = proposal.shares({slice, phase});
+        for (int y = 0; y < probability.rows(); ++y) {
+            for (int x = 0; x < probability.columns(); ++x)
+                probability(x, y, slice) = probabilitiesAt(shares, toWindow(x, y))[label];
+        }
     }
-    return image;
+    return probability;
 }
 
 }  // namespace myofield::analysis

@@ -45,9 +45,9 @@ private:
 std::array<float, network::classes> probabilitiesAt(ImageView<const network::Shares> shares,
                                                     ImagePoint point);
 
-/// The probability of one label in one frame, on the stack's grid. Throws an Error if the network
-/// finds no heart.
-Image<float> probabilityOf(const Stack& stack, const network::Model& model, Label label,
-                           FrameIndex frame, const Backend& backend);
+/// The probability of one label in one phase, as [x, y, slice] on the stack's grid. Throws an Error
+/// if the network finds no heart.
+Volume<float> probabilityOf(const Stack& stack, const network::Model& model, Label label, int phase,
+                            const Backend& backend);
 
 }  // namespace myofield::analysis
