@@ -66,7 +66,7 @@ public:
         // above 2.5. Muscle far from the coil still has a tenth of the range.
         const double noise = noiseBeside(centre, image);
         const double limit = darkest_ + std::clamp(4.2 * noise, 0.07 * range_, 0.25 * range_);
-        if (range_ <= 0 || quantile(values, 0.75) > limit) return false;
+        if (quantile(values, 0.75) > limit) return false;
         if (sought_ == Sought::Blood) return true;
 
         Mask dark = threshold(gaussianBlur(image, 1, 1), static_cast<float>(limit));
