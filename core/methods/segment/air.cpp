@@ -72,9 +72,21 @@ public:
         Mask dark = threshold(gaussianBlur(image, 1, 1), static_cast<float>(limit));
         for (std::uint8_t& value : dark) value = value == 0;
         dark(centre.x, centre.y) = 1;
-        const Region extent = boundingRegion(connectedTo(dark, {&centre, 1}));
-        return extent.x == 0 || extent.y == 0 || extent.x + extent.columns == image.columns ||
-               extent.y + extent.rows == image.rows;
+        dark = connectedTo(dark, {&centre, 1});
+        const Region extent = boundingRegion(dark);
+        if (extent.x > 0 && extent.y > 0 && extent.x + extent.columns < image.columns &&
+            extent.y + extent.rows < image.rows) {
+            return false;
+        }
+        // A dark heart wall may join the air by way of the lung. It lies beside bright blood, and
+        // is brighter than most of that air.
+        const double beside = quantile(crop(image, squareAround(centre, 6, image)), 0.9);
+        if (beside < limit + 0.1 * range_) return true;
+        std::vector<float> around;
+        for (std::size_t i = 0; i < dark.size(); ++i) {
+            if (dark[i] != 0) around.push_back(image.data[i]);
+        }
+        return median(values) <= quantile(around, 0.8);
     }
 
     bool holdsSeed(int slice, ImagePoint seed) const {

@@ -89,6 +89,14 @@ SliceHints hintsFor(const SegmentationRequest& request, int slice) {
                         static_cast<std::uint8_t>(mark.kind), strokes);
         }
     }
+    if (request.proposed) {
+        // A front cannot open a hole, so an outline around a wall must start without the cavity.
+        const Mask proposal = threshold(request.probability.frame(slice));
+        const Mask filled = withHolesFilled(proposal);
+        for (std::size_t i = 0; i < start.size(); ++i) {
+            if (filled[i] != proposal[i]) start[i] = 0;
+        }
+    }
     hints.start = unlessBlank(std::move(start));
     hints.grow = unlessBlank(maskOfLabel(strokes, static_cast<std::uint8_t>(Mark::Kind::Grow)));
     hints.keepOut =
