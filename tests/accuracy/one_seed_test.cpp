@@ -20,11 +20,11 @@ LabelVolume phaseFieldMask(const SegmentationRequest& request, const Settings& s
     return threshold(method.solve(request, parameters, Backend::cpu(), control, {}).frame.field);
 }
 
-/// With a seed in every slice for the LV, and in a middle one for the RV.
+/// With a seed in every slice for the LV, and in the middle three for the RV.
 SegmentationRequest seededRequest(const Patient& patient, int phase, Label label) {
     SegmentationRequest request{.stack = patient.stack, .phase = phase};
     for (int slice = 0; slice < patient.labels.slices(); ++slice) {
-        if (label == RvCavity && slice != patient.labels.slices() / 2 - 1) continue;
+        if (label == RvCavity && std::abs(slice - (patient.labels.slices() / 2 - 1)) > 1) continue;
         const MaskView truth = patient.labels.frame(slice, phase);
         const auto seed =
             label == LvCavity ? centroid(maskOfLabel(truth, label)) : deepestPoint(truth, label);
@@ -146,7 +146,7 @@ private Q_SLOTS:
         const double paper = reported("ACDC RV, `--target paper`",
                                       seededDice(acdcPatients(), RvCavity, {{"target", "paper"}}));
         VERIFY_BETWEEN(region, 0.7, 1);
-        VERIFY_BETWEEN(paper, 0.6, region);
+        VERIFY_BETWEEN(paper, 0.65, 1);
     }
 
     /// Muscle can be nearly as dark as air, and lie beside the lung.

@@ -43,15 +43,22 @@ Region regionAround(const Contour& contour, int columns, int rows) {
 }
 
 Image<float> driveTo(const wall::Ring& ring, Region region, Spacing spacing) {
-    return driveToDepth(depthMap(ring, region, spacing), ring.radiusMm(), spacing);
+    // A front rests where F equals its curvature, so the ramp is raised by the ring's.
+    const float pixel = pixelMm(spacing);
+    const float bend =
+        interfacePixels * pixel / strongestForcing / std::max(ring.radiusMm(), pixel);
+    const float raisedMm = bend * (rampPixels + 2 * interfacePixels) * pixel;
+    Image<float> drive = depthMap(ring, region, spacing);
+    for (float& value : drive) value = driveAt(value + raisedMm, spacing);
+    return drive;
 }
 
 Image<float> driveToDepth(Image<float> depth, float radiusMm, Spacing spacing) {
-    // A front rests where F equals its curvature, so the ramp is raised by the outline's.
+    // A steeper ramp than a ring's keeps the corners that were drawn, and needs less raising.
+    constexpr float steepness = 3;
     const float pixel = pixelMm(spacing);
-    const float bend = interfacePixels * pixel / strongestForcing / std::max(radiusMm, pixel);
-    const float raisedMm = bend * (rampPixels + 2 * interfacePixels) * pixel;
-    for (float& value : depth) value = driveAt(value + raisedMm, spacing);
+    const float raisedMm = pixel * pixel / (2 * std::max(radiusMm, pixel));
+    for (float& value : depth) value = driveAt(steepness * (value + raisedMm), spacing);
     return depth;
 }
 

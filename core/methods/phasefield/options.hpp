@@ -21,7 +21,7 @@ struct Options {
     double paperForcing = 100;
     double paperLambda = 1;
     double paperSigma = 0.005;
-    double stopTime = 0.013;  ///< the best for the RV, the paper's example, on ACDC
+    double stopTime = 0.013;  ///< for ACDC's RV, the paper's example, 0.009 to 0.013 is best
     double tolerance = 1e-3;
     int maxSteps = 1'000'000;
     solve::GmresVariant gmres = solve::GmresOptions().variant;

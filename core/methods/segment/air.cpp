@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "core/base/error.hpp"
-#include "core/base/masks.hpp"
 #include "core/base/smoothing.hpp"
 #include "core/base/statistics.hpp"
 
@@ -44,6 +43,28 @@ double noiseBeside(PixelIndex centre, ImageView<const float> image) {
     return least;
 }
 
+/// The pixels of those straight paths from `centre` to the image's border that stay under `limit`.
+/// Inside the body there is seldom one.
+std::vector<float> darkPathsToBorder(ImageView<const float> image, PixelIndex centre,
+                                     double limit) {
+    const Image<float> smooth = gaussianBlur(image, 1, 1);
+    std::vector<float> values;
+    for (const PixelIndex step :
+         {PixelIndex{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}}) {
+        const std::size_t before = values.size();
+        values.push_back(image(centre.x, centre.y));
+        for (int x = centre.x + step.x, y = centre.y + step.y; image.contains(x, y);
+             x += step.x, y += step.y) {
+            if (smooth(x, y) > limit) {
+                values.resize(before);
+                break;
+            }
+            values.push_back(image(x, y));
+        }
+    }
+    return values;
+}
+
 /// Tells air from tissue in one phase of a stack.
 class AirTest {
 public:
@@ -54,9 +75,10 @@ public:
         const float* first = pixels_.frame(0, phase_).data;
         std::vector<float> sample;
         for (std::size_t i = 0; i < voxels; i += (voxels / enough) | 1) sample.push_back(first[i]);
-        // A magnitude image has no signal at zero; one with negative values at its darkest.
-        darkest_ = std::min(quantile(sample, 0.01), 0.0);
-        range_ = quantile(sample, 0.99) - darkest_;
+        // Some scanners add a small offset. An image whose darkest part is brighter holds no air.
+        const double brightest = quantile(sample, 0.99);
+        darkest_ = std::min(quantile(sample, 0.01), 0.1 * brightest);
+        range_ = brightest - darkest_;
     }
 
     /// Whether the `values` of some pixels around `centre` are those of air.
@@ -69,23 +91,12 @@ public:
         if (quantile(values, 0.75) > limit) return false;
         if (sought_ == Sought::Blood) return true;
 
-        Mask dark = threshold(gaussianBlur(image, 1, 1), static_cast<float>(limit));
-        for (std::uint8_t& value : dark) value = value == 0;
-        dark(centre.x, centre.y) = 1;
-        dark = connectedTo(dark, {&centre, 1});
-        const Region extent = boundingRegion(dark);
-        if (extent.x > 0 && extent.y > 0 && extent.x + extent.columns < image.columns &&
-            extent.y + extent.rows < image.rows) {
-            return false;
-        }
+        const std::vector<float> around = darkPathsToBorder(image, centre, limit);
+        if (around.empty()) return false;
         // A dark heart wall may join the air by way of the lung. It lies beside bright blood, and
         // is brighter than most of that air.
         const double beside = quantile(crop(image, squareAround(centre, 6, image)), 0.9);
         if (beside < limit + 0.1 * range_) return true;
-        std::vector<float> around;
-        for (std::size_t i = 0; i < dark.size(); ++i) {
-            if (dark[i] != 0) around.push_back(image.data[i]);
-        }
         return median(values) <= quantile(around, 0.8);
     }
 

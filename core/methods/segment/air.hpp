@@ -8,7 +8,7 @@ namespace myofield {
 /// What a method may be asked to find.
 enum class Sought {
     Blood,      ///< which is bright, so the lungs are air too
-    AnyRegion,  ///< which may be dark, so only darkness that reaches the image's border is air
+    AnyRegion,  ///< which may be dark, so only darkness that is open to the image's border is air
 };
 
 /// Calls `solve` without the seeds and outlines that lie in air, and adds a warning for each of

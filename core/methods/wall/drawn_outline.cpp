@@ -177,6 +177,8 @@ Image<float> depthAtNearestEdge(const Slice& slice, const DrawnOutline& outline)
     if (levels.flat()) return depth;
     const OutlinePoints points = evenlyAlong(outline.contour, slice.spacing);
     const PerRay moves = movesOf(slice, points, levels);
+    // A small cavity's edge is blurred by the slice's thickness, and says less.
+    const float trust = std::clamp(outline.radiusMm(slice.spacing) / 14, 0.7F, 1.0F);
     for (int y = 0; y < region.rows; ++y) {
         for (int x = 0; x < region.columns; ++x) {
             if (std::abs(depth(x, y)) > nearMm) continue;
@@ -185,7 +187,7 @@ Image<float> depthAtNearestEdge(const Slice& slice, const DrawnOutline& outline)
                 const double dy = (point.y - region.y - y) * slice.spacing.y;
                 return dx * dx + dy * dy;
             });
-            depth(x, y) += moves[nearest - points.begin()];
+            depth(x, y) += trust * moves[nearest - points.begin()];
         }
     }
     return depth;
@@ -219,15 +221,16 @@ OutlineRole roleOf(const Slice& slice, const DrawnOutline& outline, const Walls&
     const double apartMm = mean(perRay([&](int i) { return std::abs(insideMm[i]); }));
 
     const bool inBlood = drawn.outside > mostlyBlood && drawn.edge() < 1.2 * found.edge();
-    const bool wellInside = mean(insideMm) > roughMm && (inBlood || wallMm > soundWallMm);
+    const bool onWeakerEdge = wallMm > soundWallMm && drawn.edge() < 0.6 * found.edge();
+    const bool wellInside = mean(insideMm) > roughMm && (inBlood || onWeakerEdge);
+    const bool large = walls.inner.radiusMm() > smallCavityMm;
     const bool beyondMidWall = mean(insideMm) < -wallMm / 2;
-    const bool besideStrongEdge = found.edge() > strongEdge && apartMm > 2 &&
-                                  drawn.edge() < 0.85 * found.edge() &&
-                                  walls.inner.radiusMm() > smallCavityMm;
+    const bool besideStrongEdge =
+        found.edge() > strongEdge && apartMm > 2 && drawn.edge() < 0.85 * found.edge() && large;
     const bool clearWall = found.edge() > visibleEdge && wallMm > thinnestWallMm;
     // An outline on no edge at all, around the cavity, is rough however thin the wall is.
-    const bool looselyAround =
-        mean(insideMm) < -roughMm && found.edge() > faintEdge && drawn.edge() < found.edge() / 6;
+    const bool looselyAround = large && mean(insideMm) < -roughMm && found.edge() > faintEdge &&
+                               drawn.edge() < found.edge() / 6;
     if (looselyAround || (clearWall && (wellInside || beyondMidWall || besideStrongEdge))) {
         return OutlineRole::PointsOutWalls;
     }
