@@ -202,7 +202,8 @@ OutlineRole roleOf(const Slice& slice, const DrawnOutline& outline, const Walls&
     constexpr double visibleEdge = 0.1;
     constexpr double strongEdge = 0.26;
     constexpr double thinnestWallMm = 5.5;
-    constexpr double soundWallMm = 7.4;
+    constexpr double soundWallMm = 7.8;
+    constexpr double darkWall = 0.44;
     constexpr double roughMm = 3;
     constexpr double mostlyBlood = 0.62;
     constexpr double smallCavityMm = 12;
@@ -221,8 +222,7 @@ OutlineRole roleOf(const Slice& slice, const DrawnOutline& outline, const Walls&
     const double apartMm = mean(perRay([&](int i) { return std::abs(insideMm[i]); }));
 
     const bool inBlood = drawn.outside > mostlyBlood && drawn.edge() < 1.2 * found.edge();
-    const bool onWeakerEdge = wallMm > soundWallMm && drawn.edge() < 0.6 * found.edge();
-    const bool wellInside = mean(insideMm) > roughMm && (inBlood || onWeakerEdge);
+    const bool wellInside = mean(insideMm) > roughMm && inBlood;
     const bool large = walls.inner.radiusMm() > smallCavityMm;
     const bool beyondMidWall = mean(insideMm) < -wallMm / 2;
     const bool besideStrongEdge =
@@ -231,7 +231,16 @@ OutlineRole roleOf(const Slice& slice, const DrawnOutline& outline, const Walls&
     // An outline on no edge at all, around the cavity, is rough however thin the wall is.
     const bool looselyAround = large && mean(insideMm) < -roughMm && found.edge() > faintEdge &&
                                drawn.edge() < found.edge() / 6;
-    if (looselyAround || (clearWall && (wellInside || beyondMidWall || besideStrongEdge))) {
+    // One inside the cavity is rough if it is surrounded by blood and the search's border by
+    // muscle. A search that ran out to twice the outline's size, through a thin wall, has more
+    // likely leaked.
+    const bool soundWall = wallMm > soundWallMm && found.outside < darkWall;
+    const bool amidBlood = drawn.outside > mostlyBlood + 0.05 &&
+                           outline.radiusMm(slice.spacing) > 0.46 * walls.inner.radiusMm();
+    const bool leavesBloodOut =
+        mean(insideMm) > 2 && drawn.outside - found.outside > 0.14 && (soundWall || amidBlood);
+    if (looselyAround || leavesBloodOut ||
+        (clearWall && (wellInside || beyondMidWall || besideStrongEdge))) {
         return OutlineRole::PointsOutWalls;
     }
     return drawn.edge() > noEdge ? OutlineRole::FollowsEdge : OutlineRole::Unsupported;
