@@ -77,7 +77,8 @@ public:
         for (std::size_t i = 0; i < voxels; i += (voxels / enough) | 1) sample.push_back(first[i]);
         // Some scanners add a small offset. An image whose darkest part is brighter holds no air.
         const double brightest = quantile(sample, 0.99);
-        darkest_ = std::min(quantile(sample, 0.01), 0.1 * brightest);
+        const double floor = quantile(sample, 0.01);
+        darkest_ = floor < 0.09 * brightest ? floor : std::min(floor, 0.0);
         range_ = brightest - darkest_;
     }
 
