@@ -106,6 +106,11 @@ def session_for(model: Path) -> Any:
     return onnxruntime.InferenceSession(made.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
+def children_seconds() -> float:
+    spent = os.times()
+    return spent.children_user + spent.children_system
+
+
 def main() -> None:
     cli, model = sys.argv[1], Path(sys.argv[2])
     session = session_for(model)
@@ -121,11 +126,11 @@ def main() -> None:
 
     # Our side is charged for all of its process: starting, reading the model and making images.
     words = ["bench", "network", "--size", str(SIDE), "--repeats", "1", "--threads", "1"]
+    before = children_seconds()
     reply = subprocess.check_output([cli, *words, "--backend", "cpu", "--json"])
     # `bench` keeps a first run of over two seconds, and otherwise takes it as a warm-up.
     runs = 1 if json.loads(reply)["results"][0]["seconds"] > 2 else 2
-    spent = os.times()
-    print(f"Myofield: {(spent.children_user + spent.children_system) / runs:.2f} s")
+    print(f"Myofield: {(children_seconds() - before) / runs:.2f} s")
 
 
 if __name__ == "__main__":
