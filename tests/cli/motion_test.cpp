@@ -53,7 +53,8 @@ private Q_SLOTS:
         Volume<float> unrelated = stack.pixels.copyOfPhase(0);
         std::ranges::reverse(unrelated);
         io::writeNifti(path("mirrored.nii"), unrelated, stack.geometry);
-        for (std::size_t i = 0; i < unrelated.size(); ++i) unrelated[i] = static_cast<float>(i * i % 997);
+        for (std::size_t i = 0; i < unrelated.size(); ++i)
+            unrelated[i] = static_cast<float>(i * i % 997);
         io::writeNifti(path("noise.nii"), unrelated, stack.geometry);
         Geometry other = stack.geometry;
         for (PatientPoint& origin : other.origins) origin.x += 10;
@@ -173,8 +174,10 @@ private Q_SLOTS:
     void onePhaseOfLabelsIsEnoughWithOrWithoutTheModel() {
         const study::TrueStrain truth = phantom_.heart.strain(systole_);
         for (const QString model : {"auto", "none"}) {
-            const QJsonObject reply =
-                run("track cine.nii --labels ed_labels.nii --lattice-only --json -o out/t --model " + model).json();
+            const QJsonObject reply = run("track cine.nii --labels ed_labels.nii --lattice-only "
+                                          "--json -o out/t --model " +
+                                          model)
+                                          .json();
             QCOMPARE(reply["guided_by_labels"].toBool(), model == "auto");
             VERIFY_NEAR(reply["gcs_percent"].toDouble(), truth.circumferentialPercent, 1);
             VERIFY_NEAR(reply["grs_percent"].toDouble(), truth.radialPercent, 3);
@@ -182,7 +185,9 @@ private Q_SLOTS:
     }
 
     void trackLeavesSlicesOutOfStrain() {
-        const test::CliRun result = run("track cine.nii --labels labels.nii --no-strain-slices 0,1,2 --lattice-only --json -o out/t");
+        const test::CliRun result =
+            run("track cine.nii --labels labels.nii --no-strain-slices 0,1,2 --lattice-only --json "
+                "-o out/t");
         QVERIFY(result.status == 0 && result.json()["gcs_percent"].isNull());
         QVERIFY(result.err.contains("every slice is excluded"));
     }
@@ -216,8 +221,10 @@ private Q_SLOTS:
         refuses("motion ed.nii es.nii -o out/f.nii --dimensions 4", 2, "dimensions");
         refuses("motion ed.nii noise.nii -o out/f.nii", 1, "the registration failed");
         refuses("motion ed.nii mirrored.nii -o out/f.nii", 1, "the registration failed");
-        refuses("track cine.nii --labels labels.nii --no-strain-slices 3 -o out/t", 2, "from 0 to 2");
-        refuses("track cine.nii --labels labels.nii --no-strain-slices x -o out/t", 2, "slice numbers");
+        refuses("track cine.nii --labels labels.nii --no-strain-slices 3 -o out/t", 2,
+                "from 0 to 2");
+        refuses("track cine.nii --labels labels.nii --no-strain-slices x -o out/t", 2,
+                "slice numbers");
         refuses("track ed.nii -o out/t", 1, "one phase");
         refuses("track cine.nii --from 8 -o out/t", 1, "no phase 8");
         refuses("track cine.nii --labels blank.nii -o out/t", 1, "no myocardium");

@@ -114,7 +114,9 @@ private Q_SLOTS:
         user->waitForJobs();
         user->screenshot("strain-excluded");
         const auto* bullseye = dynamic_cast<ui::Bullseye*>(user->find("Strain bullseye"));
-        QCOMPARE(std::ranges::count_if(bullseye->values(), [](double peak) { return std::isnan(peak); }), 4);
+        QCOMPARE(
+            std::ranges::count_if(bullseye->values(), [](double peak) { return std::isnan(peak); }),
+            4);
         user->session().view.showFrame(slice, systole);
         QVERIFY(!user->find<QCheckBox>("No strain from this slice")->isChecked());
     }

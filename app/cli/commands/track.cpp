@@ -9,6 +9,7 @@
 #include "core/formats/nifti/nifti.hpp"
 #include "core/heart/strain/wall_tracking.hpp"
 #include "core/methods/motion/lattice_file.hpp"
+#include "core/methods/network/model.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -72,14 +73,18 @@ std::string peaksText(const strain::Strain& measured) {
                   "%, radial ", fixed(measured.radial.peak, 1), "%");
 }
 
-/// The model's labels of every phase. They are empty if it finds no heart, and the image alone must
-/// then guide.
+/// The model's labels of every phase. If it finds no heart they are empty, with a warning.
 LabelVolume labelsToGuide(const std::shared_ptr<const Stack>& stack, const std::string& model,
-                          const Backend& backend) {
+                          const Backend& backend, std::vector<std::string>& warnings) {
+    network::chooseModel(model);  // A damaged model is an error, not a reason to do without it.
     RunControl control;
     try {
         return analysis::analyze({.stack = stack, .model = model}, {}, backend, control).labels;
-    } catch (const Error&) {
+    } catch (const Error& error) {
+        warnings.push_back(
+            concat("the image alone guides the fields, since the other phases "
+                   "could not be labelled: ",
+                   error.what()));
         return {};
     }
 }
@@ -97,12 +102,16 @@ strain::TrackedStrain trackLabels(const Arguments& arguments,
                             .wholeFrames = !arguments.has("heart-only")};
     study::validate({.noStrainSlices = request.excludedSlices}, stack->pixels.extent());
     withContext(path, [&] { strain::checkLabels(*stack, request.wall); });
+    std::vector<std::string> warnings;
     if (model != "none" && options.form != motion::Form::Published &&
         stack->view != CardiacView::LongAxis && !strain::coversEveryPhase(*stack, labels)) {
-        labels = labelsToGuide(stack, model, backend);
+        labels = labelsToGuide(stack, model, backend, warnings);
     }
     RunControl control;
-    return strain::trackAndMeasure(*stack, labels, std::move(request), options, backend, control);
+    strain::TrackedStrain tracked =
+        strain::trackAndMeasure(*stack, labels, std::move(request), options, backend, control);
+    std::ranges::move(warnings, std::back_inserter(tracked.strain.warnings));
+    return tracked;
 }
 
 Reply runTrack(const Arguments& arguments) {

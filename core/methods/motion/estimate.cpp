@@ -18,8 +18,9 @@ Estimate estimateSources(std::vector<const float*> sources, Extent extent, Spaci
     std::vector<std::vector<Image<float>>> evened(sources.size() / 2);
     if (options.form == Form::Default && dimensions == 2) {
         parallelFor(evened.size(), backend.threads(), [&](std::size_t pair) {
-            evened[pair] = withLessShading({sources[2 * pair], frame.columns, frame.rows},
-                                           {sources[2 * pair + 1], frame.columns, frame.rows}, spacing);
+            evened[pair] =
+                withLessShading({sources[2 * pair], frame.columns, frame.rows},
+                                {sources[2 * pair + 1], frame.columns, frame.rows}, spacing);
             for (std::size_t i = 0; i < evened[pair].size(); ++i)
                 sources[2 * pair + i] = evened[pair][i].view().data;
         });

@@ -12,14 +12,16 @@ namespace {
 /// The mean of both images over blocks of that many pixels. Shading needs no finer grid.
 Image<float> blockMeans(ImageView<const float> fixed, ImageView<const float> moving,
                         PixelIndex block) {
-    Image<float> means((fixed.columns + block.x - 1) / block.x, (fixed.rows + block.y - 1) / block.y);
+    Image<float> means((fixed.columns + block.x - 1) / block.x,
+                       (fixed.rows + block.y - 1) / block.y);
     for (int row = 0; row < means.rows(); ++row) {
         const int bottom = std::min((row + 1) * block.y, fixed.rows);
         for (int column = 0; column < means.columns(); ++column) {
             const int right = std::min((column + 1) * block.x, fixed.columns);
             double sum = 0;
             for (int y = row * block.y; y < bottom; ++y) {
-                for (int x = column * block.x; x < right; ++x) sum += 1.0 * fixed(x, y) + moving(x, y);
+                for (int x = column * block.x; x < right; ++x)
+                    sum += 1.0 * fixed(x, y) + moving(x, y);
             }
             means(column, row) = static_cast<float>(
                 sum / (2 * (bottom - row * block.y) * (right - column * block.x)));
