@@ -1,6 +1,8 @@
 #include "core/base/segments.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cstring>
 #include <numbers>
 
 #include "core/base/masks.hpp"
@@ -17,12 +19,59 @@ double angleAbout(ImagePoint centre, ImagePoint point, Spacing spacing) {
     return std::atan2((point.y - centre.y) * spacing.y, (point.x - centre.x) * spacing.x);
 }
 
-/// Whether the cavity narrows as the slices ascend, by the sign of a fitted slope.
+/// Whether the ventricles narrow as the slices ascend, by the sign of a fitted slope.
 bool narrowsWithSlice(const std::vector<int>& slices, const std::vector<double>& areas) {
     const double middle = mean(slices);
     double slope = 0;
     for (const int slice : slices) slope += (slice - middle) * areas[slice];
     return slope <= 0;
+}
+
+/// Whether muscle surrounds the cavity. Labels often close the outflow tract with a line of
+/// myocardium, so a stretch that is both very thin and far thinner than the rest counts as a gap.
+bool hasWholeWall(MaskView frame, Spacing spacing) {
+    constexpr double lineMm = 2.5;
+    constexpr double widestGapShare = 0.08;  // about 30 degrees
+    const Mask labels = crop(frame, boundingRegion(frame, 1));
+    Mask outside = labels;
+    for (std::uint8_t& label : outside) label = label != LvCavity && label != LvMyocardium ? 1 : 0;
+    const Image<float> depth = distanceTo(outside, spacing);
+    const MaskView view = labels;
+    std::vector<double> wallMm;
+    for (int y = 0; y < view.rows; ++y) {
+        for (int x = 0; x < view.columns; ++x) {
+            const std::array beside{view.clamped(x - 1, y), view.clamped(x + 1, y),
+                                    view.clamped(x, y - 1), view.clamped(x, y + 1)};
+            if (view(x, y) == LvCavity && std::ranges::count(beside, LvCavity) < 4)
+                wallMm.push_back(depth(x, y) - std::min(spacing.x, spacing.y));
+        }
+    }
+    const double gapMm = std::clamp(median(wallMm) / 2, 0.1, lineMm);
+    const auto gaps = std::ranges::count_if(wallMm, [&](double mm) { return mm < gapMm; });
+    return static_cast<double>(gaps) <= widestGapShare * static_cast<double>(wallMm.size());
+}
+
+/// Drops the basal slices that cut the outflow tract, or that the LV leaves during the heartbeat.
+/// They come and go with small changes in the labels, and would move every ring's limits.
+/// `slices` run from the base.
+void dropOpenBase(std::vector<int>& slices, const LabelVolume& labels, int phase, Spacing spacing) {
+    constexpr double leastShareOfPhases = 0.8;
+    // The base descends by no more than a quarter of the ventricle, and short stacks spare nothing.
+    const std::size_t fewest = std::max<std::size_t>(slices.size() - slices.size() / 4, 4);
+    if (slices.size() <= fewest) return;
+    const auto phasesWithCavity = [&](int slice) {
+        int count = 0;
+        for (int each = 0; each < labels.phases(); ++each) {
+            const MaskView frame = labels.frame(slice, each);
+            count += std::memchr(frame.data, LvCavity, frame.size()) != nullptr ? 1 : 0;
+        }
+        return count;
+    };
+    const double leastPhases = leastShareOfPhases * phasesWithCavity(slices[slices.size() / 2]);
+    while (slices.size() > fewest && (phasesWithCavity(slices[0]) < leastPhases ||
+                                      !hasWholeWall(labels.frame(slices[0], phase), spacing))) {
+        slices.erase(slices.begin());
+    }
 }
 
 /// Converters that drop the orientation leave a stack along the axes, as no true short axis is.
@@ -114,7 +163,9 @@ SegmentLayout layOutSegments(const LabelVolume& labels, int phase, const Geometr
         const auto centre = centroid(cavity);
         if (!centre || countInside(maskOfLabel(frame, LvMyocardium)) == 0) continue;
         layout.slices[slice].centre = *centre;
-        areas[slice] = static_cast<double>(countInside(cavity));
+        // The LV alone narrows towards both ends, but the RV widens up to its valve.
+        areas[slice] = static_cast<double>(countInside(cavity)) +
+                       static_cast<double>(std::ranges::count(frame, RvCavity));
         used.push_back(slice);
     }
     layout.baseFirst = baseSlice && apexSlice && baseSlice != apexSlice
@@ -127,9 +178,10 @@ SegmentLayout layOutSegments(const LabelVolume& labels, int phase, const Geometr
     });
     if (used.empty()) return layout;
 
+    if (!layout.baseFirst) std::reverse(used.begin(), used.end());
+    dropOpenBase(used, labels, phase, geometry.spacing);
     double lengthMm = 0;
     for (const int slice : used) lengthMm += geometry.slabMm(slice);
-    if (!layout.baseFirst) std::reverse(used.begin(), used.end());
     double passedMm = 0;
     for (const int slice : used) {
         const double slab = geometry.slabMm(slice);

@@ -8,6 +8,8 @@ namespace {
 
 /// A ray that meets less has passed through a gap, such as the outflow tract.
 constexpr double leastWallMm = 1;
+/// The most that a line of two pixels is thick.
+constexpr double lineMm = 3;
 /// A narrower cavity has closed, or the apex has moved through the slice.
 constexpr double leastRadiusMm = 2;
 
@@ -67,6 +69,22 @@ void bridgePhases(std::vector<Ring>& rings, Number number) {
     std::ranges::transform(rings, values.begin(), number);
     bridgeGaps(values);
     for (std::size_t phase = 0; phase < rings.size(); ++phase) number(rings[phase]) = values[phase];
+}
+
+/// The wall's area in the quarter of the phases with the smallest cavity, over that in the quarter
+/// with the largest.
+double systolicAreaRatio(std::span<const Ring> rings) {
+    std::vector<std::pair<double, double>> phases;
+    phases.reserve(rings.size());
+    for (const Ring& ring : rings) phases.emplace_back(mean(ring.inner), ring.area());
+    std::ranges::sort(phases);
+    double systolic = 0;
+    double diastolic = 0;
+    for (std::size_t i = 0; 4 * i < phases.size(); ++i) {
+        systolic += phases[i].second;
+        diastolic += phases[phases.size() - 1 - i].second;
+    }
+    return systolic / diastolic;
 }
 
 }  // namespace
@@ -154,6 +172,10 @@ std::vector<Ring> ringsOf(const LabelVolume& labels, int slice, int reference, M
     }
     for (Ring& ring : rings) {
         for (int ray = 0; ray < rayCount; ++ray) {
+            // Labels often close the outflow tract with a line, but muscle never thins that much.
+            const double restingMm = first->outer[ray] - first->inner[ray];
+            if (ring.outer[ray] - ring.inner[ray] < std::min(lineMm, restingMm / 2))
+                ring.walled[ray] = 0;
             ring.inner[ray] += given->inner[ray] - first->inner[ray];
             ring.outer[ray] += given->outer[ray] - first->outer[ray];
             ring.walled[ray] *= given->walled[ray] * first->walled[ray];
@@ -168,6 +190,9 @@ Cycle trackedShares(std::span<const Ring> rings) {
     // slice therefore grows by a quarter; far more means that other tissue has come into the slice.
     constexpr double plausibleGrowth = 1.6;
     constexpr double impossibleGrowth = plausibleGrowth + 0.4;
+    // It cannot shrink, beyond the labels' error, unless the valve or the apex has taken its place.
+    constexpr double plausibleLoss = 0.9;
+    constexpr double impossibleLoss = 0.7;
     // Labels may lose a thin wall for a phase or two, but the outflow tract stays for longer.
     constexpr double longestGap = 0.2;
 
@@ -181,7 +206,8 @@ Cycle trackedShares(std::span<const Ring> rings) {
     }
     // The quantiles pass over a single phase with wrong labels.
     const double growth = quantile(areas, 0.95) / quantile(areas, 0.05);
-    const double ofSlice = rampBetween(growth, impossibleGrowth, plausibleGrowth);
+    const double ofSlice = rampBetween(growth, impossibleGrowth, plausibleGrowth) *
+                           rampBetween(systolicAreaRatio(rings), impossibleLoss, plausibleLoss);
     for (double& share : shares) share = ofSlice * rampBetween(share, 1 - longestGap, 1);
     return shares;
 }

@@ -156,6 +156,14 @@ Curve alongCavity(const motion::Tracking& tracking, const LabelVolume& labels, S
     return alongLine(tracking, endocardialLine(widest, spacing), chosen);
 }
 
+/// The whole wall is that of the segments, so that global and segmental figures agree.
+void leaveOutUnsegmented(const SegmentLayout& layout, Volume<float>& tracked) {
+    if (tracked.empty()) return;
+    for (int slice = 0; slice < tracked.slices(); ++slice) {
+        if (layout.slices[slice].ring < 0) std::ranges::fill(tracked.frame(slice), 0.0F);
+    }
+}
+
 LabelVolume leftOutOf(const LabelVolume& labels, const Coverage& coverage) {
     LabelVolume leftOut(labels.extent());
     for (int slice = 0; slice < labels.slices(); ++slice) {
@@ -276,6 +284,7 @@ Strain measure(const motion::Tracking& tracking, const Stack& stack, const Label
             coverage.segments = layOutSegments(labels, 0, stack.geometry);
             strain.warnings = coverage.segments->warnings;
         }
+        if (coverage.segments) leaveOutUnsegmented(*coverage.segments, coverage.tracked);
         const WallSums sums = sumsOfWall(tracking, labels, spacing, coverage, threads);
         addWallCurves(sums, stack, strain);
         strain.leftOut = leftOutOf(labels, coverage);

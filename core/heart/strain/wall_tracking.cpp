@@ -150,6 +150,12 @@ TrackedStrain trackAndMeasure(const Stack& stack, const LabelVolume& labels, Req
                          : motion::track(cine, spacing, where, options, backend, control, preview);
     if (tracking.summary.outcome == Outcome::Cancelled) return result;
 
+    // As in the report, labels of every phase also show the segments where the base opens.
+    std::vector<std::string> assumed;
+    if (shortAxis && !request.segments && anyGuided && labels.copyOfPhase(reference) == wall) {
+        request.segments = layOutSegments(labels, reference, stack.geometry);
+        assumed = request.segments->warnings;
+    }
     Coverage coverage{.segments = std::move(request.segments),
                       .excludedSlices = std::move(request.excludedSlices)};
     if (!published && shortAxis && options.dimensions == motion::Dimensions::Two)
@@ -163,6 +169,7 @@ TrackedStrain trackAndMeasure(const Stack& stack, const LabelVolume& labels, Req
     for (const SliceLosses& own : losses) coverage.rvLeavesSlice.push_back(own.rvLeaves);
 
     result.strain = measure(tracking, stack, wall, std::move(coverage), backend.threads());
+    result.strain.warnings.insert(result.strain.warnings.begin(), assumed.begin(), assumed.end());
     result.strain.guidedByLabels = anyGuided;
     for (const SliceLosses& own : losses)
         std::ranges::copy(own.departures, std::back_inserter(result.strain.departures));

@@ -18,10 +18,30 @@ void append(std::vector<std::string>& lines, const std::vector<std::string>& mor
 LabelVolume labelsToTrack(const LabelVolume& labels, const study::Measures& measures) {
     LabelVolume tracked(labels.extent().onePhase());
     for (int slice = 0; slice < labels.slices(); ++slice) {
-        if (measures.segments.slices[slice].ring < 0) continue;
-        tracked.setFrame(slice, 0, labels.frame(slice, measures.edPhase));
+        const MaskView frame = labels.frame(slice, measures.edPhase);
+        const auto holds = [&](Label label) { return std::ranges::count(frame, label) > 0; };
+        if (!measures.lv.counts(slice) || !holds(LvCavity) || !holds(LvMyocardium)) continue;
+        tracked.setFrame(slice, 0, frame);
     }
     return tracked;
+}
+
+/// Both figures say how much the wall thickens, so a wide gap means that one of them is wrong.
+void warnOfRadialGaps(const strain::Strain& strain, Report& report) {
+    // They differ by 10 or 20 points anyway: a segment may peak before or after ES.
+    constexpr double widestGap = 30;
+    const std::vector<double> thickening = study::thickeningPercent(report.measures);
+    std::vector<std::string> names;
+    for (const strain::SegmentStrain& segment : strain.segments) {
+        if (!segment.radial.percent.empty() &&
+            std::abs(segment.radial.peak - thickening.at(segment.number - 1)) > widestGap) {
+            names.push_back(segment.name);
+        }
+    }
+    if (names.empty()) return;
+    report.warnings.push_back(concat("radial strain and wall thickening differ by over ", widestGap,
+                                     " points, so check the contours of these segments: ",
+                                     join(names, ", ")));
 }
 
 void addTrackedStrain(const work::Work& work, const Backend& backend, RunControl& control,
@@ -35,6 +55,7 @@ void addTrackedStrain(const work::Work& work, const Backend& backend, RunControl
         *work.stack, work.labels, std::move(request), work.motionOptions(), backend, control);
     append(report.warnings, tracked.tracking.summary.warnings);
     append(report.warnings, tracked.strain.warnings);
+    warnOfRadialGaps(tracked.strain, report);
     if (!tracked.strain.empty()) report.strain = std::move(tracked.strain);
 }
 
