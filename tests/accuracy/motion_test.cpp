@@ -52,6 +52,18 @@ AcdcScores scoreOnAcdc(const std::string& name, const motion::Options& options) 
     return scores;
 }
 
+/// The middle of the middle slice, scaled to a mean of 1, so that any two patients' can be matched.
+Volume<float> middleOf(const Volume<float>& cine, int phase) {
+    constexpr int side = 128;
+    Volume<float> middle({side, side});
+    middle.setFrame(0, 0,
+                    crop(cine.frame(cine.slices() / 2, phase),
+                         {(cine.columns() - side) / 2, (cine.rows() - side) / 2, side, side}));
+    const auto usual = static_cast<float>(mean(middle));
+    for (float& value : middle) value /= usual;
+    return middle;
+}
+
 /// The phase in which the experts drew the most of a label, leaving `other` out.
 int mostLabelled(const LabelVolume& labels, Label label, int other = -1) {
     std::vector<long> counts(labels.phases());
@@ -72,6 +84,33 @@ private Q_SLOTS:
         const AcdcScores scores = scoreOnAcdc("default", {});
         VERIFY_BETWEEN(scores.dice, 0.80, 1);
         VERIFY_BETWEEN(scores.foldedPercent, 0, 0.1);
+    }
+
+    /// `motion` fails under 0.6, and warns under 0.75.
+    void likenessTellsOneHeartFromTwo() {
+        SKIP_WITHOUT_DATA("acdc");
+        std::vector<double> same;
+        std::vector<double> different;
+        Volume<float> previous;
+        for (const test::Patient& patient : test::acdcPatients()) {
+            const auto likenessOf = [&](const Volume<float>& target, const Volume<float>& source) {
+                RunControl control;
+                const motion::Field field =
+                    motion::estimate(target, source, patient.stack->geometry.spacing, {},
+                                     Backend::cpu(), control)
+                        .field;
+                return motion::likeness(target, warp(field, source)).value();
+            };
+            const Volume<float> diastole = middleOf(patient.stack->pixels, 0);
+            same.push_back(likenessOf(middleOf(patient.stack->pixels, 1), diastole));
+            if (!previous.empty()) different.push_back(likenessOf(diastole, previous));
+            previous = diastole;
+        }
+        test::printRow("ACDC, likeness",
+                       concat("one heart ", fixed(quantile(same, 0), 2), " or more, two hearts ",
+                              fixed(quantile(different, 1), 2), " or less"));
+        VERIFY_BETWEEN(quantile(same, 0), 0.75, 1);
+        VERIFY_BETWEEN(quantile(different, 1), -1, 0.6);
     }
 
     void thePublishedFormHelpsButFolds() {

@@ -34,6 +34,10 @@ std::shared_ptr<const Stack> rolledAndNoisy(Stack stack) {
     return std::make_shared<const Stack>(std::move(stack));
 }
 
+std::string torsionText(const strain::Strain& strain) {
+    return strain.torsion ? fixed(strain.torsion->degreesPerCm, 1) : "none";
+}
+
 double rootMeanSquare(std::vector<double> values) {
     for (double& value : values) value *= value;
     return std::sqrt(mean(values));
@@ -82,7 +86,8 @@ private Q_SLOTS:
                    fixed(strain.radial.peak, 1), ", mean thickening ", fixed(mean(thickening), 1),
                    " (segments differ by ", fixed(rootMeanSquare(radialGaps), 1), "); ",
                    changes.size(), " segments repeat within ", fixed(rootMeanSquare(changes), 2),
-                   "; tracked ", fixed(strain.trackedPercent, 0), "%"));
+                   "; tracked ", fixed(strain.trackedPercent, 0), "%; torsion ",
+                   torsionText(strain), ", then ", torsionText(again)));
         VERIFY_NEAR(strain.radial.peak, mean(thickening), 6);
         VERIFY_BETWEEN(rootMeanSquare(changes), 0, 1.5);
         // Neither figure may come from leaving the hard segments out.
@@ -93,6 +98,7 @@ private Q_SLOTS:
     void diastolicLabelsAreTrackedToSystole() {
         SKIP_WITHOUT_DATA("acdc");
         std::array<std::vector<double>, 4> dices;
+        std::vector<double> byFieldAlone;
         std::vector<double> folded;
         for (const test::Patient& patient : test::acdcPatients()) {
             RunControl control;
@@ -101,15 +107,20 @@ private Q_SLOTS:
                 {.wall = patient.labels.copyOfPhase(0), .wholeFrames = true}, {}, Backend::cpu(),
                 control);
             const LabelVolume systole = trackedLabels(tracking, labels, strain).copyOfPhase(1);
-            for (const Label label : {RvCavity, LvMyocardium, LvCavity})
-                dices[label].push_back(dice(systole, patient.labels.copyOfPhase(1), label));
+            const LabelVolume carried = carryLabels(tracking, labels).copyOfPhase(1);
+            const LabelVolume expert = patient.labels.copyOfPhase(1);
+            for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {
+                dices[label].push_back(dice(systole, expert, label));
+                byFieldAlone.push_back(dice(carried, expert, label));
+            }
             folded.push_back(100 * foldedShare(tracking.fields[1], &labels));
         }
         const double overall = (mean(dices[1]) + mean(dices[2]) + mean(dices[3])) / 3;
         test::printRow(
             "ACDC, tracked",
             concat("Dice ", fixed(overall, 3), " (LV ", fixed(mean(dices[3]), 3), ", myocardium ",
-                   fixed(mean(dices[2]), 3), ", RV ", fixed(mean(dices[1]), 3), "), folded ",
+                   fixed(mean(dices[2]), 3), ", RV ", fixed(mean(dices[1]), 3),
+                   "), by the field alone ", fixed(mean(byFieldAlone), 3), ", folded ",
                    fixed(mean(folded), 3), "%, at worst ", fixed(quantile(folded, 1), 2), "%"));
         VERIFY_BETWEEN(overall, 0.85, 1);
         VERIFY_BETWEEN(mean(folded), 0, 0.1);

@@ -225,6 +225,7 @@ private Q_SLOTS:
                 "from 0 to 2");
         refuses("track cine.nii --labels labels.nii --no-strain-slices x -o out/t", 2,
                 "slice numbers");
+        refuses("track cine.nii --labels ed_labels.nii --model ed.nii -o out/t", 1, "ed.nii");
         refuses("track ed.nii -o out/t", 1, "one phase");
         refuses("track cine.nii --from 8 -o out/t", 1, "no phase 8");
         refuses("track cine.nii --labels blank.nii -o out/t", 1, "no myocardium");

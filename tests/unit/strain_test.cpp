@@ -6,6 +6,7 @@
 #include "core/heart/strain/wall_tracking.hpp"
 #include "core/methods/motion/corrections.hpp"
 #include "core/methods/motion/maps.hpp"
+#include "core/work/report/report.hpp"
 #include "tests/support/test_support.hpp"
 #include "tests/unit/twisting_ring.hpp"
 
@@ -26,6 +27,25 @@ bool warns(const strain::Strain& strain, const char* words) {
     return std::ranges::any_of(strain.warnings, [&](const std::string& warning) {
         return warning.find(words) != std::string::npos;
     });
+}
+
+LabelVolume analysed(const Stack& stack) {
+    RunControl control;
+    return analysis::analyze({.stack = std::make_shared<const Stack>(stack)}, {}, Backend::cpu(),
+                             control)
+        .labels;
+}
+
+/// Relabels a frame's wall beyond `keptMm` from the cavity, in the quarter on the left.
+void thinWall(ImageView<std::uint8_t> frame, Spacing spacing, double keptMm) {
+    const Mask cavity = maskOfLabel(frame, LvCavity);
+    const Image<float> depth = distanceTo(cavity, spacing);
+    const ImagePoint centre = centroid(cavity).value();
+    for (int y = 0; y < frame.rows; ++y) {
+        for (int x = 0; x < centre.x - std::abs(y - centre.y); ++x) {
+            if (frame(x, y) == LvMyocardium && depth(x, y) > keptMm) frame(x, y) = Background;
+        }
+    }
 }
 
 template <class T>
@@ -59,6 +79,28 @@ private Q_SLOTS:
                 VERIFY_NEAR(strain.circumferential.peak, circumferential, 1);
                 VERIFY_NEAR(strain.radial.peak, radial, 3);
             }
+        }
+    }
+
+    /// As `track` does with labels of one phase.
+    void theModelsLabelsGuideAsWell() {
+        for (const TwistingRing& ring :
+             {TwistingRing{.phases = 10}, TwistingRing{.noise = 0.08, .phases = 10, .seed = 2}}) {
+            const auto [stack, labels] = ring.draw();
+            const auto [circumferential, radial] = ring.strainPercent(ring.phases / 2);
+            const strain::Strain strain =
+                tracked(stack, analysed(stack), {.wall = labels.copyOfPhase(0)}).strain;
+            VERIFY_NEAR(strain.circumferential.peak, circumferential, 1);
+            VERIFY_NEAR(strain.radial.peak, radial, 3);
+        }
+        const study::Phantom phantom = study::makePhantom({.slices = 5, .phases = 8});
+        const study::TrueStrain truth = phantom.heart.strain(phantom.heart.esPhase());
+        const LabelVolume labels = analysed(*phantom.stack);
+        for (const LabelVolume& wall : {phantom.labels.copyOfPhase(0), labels.copyOfPhase(0)}) {
+            const strain::Strain strain = tracked(*phantom.stack, labels, {.wall = wall}).strain;
+            QVERIFY(strain.guidedByLabels);
+            VERIFY_NEAR(strain.circumferential.peak, truth.circumferentialPercent, 1);
+            VERIFY_NEAR(strain.radial.peak, truth.radialPercent, 3);
         }
     }
 
@@ -207,6 +249,70 @@ private Q_SLOTS:
         const int apex = phantom_.apexSlice;
         QVERIFY(Mask(strain.leftOut.frame(apex)) == maskOfLabel(wall.frame(apex), LvMyocardium));
         QCOMPARE(countInside(trackedLabels(tracking, wall, strain).frame(apex, systole_)), 0U);
+    }
+
+    void wallThatThinsToALineOrShrinksIsMissing() {
+        const TwistingRing ring{.phases = 8};
+        auto [stack, labels] = ring.draw();
+        for (int phase = 3; phase <= 5; ++phase)
+            thinWall(labels.frame(0, phase), stack.geometry.spacing, 1.6);
+        // The valve's plane comes into the last slice, and takes a third of its wall.
+        const auto [thinning, thinningLabels] =
+            TwistingRing{.areaGrowth = -0.4, .phases = 8}.draw();
+        for (int phase = 0; phase < ring.phases; ++phase) {
+            stack.pixels.setFrame(2, phase, thinning.pixels.frame(2, phase));
+            labels.setFrame(2, phase, thinningLabels.frame(2, phase));
+        }
+        const auto [tracking, wall, strain] = tracked(stack, labels);
+        const auto shareLeftOut = [&, &wall = wall, &leftOut = strain.leftOut](int slice) {
+            return static_cast<double>(countInside(leftOut.frame(slice))) /
+                   static_cast<double>(std::ranges::count(wall.frame(slice), LvMyocardium));
+        };
+        VERIFY_NEAR(shareLeftOut(0), 0.25, 0.1);
+        QCOMPARE(shareLeftOut(1), 0);
+        QCOMPARE(shareLeftOut(2), 1);
+    }
+
+    void aBaseThatIsCutOrLeavesHoldsNoSegments() {
+        const study::Phantom phantom = study::makePhantom({.size = 160, .slices = 9, .phases = 2});
+        const Geometry& geometry = phantom.stack->geometry;
+        const int base = phantom.baseSlice;
+        const auto ringsWith = [&](const LabelVolume& labels) {
+            const SegmentLayout layout = layOutSegments(labels, 0, geometry);
+            return std::pair(layout.slices[base].ring, layout.slices[base - 1].ring);
+        };
+        QCOMPARE(ringsWith(phantom.labels), std::pair(0, 0));
+        LabelVolume cut = phantom.labels;
+        thinWall(cut.frame(base), geometry.spacing, geometry.spacing.x + 0.1);
+        QCOMPARE(ringsWith(cut), std::pair(-1, 0));
+        LabelVolume left = phantom.labels;
+        std::ranges::fill(left.frame(base, 1), Background);
+        QCOMPARE(ringsWith(left), std::pair(-1, 0));
+    }
+
+    void aNarrowBaseDoesNotTurnTheBullseyeOver() {
+        // The LV is a little wider at its apical end, as in an aneurysm, but the RV widens to the
+        // base.
+        LabelVolume labels({64, 64, 6});
+        conformance::KnownMotion{labels.extent()}.forVoxels([&](int x, int y, int slice) {
+            const double beyond = std::hypot(x - 42, y - 32) - (12 - 0.2 * slice);
+            if (beyond < 4 + 3 * slice && x < 32) labels(x, y, slice) = RvCavity;
+            if (beyond < 4) labels(x, y, slice) = beyond < 0 ? LvCavity : LvMyocardium;
+        });
+        QVERIFY(!layOutSegments(labels, 0, Geometry::regular({2, 2, 10}, 6)).baseFirst);
+    }
+
+    void theReportSaysWhenRadialStrainAndThickeningDisagree() {
+        const auto [stack, labels] = TwistingRing{.systolicInnerMm = 13, .phases = 8}.draw();
+        work::Work work{.stack = std::make_shared<const Stack>(stack), .labels = labels};
+        const auto disagree = [&] {
+            return join(report::compile(work, true, Backend::cpu()).warnings, "")
+                       .find("thickening differ") != std::string::npos;
+        };
+        QVERIFY(!disagree());
+        work.settings.esPhase = 1;
+        work.labels.setFrame(1, 1, labels.frame(1, 0));
+        QVERIFY(disagree());
     }
 
     void anExcludedSliceCountsForNoStrain() {

@@ -53,7 +53,7 @@ void requireOneGrid(const Stack& fixedStack, const Stack& movingStack) {
 
 /// Throws an Error if the field could not make the images alike, since it then means nothing.
 void judgeMatch(std::optional<double> likeness, std::vector<std::string>& warnings) {
-    // Phases of one heart reach 0.85 even with heavy noise, and different hearts 0.5 at most.
+    // Two phases of one heart reach 0.9, and different hearts stay under 0.6.
     constexpr double unrelated = 0.6;
     constexpr double doubtful = 0.75;
     if (!likeness || *likeness >= doubtful) return;

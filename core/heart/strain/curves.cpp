@@ -93,7 +93,7 @@ Curve rvFreeWallStrain(const motion::Tracking& tracking, const Stack& stack,
 }
 
 std::optional<Torsion> torsionOf(const std::vector<SliceTurn>& turns, const Geometry& geometry,
-                                 const SegmentLayout& layout) {
+                                 const SegmentLayout& layout, int reference, int shortestPhase) {
     // Over a shorter stretch the twist is a degree or two, which is within the tracking's error.
     constexpr double shortestMm = 20;
     if (turns.empty() || turns.front().radians.size() < fewestPhases) return {};
@@ -115,12 +115,16 @@ std::optional<Torsion> torsionOf(const std::vector<SliceTurn>& turns, const Geom
     // With y down the screen, a turn from +x towards +y is clockwise to the viewer.
     const double sign = (layout.baseFirst ? 1 : -1) * (layout.seenFromApex ? -1 : 1);
     Torsion torsion{.twistDegrees = std::vector<double>(turns.front().radians.size())};
-    for (int phase = 0; phase < std::ssize(torsion.twistDegrees); ++phase) {
+    torsion.peakPhase = reference;
+    const auto phases = static_cast<int>(torsion.twistDegrees.size());
+    const auto elapsed = [&](int phase) { return (phase - reference + phases) % phases; };
+    for (int phase = 0; phase < phases; ++phase) {
         double slope = 0;
         for (const SliceTurn& turn : turns)
             slope += turn.weight * (placeMm(turn) - middle) * turn.radians[phase] / spread;
         const double twist = torsion.twistDegrees[phase] =
             sign * slope * spanMm * 180 / std::numbers::pi;
+        if (elapsed(phase) > elapsed(shortestPhase) + 1) continue;
         if (std::abs(twist) <= std::abs(torsion.peakDegrees)) continue;
         torsion.peakDegrees = twist;
         torsion.peakPhase = phase;

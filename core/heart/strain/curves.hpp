@@ -25,8 +25,9 @@ struct SliceTurn {
     std::vector<double> radians;  ///< by phase
 };
 
-/// From a line fitted to the slices' turns along the ventricle.
+/// From a line fitted to the slices' turns along the ventricle. The peak is sought in systole:
+/// from the reference phase until just after `shortestPhase`, in which the wall is shortest.
 std::optional<Torsion> torsionOf(const std::vector<SliceTurn>& turns, const Geometry& geometry,
-                                 const SegmentLayout& layout);
+                                 const SegmentLayout& layout, int reference, int shortestPhase);
 
 }  // namespace myofield::strain

@@ -297,8 +297,10 @@ Strain measure(const motion::Tracking& tracking, const Stack& stack, const Label
             return strain;
         }
         warnOfGaps(sums.phases, strain);
-        if (!longAxis && coverage.segments)
-            strain.torsion = torsionOf(sums.turns, stack.geometry, *coverage.segments);
+        if (!longAxis && coverage.segments) {
+            strain.torsion = torsionOf(sums.turns, stack.geometry, *coverage.segments,
+                                       strain.reference, strain.circumferential.peakPhase);
+        }
         slices.reserve(sums.turns.size());
         for (const SliceTurn& turn : sums.turns) slices.push_back(turn.slice);
     } else {

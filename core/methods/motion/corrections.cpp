@@ -149,7 +149,7 @@ void unfold(Field& field, int slice, Region region) {
     // A pixel is widened well past the limit, so that mending its neighbours does not undo it.
     constexpr float leastArea = 0.02F;
     constexpr float wantedArea = 0.08F;
-    constexpr int mostSweeps = 30;
+    constexpr int mostSweeps = 100;
     // The same parameters, seen through a window on the region and one pixel around it.
     Field window{{region.columns + 2, region.rows + 2}, field.lattice, {field.parts[slice]}};
     Lattice& lattice = window.lattice;

@@ -39,9 +39,9 @@ void warnOfRadialGaps(const strain::Strain& strain, Report& report) {
         }
     }
     if (names.empty()) return;
-    report.warnings.push_back(concat("radial strain and wall thickening differ by over ", widestGap,
-                                     " points, so check the contours of these segments: ",
-                                     join(names, ", ")));
+    report.warnings.push_back(
+        concat("radial strain and wall thickening differ by over ", widestGap,
+               " points, so check the contours of these segments: ", join(names, ", ")));
 }
 
 void addTrackedStrain(const work::Work& work, const Backend& backend, RunControl& control,
