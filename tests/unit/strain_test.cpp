@@ -1,5 +1,6 @@
 #include "checks/conformance/motion_fixtures.hpp"
 #include "core/base/masks.hpp"
+#include "core/base/text.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "core/heart/strain/curves.hpp"
 #include "core/heart/strain/wall_directions.hpp"
@@ -183,8 +184,10 @@ private Q_SLOTS:
         for (const bool baseFirst : {false, true}) {
             const study::Phantom phantom = study::makePhantom(
                 {.size = 192, .slices = 6, .phases = 10, .noise = 0.01, .baseFirst = baseFirst});
+            const double radians = phantom.heart.slice(phantom.baseSlice).turn -
+                                   phantom.heart.slice(phantom.apexSlice).turn;
             VERIFY_NEAR(tracked(*phantom.stack, phantom.labels).strain.torsion.value().peakDegrees,
-                        12, 3);
+                        radians * 180 / std::numbers::pi, 1.5);
         }
     }
 
@@ -252,11 +255,11 @@ private Q_SLOTS:
     }
 
     void wallThatThinsToALineOrShrinksIsMissing() {
-        const TwistingRing ring{.phases = 8};
+        const TwistingRing ring{.areaGrowth = 0.25, .phases = 8};
         auto [stack, labels] = ring.draw();
         for (int phase = 3; phase <= 5; ++phase)
             thinWall(labels.frame(0, phase), stack.geometry.spacing, 1.6);
-        // The valve's plane comes into the last slice, and takes a third of its wall.
+        // The valve's plane comes into the last slice, and takes much of its wall.
         const auto [thinning, thinningLabels] =
             TwistingRing{.areaGrowth = -0.4, .phases = 8}.draw();
         for (int phase = 0; phase < ring.phases; ++phase) {
@@ -264,7 +267,7 @@ private Q_SLOTS:
             labels.setFrame(2, phase, thinningLabels.frame(2, phase));
         }
         const auto [tracking, wall, strain] = tracked(stack, labels);
-        const auto shareLeftOut = [&, &wall = wall, &leftOut = strain.leftOut](int slice) {
+        const auto shareLeftOut = [&wall = wall, &leftOut = strain.leftOut](int slice) {
             return static_cast<double>(countInside(leftOut.frame(slice))) /
                    static_cast<double>(std::ranges::count(wall.frame(slice), LvMyocardium));
         };

@@ -192,6 +192,11 @@ void keepArea(Ring& ring, double area, double alike) {
     for (double& radius : ring.outer) radius -= changeMm;
 }
 
+struct BorderMatch {
+    Cycle shiftsMm = Cycle(rayCount);  ///< from the ring's border to the image's
+    double alike = 0;                  ///< how like the reference phase it looks, from 0 to 1
+};
+
 /// The image across one border of the reference phase, to be found again in the others.
 class BorderProfile {
 public:
@@ -209,16 +214,14 @@ public:
         }
     }
 
-    /// Moves that border of `ring` onto the profile, as far as the two look alike. They do not
-    /// where trabeculae close up or tissue passes through the slice, and there the labels decide.
-    /// Returns how alike they look, from 0 to 1.
-    double settle(const Patch& patch, Borders source, Ring& ring) const {
+    /// Finds the profile near that border of `ring`, in another phase.
+    BorderMatch match(const Patch& patch, Borders source, const Ring& ring) const {
         // The image and the labels count equally when the mismatch is that of a border this far
         // off.
         constexpr double evenMismatchMm = 0.27;
         constexpr std::array<double, 5> spreadsMm{1, 0.5, 0.5, 0.3, 0.3};
         const std::vector<ImagePoint> directions = ring.directions(spacing_);
-        Cycle& radii = ring.*border_;
+        const Cycle& radii = ring.*border_;
         Cycle shifts(rayCount);
         Cycle steepness(rayCount), pulls(rayCount), squares(rayCount);
         double mismatchMm = 0;
@@ -237,7 +240,7 @@ public:
                 }
             }
             const double usual = median(squares);
-            if (!(usual > 1e-20 && mean(steepness) > 1e-20)) return 0;
+            if (!(usual > 1e-20 && mean(steepness) > 1e-20)) return {};
             mismatchMm = std::sqrt(usual / mean(steepness));
             HarmonicFit fit;
             for (int ray = 0; ray < rayCount; ++ray) {
@@ -247,10 +250,7 @@ public:
             }
             shifts = fit.solve(spreadsMm);
         }
-        const double alike = belowLimit(mismatchMm, evenMismatchMm);
-        const double trust = source == Borders::Carried ? 1 : alike;
-        for (int ray = 0; ray < rayCount; ++ray) radii[ray] += trust * shifts[ray];
-        return alike;
+        return {shifts, belowLimit(mismatchMm, evenMismatchMm)};
     }
 
 private:
@@ -261,6 +261,25 @@ private:
     Spacing spacing_;
     std::vector<std::array<std::pair<double, double>, offsetsMm.size()>> samples_;
 };
+
+/// Moves the borders to where the image shows them, as far as it can be trusted. It cannot where
+/// trabeculae close up or tissue passes through the slice, and there the labels decide.
+void settleBorders(Ring& ring, const Ring& resting, Borders source, const Patch& patch,
+                   const BorderProfile& innerProfile, const BorderProfile& outerProfile) {
+    const BorderMatch inner = innerProfile.match(patch, source, ring);
+    const BorderMatch outer = outerProfile.match(patch, source, ring);
+    // The outer border seldom looks the same, since it slides over other tissue. So an inner border
+    // that does, which shows that the wall has stayed in its slice, speaks for both.
+    const double inSlice = std::clamp((inner.alike - 0.2) / 0.3, 0.0, 1.0);
+    const auto trust = [&](const BorderMatch& match) {
+        return source == Borders::Carried ? 1 : std::max(match.alike, inSlice);
+    };
+    for (int ray = 0; ray < rayCount; ++ray) {
+        ring.inner[ray] += trust(inner) * inner.shiftsMm[ray];
+        ring.outer[ray] += trust(outer) * outer.shiftsMm[ray];
+    }
+    keepArea(ring, resting.area(), std::max(inner.alike, inSlice));
+}
 
 }  // namespace
 
@@ -275,12 +294,9 @@ void followTissue(std::vector<Ring>& rings, Borders source, const Volume<float>&
     turnWithTexture(rings, patches, reference, spacing);
     const BorderProfile inner(patches[reference], rings[reference], &Ring::inner, spacing);
     const BorderProfile outer(patches[reference], rings[reference], &Ring::outer, spacing);
-    const double area = rings[reference].area();
     for (int phase = 0; phase < cine.phases(); ++phase) {
-        if (phase == reference) continue;
-        const double alike = inner.settle(patches[phase], source, rings[phase]);
-        outer.settle(patches[phase], source, rings[phase]);
-        keepArea(rings[phase], area, alike);
+        if (phase != reference)
+            settleBorders(rings[phase], rings[reference], source, patches[phase], inner, outer);
     }
 }
 

@@ -47,7 +47,7 @@ void markTracked(const Ring& ring, const Cycle& shares, MaskView wall, Spacing s
 }  // namespace
 
 void holdToRings(std::vector<Ring> rings, Borders source, const Stack& stack, MaskView wall,
-                 int slice, motion::Tracking& tracking, ImageView<float> tracked) {
+                 int slice, Region region, motion::Tracking& tracking, ImageView<float> tracked) {
     const Spacing& spacing = stack.geometry.spacing;
     const int reference = tracking.reference;
     followTissue(rings, source, stack.pixels, slice, reference, spacing);
@@ -66,7 +66,14 @@ void holdToRings(std::vector<Ring> rings, Borders source, const Stack& stack, Ma
         destinations.clear();
         forLandmarks(rings[phase], shares, spacing,
                      [&](ImagePoint point, double) { destinations.push_back(point); });
-        fit.apply(destinations, tracking.fields[phase], slice);
+        // Undoing a fold beside the wall moves the wall too, so the two take turns until they
+        // agree.
+        constexpr int mostTurns = 8;
+        motion::Field& field = tracking.fields[phase];
+        for (int turn = 0; turn < mostTurns; ++turn) {
+            fit.apply(destinations, field, slice);
+            if (!motion::unfold(field, slice, region)) break;
+        }
     }
 }
 

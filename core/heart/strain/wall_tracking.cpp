@@ -98,7 +98,7 @@ Volume<float> refineFields(const Stack& stack, const LabelVolume& labels, const 
         if (!rings.empty()) {
             anyRing = true;
             holdToRings(std::move(rings), guided[slice] ? Borders::Labelled : Borders::Carried,
-                        stack, frame, slice, tracking, tracked.frame(slice));
+                        stack, frame, slice, around.region, tracking, tracked.frame(slice));
         }
         smoothAndUnfold(tracking, slice, around.region);
     });

@@ -145,7 +145,7 @@ void LandmarkFit::apply(std::span<const ImagePoint> destinations, Field& field, 
     }
 }
 
-void unfold(Field& field, int slice, Region region) {
+bool unfold(Field& field, int slice, Region region) {
     // A pixel is widened well past the limit, so that mending its neighbours does not undo it.
     constexpr float leastArea = 0.02F;
     constexpr float wantedArea = 0.08F;
@@ -156,7 +156,8 @@ void unfold(Field& field, int slice, Region region) {
     lattice.axes[0].first -= region.x - 1;
     lattice.axes[1].first -= region.y - 1;
     std::vector<PixelIndex> folds;
-    for (int sweep = 0; sweep < mostSweeps; ++sweep) {
+    int sweep = 0;
+    for (; sweep < mostSweeps; ++sweep) {
         const auto [u, v, none] = window.slice(0);
         folds.clear();
         for (int y = 1; y <= region.rows; ++y) {
@@ -172,6 +173,7 @@ void unfold(Field& field, int slice, Region region) {
             widenAt(lattice, {lattice, 0, x}, {lattice, 1, y}, wantedArea, window.parts[0]);
     }
     field.parts[slice] = std::move(window.parts[0]);
+    return sweep > 0;
 }
 
 }  // namespace myofield::motion

@@ -32,6 +32,7 @@ private:
 };
 
 /// Moves the nodes around any pixel of `region` that folds, by as little as undoes the fold.
-void unfold(Field& field, int slice, Region region);
+/// Returns whether there was one.
+bool unfold(Field& field, int slice, Region region);
 
 }  // namespace myofield::motion

@@ -108,11 +108,10 @@ Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& r
     // With so few phases, one step may span all of systole.
     const bool fewPhases = cine.phases() <= 5;
     const auto planFor = [&](Task task) {
-        Options limited = options;
-        // Without noise to hide its last small gains, a polish would never stop by its tolerance.
-        if (task == Task::Polish && request.composed && !fewPhases && options.iterations == 0)
-            limited.iterations = 3;
-        return makePlan(frames.extent(), spacing, dimensions, limited, task,
+        Options own = options;
+        // A composed cine has little noise to hide a polish's last gains, which are of no use.
+        if (task == Task::Polish && request.composed && !fewPhases) own.tolerance *= 10;
+        return makePlan(frames.extent(), spacing, dimensions, own, task,
                         kernels->route(dimensions));
     };
     const Task wideStep = request.composed ? Task::Leap : Task::Pair;
