@@ -122,7 +122,8 @@ Ring Ring::resampled(const Cycle& places) const {
     return ring;
 }
 
-std::optional<Ring> ringOf(MaskView labels, Spacing spacing, std::optional<ImagePoint> centre) {
+std::optional<Ring> ringOf(MaskView labels, Spacing spacing, std::optional<ImagePoint> centre,
+                           const Cycle& leastMm) {
     // Finer detail than this is the pixels' stair steps, and trabeculae.
     static const LowPass smooth(rayCount, 8);
     if (!centre) centre = cavityCentre(labels);
@@ -136,7 +137,8 @@ std::optional<Ring> ringOf(MaskView labels, Spacing spacing, std::optional<Image
         const std::array<int, 2> steps =
             stepsAlong(labels, ring.pointAt(directions[ray], (ray % 3 + 0.5) / 3 * stepMm),
                        {directions[ray].x * stepMm, directions[ray].y * stepMm});
-        if (steps[0] == 0 || steps[1] * stepMm < leastWallMm) continue;
+        if (steps[0] == 0 || steps[1] * stepMm < (leastMm.empty() ? leastWallMm : leastMm[ray]))
+            continue;
         ring.inner[ray] = steps[0] * stepMm;
         ring.outer[ray] = (steps[0] + steps[1]) * stepMm;
         ring.walled[ray] = 1;
@@ -158,12 +160,16 @@ std::vector<Ring> ringsOf(const LabelVolume& labels, int slice, int reference, M
     const std::optional<Ring> given = ringOf(wall, spacing, first->centre);
     if (!given) return {};
 
+    // Labels often close the outflow tract with a line, but muscle never thins that much.
+    Cycle leastMm(rayCount);
+    for (int ray = 0; ray < rayCount; ++ray)
+        leastMm[ray] = std::clamp((first->outer[ray] - first->inner[ray]) / 2, leastWallMm, lineMm);
     const Cycle unknown(rayCount, NAN);
     const Ring absent{{NAN, NAN}, evenRays().angle, unknown, unknown, Cycle(rayCount)};
     std::vector<Ring> rings;
     rings.reserve(labels.phases());
     for (int phase = 0; phase < labels.phases(); ++phase)
-        rings.push_back(ringOf(labels.frame(slice, phase), spacing).value_or(absent));
+        rings.push_back(ringOf(labels.frame(slice, phase), spacing, {}, leastMm).value_or(absent));
     bridgePhases(rings, [](Ring& ring) -> double& { return ring.centre.x; });
     bridgePhases(rings, [](Ring& ring) -> double& { return ring.centre.y; });
     for (int ray = 0; ray < rayCount; ++ray) {
@@ -172,10 +178,6 @@ std::vector<Ring> ringsOf(const LabelVolume& labels, int slice, int reference, M
     }
     for (Ring& ring : rings) {
         for (int ray = 0; ray < rayCount; ++ray) {
-            // Labels often close the outflow tract with a line, but muscle never thins that much.
-            const double restingMm = first->outer[ray] - first->inner[ray];
-            if (ring.outer[ray] - ring.inner[ray] < std::min(lineMm, restingMm / 2))
-                ring.walled[ray] = 0;
             ring.inner[ray] += given->inner[ray] - first->inner[ray];
             ring.outer[ray] += given->outer[ray] - first->outer[ray];
             ring.walled[ray] *= given->walled[ray] * first->walled[ray];

@@ -43,7 +43,9 @@ struct Ring {
 
 /// The ring of one frame's labels, along evenly spaced rays from `centre` or else from the cavity's
 /// centroid. There is none if the cavity is closed, or the wall surrounds under half of it.
-std::optional<Ring> ringOf(MaskView labels, Spacing spacing, std::optional<ImagePoint> centre = {});
+/// A ray that meets less wall than its `leastMm` passes through a gap.
+std::optional<Ring> ringOf(MaskView labels, Spacing spacing, std::optional<ImagePoint> centre = {},
+                           const Cycle& leastMm = {});
 
 /// The ring in each phase of one slice. A phase without one lies between its neighbours, and is
 /// nowhere walled. `wall` is the frame to be followed: where it differs from the reference phase of
