@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <numbers>
 
 #include "core/base/masks.hpp"
@@ -51,27 +50,54 @@ bool hasWholeWall(MaskView frame, Spacing spacing) {
     return static_cast<double>(gaps) <= widestGapShare * static_cast<double>(wallMm.size());
 }
 
-/// Drops the basal slices that cut the outflow tract, or that the LV leaves during the heartbeat.
-/// They come and go with small changes in the labels, and would move every ring's limits.
-/// `slices` run from the base.
-void dropOpenBase(std::vector<int>& slices, const LabelVolume& labels, int phase, Spacing spacing) {
+/// Whether a slice holds the same wall through the heartbeat. Muscle gains area in systole, so a
+/// slice that loses much of it has come to cut the valve or the atrium. `middle` is a slice in the
+/// middle of the LV, which shows the phases that are labelled and the fullest of them.
+bool keepsItsWall(const LabelVolume& labels, int slice, int middle) {
+    constexpr double leastArea = 0.85;
     constexpr double leastShareOfPhases = 0.8;
-    // The base descends by no more than a quarter of the ventricle, and short stacks spare nothing.
-    const std::size_t fewest = std::max<std::size_t>(slices.size() - slices.size() / 4, 4);
-    if (slices.size() <= fewest) return;
-    const auto phasesWithCavity = [&](int slice) {
-        int count = 0;
-        for (int each = 0; each < labels.phases(); ++each) {
-            const MaskView frame = labels.frame(slice, each);
-            count += std::memchr(frame.data, LvCavity, frame.size()) != nullptr ? 1 : 0;
-        }
-        return count;
-    };
-    const double leastPhases = leastShareOfPhases * phasesWithCavity(slices[slices.size() / 2]);
-    while (slices.size() > fewest && (phasesWithCavity(slices[0]) < leastPhases ||
-                                      !hasWholeWall(labels.frame(slices[0], phase), spacing))) {
-        slices.erase(slices.begin());
+    std::vector<std::pair<std::ptrdiff_t, double>> phases;
+    for (int phase = 0; phase < labels.phases(); ++phase) {
+        const auto cavity = std::ranges::count(labels.frame(middle, phase), LvCavity);
+        if (cavity == 0) continue;
+        phases.emplace_back(cavity, static_cast<double>(std::ranges::count(
+                                        labels.frame(slice, phase), LvMyocardium)));
     }
+    const double restingArea = std::ranges::max(phases).second;
+    const auto kept = std::ranges::count_if(
+        phases, [&](const auto& phase) { return phase.second >= leastArea * restingArea; });
+    return static_cast<double>(kept) >= leastShareOfPhases * static_cast<double>(phases.size());
+}
+
+/// Cuts `slices`, which run from the base, into thirds. Basal slices that cut the outflow tract, or
+/// that the wall leaves, get no ring: their thickening means nothing, and they come and go with
+/// small changes in the labels.
+void assignRings(std::vector<int> slices, const LabelVolume& labels, int phase,
+                 const Geometry& geometry, SegmentLayout& layout) {
+    constexpr std::size_t fewestSlices = 4;
+    // In a shorter stack, one slice is too much of the LV to leave out of its length.
+    constexpr std::size_t finelySliced = 7;
+    const int middle = slices[slices.size() / 2];
+    const auto cut = [&] {
+        return !hasWholeWall(labels.frame(slices[0], phase), geometry.spacing);
+    };
+    const auto left = [&] { return !keepsItsWall(labels, slices[0], middle); };
+    // The base descends by no more than a quarter of the ventricle.
+    const std::size_t fewest = std::max(slices.size() - slices.size() / 4, fewestSlices);
+    while (slices.size() > fewest && (cut() || (slices.size() >= finelySliced && left())))
+        slices.erase(slices.begin());
+
+    double lengthMm = 0;
+    for (const int slice : slices) lengthMm += geometry.slabMm(slice);
+    double passedMm = 0;
+    for (const int slice : slices) {
+        const double slab = geometry.slabMm(slice);
+        layout.slices[slice].ring = static_cast<int>(3 * (passedMm + slab / 2) / lengthMm - 1e-6);
+        passedMm += slab;
+    }
+    // One more may go without moving the thirds, if the basal ring has another.
+    if (slices.size() > fewestSlices && layout.slices[slices[1]].ring == 0 && (cut() || left()))
+        layout.slices[slices[0]].ring = -1;
 }
 
 /// Converters that drop the orientation leave a stack along the axes, as no true short axis is.
@@ -179,15 +205,7 @@ SegmentLayout layOutSegments(const LabelVolume& labels, int phase, const Geometr
     if (used.empty()) return layout;
 
     if (!layout.baseFirst) std::reverse(used.begin(), used.end());
-    dropOpenBase(used, labels, phase, geometry.spacing);
-    double lengthMm = 0;
-    for (const int slice : used) lengthMm += geometry.slabMm(slice);
-    double passedMm = 0;
-    for (const int slice : used) {
-        const double slab = geometry.slabMm(slice);
-        layout.slices[slice].ring = static_cast<int>(3 * (passedMm + slab / 2) / lengthMm - 1e-6);
-        passedMm += slab;
-    }
+    assignRings(used, labels, phase, geometry, layout);
 
     // The viewer looks along the normal.
     if (hasTrueOrientation(geometry)) {

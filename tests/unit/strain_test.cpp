@@ -242,7 +242,8 @@ private Q_SLOTS:
                 if (opens && label == LvMyocardium) label = LvCavity;
             }
         });
-        const auto [tracking, wall, strain] = tracked(*phantom_.stack, labels);
+        const auto [tracking, wall, strain] =
+            tracked(*phantom_.stack, labels, {.segments = layout});
         QVERIFY(strain.segments[1].circumferential.percent.empty());
         QVERIFY(warns(strain, "basal anteroseptal"));
         QVERIFY(toJson(strain).at("segments")[1].at("radial_percent").is_null());
