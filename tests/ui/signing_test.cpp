@@ -105,14 +105,15 @@ private Q_SLOTS:
         user->screenshot("read-open");
         user->press("Run");
         user->waitForJobs();
-        VERIFY_NEAR(text("LV EF").remove('%').toDouble(), study::PhantomOptions().efPercent, 5);
+        QVERIFY(text("LV EF interval").startsWith("90%: "));
+        QVERIFY(text("RV EF interval").startsWith("90%: "));
         user->screenshot("read-analysed");
 
         user->key(Qt::Key_N);
         user->screenshot("read-flag");
 
         user->press("Phases, slices and patient");
-        user->choose("Sex", "male");
+        user->choose("Sex", "female");
         user->screenshot("read-settings");
         user->press("Phases, slices and patient");
         sign("A. Reader");

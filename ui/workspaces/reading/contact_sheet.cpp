@@ -17,6 +17,7 @@ using analysis::FrameIndex;
 constexpr QPoint sheetOrigin(22, 16);
 constexpr int largestPitch = 160;
 constexpr int readablePitch = 56;
+constexpr int pairGap = 8;  ///< between one pair of ED and ES rows and the next
 
 /// Sampled straight at the cell's size: hundreds of them are redrawn while results stream in.
 QImage miniature(ImageView<const float> image, MaskView labels, Region region, DisplayWindow window,
@@ -121,8 +122,8 @@ ContactSheet::Grid ContactSheet::grid() const {
         Grid best{.wrapped = true, .paired = true};
         for (int columns = extent.slices; columns > 0; --columns) {
             const int rows = 2 * ((extent.slices + columns - 1) / columns);
-            const int pitch =
-                std::min({across / columns, (height() - sheetOrigin.y()) / rows, largestPitch});
+            const int down = height() - sheetOrigin.y() - (rows / 2 - 1) * pairGap;
+            const int pitch = std::min({across / columns, down / rows, largestPitch});
             if (pitch > best.pitch) best = {true, true, columns, rows, pitch, true};
         }
         return best;
@@ -151,12 +152,14 @@ QRect ContactSheet::cellOf(FrameIndex frame, const Grid& layout) const {
     const Extent extent = model_.session.document.stack()->pixels.extent();
     int index = layout.slicesAcross ? frame.phase * extent.slices + frame.slice
                                     : frame.slice * extent.phases + frame.phase;
+    int gaps = 0;
     if (layout.paired) {
+        gaps = frame.slice / layout.columns * pairGap;
         const bool es = frame.phase == model_.measures().esPhase;
         if (!es && frame.phase != model_.measures().edPhase) return {};
         index = frame.slice + (frame.slice / layout.columns + es) * layout.columns;
     }
-    return {sheetOrigin - QPoint(0, verticalScrollBar()->value()) +
+    return {sheetOrigin - QPoint(0, verticalScrollBar()->value() - gaps) +
                 layout.pitch * QPoint(index % layout.columns, index / layout.columns),
             QSize(layout.pitch - 1, layout.pitch - 1)};
 }
@@ -201,11 +204,12 @@ void ContactSheet::paintCells(QPainter& painter, const Grid& layout) const {
             painter.drawImage(cell, miniatureOf({slice, phase}, side));
             if (!layout.paired) continue;
             const char* name = phase == model_.measures().edPhase ? "ED" : "ES";
-            for (const int shadow : {1, 0}) {
-                painter.setPen(shadow == 1 ? colours::backdrop : colours::text);
-                painter.drawText(cell.adjusted(3, 1, 0, 0).translated(shadow, shadow),
-                                 QString("%1 %2").arg(name).arg(slice + 1));
-            }
+            const QString caption = QString("%1 %2").arg(name).arg(slice + 1);
+            // Bright fat often lies in that corner.
+            const QRect box(cell.topLeft(), painter.fontMetrics().size(0, caption) + QSize(6, 1));
+            painter.fillRect(box, QColor(0, 0, 0, 170));
+            painter.setPen(colours::text);
+            painter.drawText(box, Qt::AlignCenter, caption);
         }
     }
     painter.setOpacity(1);
