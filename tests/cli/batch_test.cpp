@@ -194,12 +194,15 @@ private Q_SLOTS:
     }
 
     void aPersonsWorkIsMeasuredAsSaved() {
+        // It has enough slices to stay usable when it loses one.
+        const auto tall = study::makePhantom({.size = 64, .slices = 7, .phases = 2}, 1).stack;
+        io::writeNifti(path("tall.nii"), tall->pixels, tall->geometry);
         const std::string header = "id,path,height,weight,ed\n";
-        QCOMPARE(listed("read", header + "s,cohort/p1.nii.gz,170,70,0").status, 0);
+        QCOMPARE(listed("read", header + "s,tall.nii,170,70,0").status, 0);
         QCOMPARE(cell("read", 0, "reviewed"), "false");
         double massG = 0;
         review("read/analyses/s/study.myofield", [&](work::Work& work) {
-            remove(work, {Structure::Lv, {1, 0}});
+            remove(work, {Structure::Lv, {measure(work).measures.baseSlice, 0}});
             for (const auto& flag : measure(work).review.flags) {
                 accept(work, {flag.structure, flag.frame});
             }
@@ -208,13 +211,13 @@ private Q_SLOTS:
         });
         QVERIFY(massG < 0.9 * cell("read", 0, "lv_mass_g").toDouble());
 
-        QCOMPARE(listed("read", header + "s,cohort/p1.nii.gz,,70,0").status, 0);
+        QCOMPARE(listed("read", header + "s,tall.nii,,70,0").status, 0);
         VERIFY_NEAR(cell("read", 0, "lv_mass_g").toDouble(), massG, 0.006);
         QCOMPARE(cell("read", 0, "flagged_frames"), "0");
         QCOMPARE(cell("read", 0, "reviewed"), "true");
         QCOMPARE(cell("read", 0, "height_cm"), "");
         QCOMPARE(cell("read", 0, "weight_kg"), "80.0");
-        QCOMPARE(listed("read", header + "s,cohort/p1.nii.gz,,75,0").status, 0);
+        QCOMPARE(listed("read", header + "s,tall.nii,,75,0").status, 0);
         QCOMPARE(cell("read", 0, "weight_kg"), "75.0");
 
         const std::string saved = io::readFile(path("read/analyses/s/study.myofield"));

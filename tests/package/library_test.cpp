@@ -25,7 +25,7 @@ class LibraryTest : public QObject {
 
 private Q_SLOTS:
     void analysisAgreesWithTheTrueLabels() {
-        const api::Analysis found = api::analyze(cine_, {.lv = seed_});
+        const api::Analysis found = api::analyze(cine_, {.lv = seed_, .model = "none"});
         const api::Analysis given = api::measure(cine_, truth_, {.strain = false});
         VERIFY_NEAR(found.lv.efPercent.value(), given.lv.efPercent.value(), 4);
         VERIFY_NEAR(found.lv.edvMl / given.lv.edvMl, 1, 0.05);
