@@ -33,6 +33,7 @@ const Outline& outlineAt(const View& view, int phase, int phases) {
 
 double midWallMm(const Outline& outline, const View& view) {
     Path middle;
+    middle.reserve(wallPoints);
     for (int i = 0; i < wallPoints; ++i) {
         middle.push_back((inMm(outline.endocardium[i], view) + inMm(outline.epicardium[i], view)) /
                          2.0);
@@ -75,6 +76,7 @@ double discVolumeMl(const View& two, const View& four, int phase, int phases) {
         const Outline& outline = outlineAt(*view, phase, phases);
         const Place axis = axisOf(outline, *view);
         std::vector<double> heights;
+        heights.reserve(wallPoints);
         for (const ImagePoint point : outline.endocardium)
             heights.push_back(along(inMm(point, *view) - inMm(outline.apex(), *view), axis));
         for (int disc = 0; disc < discs; ++disc) {
@@ -96,6 +98,7 @@ std::pair<double, double> atriumSize(const Outline& outline, const View& view) {
     const Line border = outline.wholeAtrium();
     const Place valve = inMm(border.back(), view) - inMm(border.front(), view);
     std::vector<double> sideways;
+    sideways.reserve(border.size());
     for (const ImagePoint point : border)
         sideways.push_back(along(inMm(point, view) - valveMiddle(outline, view), valve));
     return {std::abs(signedArea(border)) * view.grid.spacing.x * view.grid.spacing.y,

@@ -151,6 +151,7 @@ Course consensusOf(const std::vector<Course>& courses) {
     std::vector<double> inPlace;
     for (std::size_t phase = 0; phase < phases; ++phase) {
         Path offsets;
+        offsets.reserve(courses.size());
         for (std::size_t i = 0; i < courses.size(); ++i)
             offsets.push_back(courses[i].places[phase] - centres[i]);
         const Place offset = medianOf(offsets);

@@ -141,6 +141,7 @@ Place Upright::toPlace(ImagePoint point) const {
 
 Line Upright::toImage(const Path& path) const {
     Line line;
+    line.reserve(path.size());
     for (const Place place : path) line.push_back(toImage(place));
     return line;
 }
