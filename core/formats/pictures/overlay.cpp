@@ -182,8 +182,4 @@ std::string encodeOverlay(const std::string& path, const Image<Rgb>& picture) {
     return encodePicture(path, raster);
 }
 
-void writeOverlay(const std::string& path, const Image<Rgb>& picture) {
-    writeFile(path, encodeOverlay(path, picture));
-}
-
 }  // namespace myofield::io

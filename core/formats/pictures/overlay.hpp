@@ -50,6 +50,5 @@ Image<Rgb> renderContactSheet(std::span<const Overlay> frames, int side = 320, i
 
 /// As PNG or TIFF, by the name.
 std::string encodeOverlay(const std::string& path, const Image<Rgb>& picture);
-void writeOverlay(const std::string& path, const Image<Rgb>& picture);
 
 }  // namespace myofield::io
