@@ -9,17 +9,14 @@
 namespace myofield::analysis {
 namespace {
 
-/// What turns the network's evidence into standard deviations, for one ventricle.
-struct Calibration {
-    double perUnsure;  ///< of a frame's area, for each unit of the sum of p (1 - p)
-    /// The chance that a reader would decide otherwise about a whole slice at the base, even where
-    /// the network is sure: the first that we count, and the last that we do not.
-    double firstCounted;
-    double lastUncounted;
-};
-
-constexpr std::array calibrations{Calibration{1.0, 0.03, 0.02}, Calibration{1.5, 0.1, 0.06}};
-constexpr double overruledChance = 0.3;  // the network saw a cavity, and our rules took it away
+// These turn the network's evidence into standard deviations. They were fitted on patients whom it
+// had not seen.
+/// Of a frame's area, for each unit of the sum of p (1 - p): in the LV, and in the RV.
+constexpr std::array perUnsure{0.5, 0.35};
+// The chance that a reader would decide otherwise about a whole slice at the base.
+constexpr double firstCountedChance = 0.02;  // even where the network is sure
+constexpr double lastUncountedChance = 0.01;
+constexpr double overruledChance = 0.15;  // the network saw a cavity, and our rules took it away
 
 /// Each ventricle's few largest doubts are flagged, and so is every large one. In EF points.
 constexpr int alwaysFlagged = 3;
@@ -47,7 +44,6 @@ public:
     }
 
     Assessed assess(int depth, int phase) const {
-        const Calibration& calibration = calibrations.at(static_cast<std::size_t>(structure_));
         const std::string name = infoOf(structure_).name;
         const FrameIndex at{proposal_.slice(depth), phase};
         const Evidence& own = proposal_.of(structure_, at);
@@ -59,11 +55,12 @@ public:
         Assessed one{{structure_, at}, "the border is unclear"};
         double wholeMm2 = 0;
         if (depth == base) {
-            const double chance = calibration.firstCounted + (1 - own.confidence) + (1 - own.kept);
-            wholeMm2 = kept * std::sqrt(std::min(chance, 0.5));
+            const double chance =
+                firstCountedChance + (1 - own.confidence + own.kept * (1 - own.kept)) / 2;
+            wholeMm2 = own.areaMm2 * std::sqrt(std::min(chance, 0.25));
             one.reason = "the valve may lie in this slice";
         } else if (depth == base - 1) {
-            wholeMm2 = std::max(0.8 * towardsApex * std::sqrt(calibration.lastUncounted),
+            wholeMm2 = std::max(0.8 * towardsApex * std::sqrt(lastUncountedChance),
                                 own.areaMm2 * std::sqrt(overruledChance));
             one.reason = "the " + name + " may reach into this slice";
         } else if (kept == 0 && towardsBase > 0 && towardsApex > 0) {
@@ -71,14 +68,15 @@ public:
             one.reason = "no " + name + " between two slices that have one";
             one.gross = true;
         } else if (kept == 0) {
-            wholeMm2 = 0.2 * towardsBase;
+            wholeMm2 = 0.1 * towardsBase;
             one.reason = "the " + name + " may reach into this slice";
         } else if (changesSuddenly(depth, phase)) {
             one.reason = "the area jumps between phases";
             one.gross = true;
         }
         const bool far = kept == 0 && towardsBase == 0 && towardsApex == 0;
-        const double borderMm2 = far ? 0 : calibration.perUnsure * own.unsureMm2;
+        const double borderMm2 =
+            far ? 0 : perUnsure.at(static_cast<std::size_t>(structure_)) * own.unsureMm2;
         one.doubt.spreadMl =
             static_cast<float>(millilitres(std::hypot(borderMm2, wholeMm2), at.slice));
         return one;
