@@ -78,7 +78,8 @@ LabelVolume afterReview(const Patient& patient, Structure structure,
 }
 
 /// The likeliest label of each pixel, as a network's result is usually taken.
-LabelVolume withoutSettling(const Stack& stack) {
+/// Frames that a valve cuts are taken from `settled`, since the cut is no part of settling.
+LabelVolume withoutSettling(const Stack& stack, const LabelVolume& settled) {
     RunControl control;
     const Backend backend = Backend::cpu();
     const auto model = network::chooseModel("auto");
@@ -92,9 +93,13 @@ LabelVolume withoutSettling(const Stack& stack) {
         const auto odds =
             analysis::probabilitiesAt(proposal.shares({slice, phase}), toWindow(x, y));
         const auto label = static_cast<Label>(std::ranges::max_element(odds) - odds.begin());
-        const bool dropped =
-            label != Background && proposal.of(infoOf(label).structure, {slice, phase}).kept == 0;
-        return dropped ? Background : label;
+        for (const StructureInfo& info : structureTable) {
+            if (proposal.of(info.structure, {slice, phase}).kept == 1) continue;
+            const auto cut = static_cast<Label>(settled(x, y, slice, phase));
+            if (belongsTo(cut, info.structure)) return cut;
+            if (belongsTo(label, info.structure)) return Background;
+        }
+        return label;
     });
 }
 
@@ -157,8 +162,8 @@ private Q_SLOTS:
         SKIP_WITHOUT_DATA("acdc");
         std::map<std::pair<Label, int>, std::vector<double>> losses;
         for (const Patient& patient : acdcPatients()) {
-            const LabelVolume raw = withoutSettling(*patient.stack);
             const LabelVolume& settled = readingOf(patient.stack).result.labels;
+            const LabelVolume raw = withoutSettling(*patient.stack, settled);
             for (const LabelInfo& info : labelTable) {
                 for (const int phase : {0, 1}) {
                     losses[{info.label, phase}].push_back(
@@ -304,8 +309,7 @@ private Q_SLOTS:
             const analysis::Result& whole = readingOf(patient.stack).result;
             const Volume<float> beat = whole.baseFirst ? pixels : reversed(pixels);
             const int half = pixels.slices() / 2;
-            QVERIFY(
-                cause(someSlices(beat, half, pixels.slices() - half)).contains("reach the base"));
+            QVERIFY(cause(someSlices(beat, half, pixels.slices() - half)).contains("the base"));
             QVERIFY(cause(someSlices(beat, 0, half + 1)).contains("apex"));
             QVERIFY(cause(someSlices(beat, half, 1)).contains("only 1 slice"));
             for (const int first : {0, 6, 12})

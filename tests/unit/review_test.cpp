@@ -90,12 +90,12 @@ private Q_SLOTS:
         const StructureFrame atEs{Structure::Lv, {6, measures.esPhase}};
         const StructureFrame right{Structure::Rv, {6, measures.esPhase}};
         const std::vector<Doubt> doubts{{atEd.structure, atEd.frame, 5, {"a"}},
-                                        {atEs.structure, atEs.frame, 5, {"b"}},
-                                        {right.structure, right.frame, 20, {"c"}}};
+                                        {atEs.structure, atEs.frame, 15, {"b"}},
+                                        {right.structure, right.frame, 40, {"c"}}};
         const Review before = review(doubts, measures, {});
         QCOMPARE(before.flags.size(), 3);
         QVERIFY(before.flags[0].structure == Structure::Rv && before.flags[1].frame == atEs.frame);
-        VERIFY_NEAR(before.flags[1].efPoints, 500 / measures.lv.edvMl, 1e-6);
+        VERIFY_NEAR(before.flags[1].efPoints, 1500 / measures.lv.edvMl, 1e-6);
 
         const Review after = review(doubts, measures, {atEs});
         const auto width = [](const std::optional<Interval>& one) {

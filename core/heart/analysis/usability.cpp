@@ -85,8 +85,8 @@ struct Profile {
 // whole LV is longer than it is wide, even when dilated, and it stops widening before its base.
 bool lacksBase(const Profile& ed, const Profile& es) {
     if (ed.basalShare() < 0.9 || es.basalShare() < 0.7) return false;
-    const bool stillWidening = ed.sections[0].areaMm2 > 1.2 * ed.sections[1].areaMm2;
-    return ed.slenderness() < (stillWidening && ed.basalShare() == 1 ? 1.3 : 1.08);
+    const bool stillWidening = ed.sections[0].areaMm2 > 1.17 * ed.sections[1].areaMm2;
+    return ed.slenderness() < (stillWidening && ed.basalShare() == 1 ? 1.3 : 1.0);
 }
 
 std::string coverageFault(const Profile& ed, const Profile& es) {
@@ -103,6 +103,9 @@ std::string coverageFault(const Profile& ed, const Profile& es) {
     if (base && apex) return "the slices reach neither the base nor the apex of the LV";
     if (base) return "the slices do not reach the base of the LV";
     if (apex) return "the slices do not reach the apex of the LV";
+    // With its apex cut off, a ventricle's narrower end may be its base, and be taken for the apex.
+    if (ed.slenderness() < 0.95 && ed.basalShare() > 0.5)
+        return "the slices do not reach the base or the apex of the LV";
     return {};
 }
 

@@ -23,11 +23,11 @@ struct Ramp {
 constexpr Ramp byWall{0.4, 0.6};
 constexpr Ramp byLvConfidence{0.7, 0.9};
 constexpr Ramp byRvConfidence{0.86, 0.97};
-constexpr double leastKept = 0.2;
+constexpr double leastKept = 0.1;
 /// A run of slices that a gap parts from the ventricle is something else, unless it is this large.
 constexpr double leastDetachedShare = 0.2;
-/// The share of the beat in which a valve crosses a slice, at the least.
-constexpr double crossingShare = 0.12;
+/// The share of the beat in which a valve moves by a millimetre, at its fastest.
+constexpr double beatSharePerMm = 0.012;
 
 /// The ventricles narrow towards the apex, so most of their volume lies in the basal half.
 bool baseComesFirst(const Proposal& proposal) {
@@ -98,6 +98,7 @@ void dropAboveValve(const std::vector<Evidence*>& column, Structure structure) {
 /// overruled, and a slice dwindles as the valve reaches it, so that volumes have no step.
 void fadeThroughBeat(Proposal& proposal, Structure structure) {
     const int phases = proposal.phases();
+    const double crossingShare = beatSharePerMm * proposal.window().spacing.z;
     int deepest = 0;
     for (int phase = 0; phase < phases; ++phase) {
         const int depth = baseDepth(proposal, structure, phase);
