@@ -32,8 +32,10 @@ public:
         std::vector<analysis::StageTime>& times = runs_.emplace_back();
         analysis::Result result = analysis::analyze(clicks_, {}, backend_, control, {}, times);
         labelSeconds_.push_back(result.summary.seconds);
-        report = report::compile({.stack = clicks_.stack, .labels = std::move(result.labels)}, true,
-                                 backend_);
+        work::Work work;
+        work.stack = clicks_.stack;
+        work.labels = std::move(result.labels);
+        report = report::compile(work, true, backend_);
         reportSeconds_.push_back(report.measureSeconds + report.strainSeconds);
         times.push_back({"measures", report.measureSeconds});
         times.push_back({"strain", report.strainSeconds});

@@ -79,10 +79,11 @@ void verifySmooth(const std::string& what, const study::Ventricle& lv) {
     VERIFY_BETWEEN(bend, 0, 0.07);
 }
 
-void verifyPhantom(const study::Phantom& phantom, const LabelVolume& labels) {
+std::array<double, 2> phantomErrors(const study::Phantom& phantom, const LabelVolume& labels) {
     const study::Measures ours = study::measure(*phantom.stack, labels);
     const study::Measures truth = study::measure(*phantom.stack, phantom.labels);
     printRow("Phantom, LV mass", "error " + percent(ours.massG / truth.massG - 1));
+    std::array<double, 2> worst{};
     for (const StructureInfo& info : structureTable) {
         const study::Ventricle& found = ours.of(info.structure);
         const study::Ventricle& known = truth.of(info.structure);
@@ -92,10 +93,10 @@ void verifyPhantom(const study::Phantom& phantom, const LabelVolume& labels) {
         printRow(concat("Phantom, ", info.name),
                  concat("errors: EF ", fixed(ef, 1), " points, EDV ", percent(edv), ", ESV ",
                         percent(esv)));
-        VERIFY_NEAR(ef, 0, 2);
-        VERIFY_NEAR(edv, 0, 0.04);
-        VERIFY_NEAR(esv, 0, 0.04);
+        worst = {std::max(worst[0], std::abs(ef)),
+                 std::max({worst[1], std::abs(edv), std::abs(esv)})};
     }
+    return worst;
 }
 
 }  // namespace myofield::test

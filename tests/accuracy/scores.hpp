@@ -21,6 +21,7 @@ struct SunnybrookScores {
 
 /// The volume has no step or kink through the beat.
 void verifySmooth(const std::string& what, const study::Ventricle& lv);
-void verifyPhantom(const study::Phantom& phantom, const LabelVolume& labels);
+/// The largest error of either ventricle: in EF points, and as a share of an EDV or an ESV.
+std::array<double, 2> phantomErrors(const study::Phantom& phantom, const LabelVolume& labels);
 
 }  // namespace myofield::test

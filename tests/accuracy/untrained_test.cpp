@@ -183,10 +183,13 @@ private Q_SLOTS:
 
     void phantom() {
         const study::Phantom phantom = study::makePhantom();
-        verifyPhantom(phantom, analysed({.stack = phantom.stack,
-                                         .lv = analysis::Click{phantom.lvSeed, phantom.seedSlice},
-                                         .rv = analysis::Click{phantom.rvSeed, phantom.seedSlice}})
-                                   .labels);
+        const auto [efPoints, volumeShare] = phantomErrors(
+            phantom, analysed({.stack = phantom.stack,
+                               .lv = analysis::Click{phantom.lvSeed, phantom.seedSlice},
+                               .rv = analysis::Click{phantom.rvSeed, phantom.seedSlice}})
+                         .labels);
+        VERIFY_BETWEEN(efPoints, 0, 2);
+        VERIFY_BETWEEN(volumeShare, 0, 0.04);
     }
 
     void withoutOnePart_data() {

@@ -15,6 +15,7 @@ namespace {
 struct Section {
     double areaMm2 = 0;
     double slabMm = 0;
+    double rvPixels = 0;
     double elongation = 1;  ///< its length over its width
 };
 
@@ -32,6 +33,7 @@ Section sectionOf(const Stack& stack, const LabelVolume& labels, FrameIndex at) 
         }
     }
     Section section{count * spacing.x * spacing.y, stack.geometry.slabMm(at.slice)};
+    section.rvPixels = static_cast<double>(std::ranges::count(frame, RvCavity));
     if (count == 0) return section;
     const double across = xx - x1 * x1 / count;
     const double down = yy - y1 * y1 / count;
@@ -63,6 +65,14 @@ struct Profile {
     double slenderness() const { return lengthMm / (2 * std::sqrt(widestMm2 / std::numbers::pi)); }
     double basalShare() const { return sections.front().areaMm2 / widestMm2; }
     double apicalShare() const { return sections.back().areaMm2 / widestMm2; }
+
+    /// Whether the RV is still near its widest in the LV's last two slices, as it is at the base.
+    bool rvReachesTip() const {
+        const auto holds = [](const Section& one) { return one.areaMm2 > 0; };
+        const auto tip = std::find_if(sections.rbegin(), sections.rend(), holds);
+        const double widest = std::ranges::max(sections, {}, &Section::rvPixels).rvPixels;
+        return std::max(tip[0].rvPixels, tip[1].rvPixels) > 0.8 * widest;
+    }
 
     bool hasGap() const {
         const auto wide = [&](const Section& one) { return one.areaMm2 > 0.3 * widestMm2; };
@@ -104,7 +114,7 @@ std::string coverageFault(const Profile& ed, const Profile& es) {
     if (base) return "the slices do not reach the base of the LV";
     if (apex) return "the slices do not reach the apex of the LV";
     // With its apex cut off, a ventricle's narrower end may be its base, and be taken for the apex.
-    if (ed.slenderness() < 0.95 && ed.basalShare() > 0.5)
+    if (ed.basalShare() > 0.5 && (ed.slenderness() < 0.95 || ed.rvReachesTip()))
         return "the slices do not reach the base or the apex of the LV";
     return {};
 }

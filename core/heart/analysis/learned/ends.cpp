@@ -20,8 +20,8 @@ struct Ramp {
 };
 
 /// The usual rule: a slice is ventricle if muscle surrounds at least half of its blood.
-constexpr Ramp byWall{0.4, 0.6};
-constexpr Ramp byLvConfidence{0.7, 0.9};
+constexpr Ramp byWall{0.25, 0.75};
+constexpr Ramp byLvConfidence{0.6, 0.95};
 constexpr Ramp byRvConfidence{0.86, 0.97};
 constexpr double leastKept = 0.1;
 /// A run of slices that a gap parts from the ventricle is something else, unless it is this large.
