@@ -15,7 +15,6 @@ namespace {
 struct Section {
     double areaMm2 = 0;
     double slabMm = 0;
-    double rvPixels = 0;
     double elongation = 1;  ///< its length over its width
 };
 
@@ -33,7 +32,6 @@ Section sectionOf(const Stack& stack, const LabelVolume& labels, FrameIndex at) 
         }
     }
     Section section{count * spacing.x * spacing.y, stack.geometry.slabMm(at.slice)};
-    section.rvPixels = static_cast<double>(std::ranges::count(frame, RvCavity));
     if (count == 0) return section;
     const double across = xx - x1 * x1 / count;
     const double down = yy - y1 * y1 / count;
@@ -66,12 +64,11 @@ struct Profile {
     double basalShare() const { return sections.front().areaMm2 / widestMm2; }
     double apicalShare() const { return sections.back().areaMm2 / widestMm2; }
 
-    /// Whether the RV is still near its widest in the LV's last two slices, as it is at the base.
-    bool rvReachesTip() const {
+    /// Of the most apical slice that holds cavity.
+    double tipShare() const {
         const auto holds = [](const Section& one) { return one.areaMm2 > 0; };
         const auto tip = std::find_if(sections.rbegin(), sections.rend(), holds);
-        const double widest = std::ranges::max(sections, {}, &Section::rvPixels).rvPixels;
-        return std::max(tip[0].rvPixels, tip[1].rvPixels) > 0.8 * widest;
+        return tip == sections.rend() ? 0 : tip->areaMm2 / widestMm2;
     }
 
     bool hasGap() const {
@@ -114,7 +111,9 @@ std::string coverageFault(const Profile& ed, const Profile& es) {
     if (base) return "the slices do not reach the base of the LV";
     if (apex) return "the slices do not reach the apex of the LV";
     // With its apex cut off, a ventricle's narrower end may be its base, and be taken for the apex.
-    if (ed.basalShare() > 0.5 && (ed.slenderness() < 0.95 || ed.rvReachesTip()))
+    // In systole a true apex tapers, whereas a base ends bluntly at the valve.
+    const bool blunt = es.tipShare() > 0.6 && es.apicalShare() == 0;
+    if (ed.basalShare() > 0.5 && ed.slenderness() < (blunt ? 1.35 : 0.95))
         return "the slices do not reach the base or the apex of the LV";
     return {};
 }
