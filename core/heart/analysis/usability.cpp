@@ -112,7 +112,7 @@ std::string coverageFault(const Profile& ed, const Profile& es) {
     if (apex) return "the slices do not reach the apex of the LV";
     // With its apex cut off, a ventricle's narrower end may be its base, and be taken for the apex.
     // In systole a true apex tapers, whereas a base ends bluntly at the valve.
-    const bool blunt = es.tipShare() > 0.6 && es.apicalShare() == 0;
+    const bool blunt = ed.basalShare() > 0.8 && es.tipShare() > 0.6 && es.apicalShare() == 0;
     if (ed.basalShare() > 0.5 && ed.slenderness() < (blunt ? 1.35 : 0.95))
         return "the slices do not reach the base or the apex of the LV";
     return {};
