@@ -63,8 +63,9 @@ private Q_SLOTS:
         const std::vector<float> rebuilt = fieldIn(output);
         QCOMPARE(expected.size(), 32U * 32 * 2 * 3);
         QCOMPARE(rebuilt.size(), expected.size());
+        // The release wrote LPS components. Today's files hold RAS, which negates the first two.
         for (std::size_t i = 0; i < expected.size(); ++i)
-            VERIFY_NEAR(rebuilt[i], expected[i], 1e-4);
+            VERIFY_NEAR(rebuilt[i], i < expected.size() / 3 * 2 ? -expected[i] : expected[i], 1e-4);
     }
 
     void aShapeLibraryKeepsEveryOutline() {
