@@ -232,7 +232,7 @@ private Q_SLOTS:
         for (int i = 0; i < 50; ++i) folder.write(concat(i, ".dcm"), "");
         const Study study = folder.load();
         QCOMPARE(study.skipped.size(), 50U);
-        QCOMPARE(study.stacks[0]->warnings.size(), 21U);
+        QCOMPARE(study.stacks[0]->warnings.size(), 1U);
         QCOMPARE(study.stacks[0]->warnings.back(),
                  "Skipped 50 damaged files, which the list of skipped files names.");
     }
@@ -268,8 +268,10 @@ private Q_SLOTS:
                                          {"convert", input, "-o", at("\x1b[31m.nii")},
                                          {"info", at("\x1b[31m\nStack 9")}}) {
             const CliRun run = runCli(words);
-            QVERIFY2(!(run.out + run.err).isEmpty() && !(run.out + run.err).contains(unsafe),
-                     qPrintable(run.out + run.err));
+            QString said = run.out + run.err;
+            // JSON has U+FFFD for a byte that is not UTF-8. The byte itself would not parse below.
+            if (words.contains("--json")) said.remove(QChar::ReplacementCharacter);
+            QVERIFY2(!said.isEmpty() && !said.contains(unsafe), qPrintable(said));
         }
         const QJsonObject listed = runCli({"info", input, "--json"}).json();
         QCOMPARE(listed["stacks"][0]["description"].toString(), "é?[2J???");
