@@ -46,7 +46,7 @@ class SigningTest : public QObject {
     QString exam() {
         if (QString input = qEnvironmentVariable("MYOFIELD_TEST_INPUT"); !input.isEmpty())
             return input;
-        const QString folder = user->scratchPath("exam");
+        QString folder = user->scratchPath("exam");
         QDir().mkpath(folder);
         dicom::writeCine(*study::makePhantom({.size = 128, .phases = 6}).stack,
                          folder.toStdString());

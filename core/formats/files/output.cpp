@@ -226,7 +226,7 @@ void OutputSet::backUp(Entry& entry, bool leaveInPlace) {
 /// All old files but the first go before any new one comes, and one rename exchanges the first.
 void OutputSet::swapFiles() {
     const auto isProject = [](const Entry& entry) { return hasExtension(entry.path, ".myofield"); };
-    std::ranges::stable_partition(entries_, isProject);
+    std::stable_partition(entries_.begin(), entries_.end(), isProject);
     Entry& first = entries_.front();
     const Descriptor folder(::open(folderOf(first.target).c_str(), O_RDONLY | O_CLOEXEC));
     if (isProject(first)) awaitTurn(folder);

@@ -121,7 +121,8 @@ std::vector<ImagePoint> rvFreeWallLine(MaskView labels, Spacing spacing, bool lo
 
     Contour outline = longAxis ? endocardialLine(rv, spacing)
                                : std::ranges::max(smoothOutlines(rv), {}, signedArea);
-    if (!longAxis) std::ranges::rotate(outline, std::ranges::find_if_not(outline, clear));
+    if (!longAxis)
+        std::rotate(outline.begin(), std::ranges::find_if_not(outline, clear), outline.end());
     std::vector<ImagePoint> longest;
     std::vector<ImagePoint> line;
     for (const ImagePoint point : outline) {

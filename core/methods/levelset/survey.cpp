@@ -126,7 +126,9 @@ public:
     Tissue tissue(const std::vector<Voxel>& origins) const {
         const TissueClasses classes = classesAround(origins);
         const std::vector<float>& levels = classes.levels;
-        const auto [first, last] = seededClasses(levels, seedSamples(origins, classes.shading));
+        const auto seeded = seededClasses(levels, seedSamples(origins, classes.shading));
+        const std::size_t first = seeded.first;
+        const std::size_t last = seeded.second;
 
         // An edge lies half-way to the next tissue. A tissue that is too thin to show among the
         // samples still stops the rays, so their reach is a limit. With several seeded tissues,

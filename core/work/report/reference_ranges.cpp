@@ -1,5 +1,6 @@
 #include "core/work/report/reference_ranges.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -97,7 +98,7 @@ std::optional<RangedFigure> rangedFigure(const study::Measures& measures, const 
                            : measures.papillary == study::Papillary::Cavity
                                ? row->lv
                                : row->lvWithPapillaryMass;
-    if (limits == Limits()) return std::nullopt;
+    if (std::ranges::max(limits) == 0) return std::nullopt;
     const std::size_t first = patient.sex == "M" ? 0 : 2;
     const std::optional<double> amount = amountOf(measures, structure, quantity);
     return RangedFigure{indexed ? measures.indexed(amount) : amount, limits.at(first),
