@@ -148,6 +148,8 @@ private Q_SLOTS:
         // 0.65 is the paper's method at its best stop time, on other patients.
         VERIFY_BETWEEN(region, 0.65, 1);
         VERIFY_BETWEEN(paper, 0.65, 1);
+        QEXPECT_FAIL("", "a region misses this bar on the held-out patients", Continue);
+        QVERIFY(region >= 0.7);
     }
 
     /// Muscle can be nearly as dark as air, and lie beside the lung.
