@@ -143,10 +143,11 @@ Figures measure(const Work& work, int threads) {
         if (maker != Maker::Import) reviewed.insert(at);
     }
     figures.review = analysis::review(work.doubts, figures.measures, reviewed);
-    if (!work.labels.empty())
-        figures.unusable = analysis::whyUnusable(*work.stack, work.labels, figures.measures);
-    for (const std::string& cause : work.stack->unusable) {
-        if (std::ranges::count(figures.unusable, cause) == 0) figures.unusable.push_back(cause);
+    // A fault in the file comes first, since it is what makes the labels look wrong too.
+    figures.unusable = work.stack->unusable;
+    if (!work.labels.empty()) {
+        std::ranges::move(analysis::whyUnusable(*work.stack, work.labels, figures.measures),
+                          std::back_inserter(figures.unusable));
     }
     return figures;
 }

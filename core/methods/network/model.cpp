@@ -26,10 +26,8 @@ Model::Model(Weights weights, Metadata metadata, std::string digest)
 const Predictor& Model::predictor(const Backend& backend) const {
     const std::scoped_lock lock(mutex_);
     // The GPU module has no kernels for the network, so every back end uses its CPU threads.
-    const Backend host = Backend::cpu(backend.threads());
-    std::shared_ptr<const Predictor>& kept = predictors_[host.name()];
-    if (!kept) kept = host.kernels<Kernels>()->prepare(weights_);
-    return *kept;
+    if (!predictor_) predictor_ = Kernels::cpu(backend.threads())->prepare(weights_);
+    return *predictor_;
 }
 
 }  // namespace myofield::network
