@@ -23,6 +23,8 @@ struct Ramp {
 constexpr Ramp byWall{0.25, 0.75};
 constexpr Ramp byLvConfidence{0.6, 0.95};
 constexpr Ramp byRvConfidence{0.86, 0.97};
+/// Of a basal cavity's area in systole over its area at ED. Experts almost never draw over 1.
+constexpr Ramp byFilling{1.2, 1.0};
 constexpr double leastKept = 0.1;
 /// A run of slices that a gap parts from the ventricle is something else, unless it is this large.
 constexpr double leastDetachedShare = 0.2;
@@ -91,6 +93,28 @@ void dropAboveValve(const std::vector<Evidence*>& column, Structure structure) {
                         : byRvConfidence(one.confidence);
         if (one.kept < leastKept) one.kept = 0;
         if (one.kept > 0) return;
+    }
+}
+
+/// The left atrium fills while the LV empties, however much like a ventricle it may look.
+void dropFilling(const std::vector<Evidence*>& column, const std::vector<Evidence*>& atEd) {
+    constexpr double contractedShare = 0.85;
+    const auto isEmpty = [](const Evidence* one) { return one->areaMm2 == 0; };
+    const auto base = std::ranges::find_if_not(atEd, isEmpty) - atEd.begin();
+    const auto apex = atEd.rend() - std::find_if_not(atEd.rbegin(), atEd.rend(), isEmpty);
+    double below = 0;
+    double belowAtEd = 0;
+    double kept = 1;
+    for (auto depth = apex - 1; depth >= base; --depth) {
+        Evidence& one = *column[depth];
+        const double edMm2 = atEd[depth]->areaMm2;
+        if (2 * (depth - base + 1) <= apex - base && edMm2 > 0 &&
+            below < contractedShare * belowAtEd) {
+            kept = std::min(kept, byFilling(one.areaMm2 / edMm2));
+        }
+        one.kept = one.kept * kept < leastKept ? 0 : one.kept * kept;
+        below += one.areaMm2;
+        belowAtEd += edMm2;
     }
 }
 
@@ -176,8 +200,12 @@ void decideEnds(Proposal& proposal) {
             dropAboveValve(column, info.structure);
         }
     }
-    // The valves move towards the apex in systole, so what is atrium at ED stays so.
     const int ed = extremesOf(proposal).fullest;
+    for (int phase = 0; phase < proposal.phases(); ++phase) {
+        dropFilling(columnOf(proposal, Structure::Lv, phase),
+                    columnOf(proposal, Structure::Lv, ed));
+    }
+    // The valves move towards the apex in systole, so what is atrium at ED stays so.
     for (const StructureInfo& info : structureTable) {
         const int base = baseDepth(proposal, info.structure, ed);
         for (int phase = 0; phase < proposal.phases() && base < proposal.slices() / 2; ++phase) {
