@@ -67,18 +67,22 @@ Image<float> toField(MaskView mask) {
     return mapPixels<float>(mask, [](std::uint8_t value) { return value != 0 ? 1.0F : 0.0F; });
 }
 
-std::size_t countInside(std::span<const std::uint8_t> mask) {
+std::size_t countLabel(std::span<const std::uint8_t> labels, std::uint8_t label) {
     // Short runs are counted in bytes, which is eight times as wide a vector.
     constexpr std::size_t run = 240;
     std::size_t count = 0;
-    for (std::size_t start = 0; start < mask.size(); start += run) {
+    for (std::size_t start = 0; start < labels.size(); start += run) {
         std::uint8_t inRun = 0;
-        for (const std::uint8_t value : mask.subspan(start, std::min(run, mask.size() - start))) {
-            inRun += value != 0 ? 1 : 0;
+        for (const auto value : labels.subspan(start, std::min(run, labels.size() - start))) {
+            inRun += value == label ? 1 : 0;
         }
         count += inRun;
     }
     return count;
+}
+
+std::size_t countInside(std::span<const std::uint8_t> mask) {
+    return mask.size() - countLabel(mask, 0);
 }
 
 double dice(std::span<const std::uint8_t> a, std::span<const std::uint8_t> b,

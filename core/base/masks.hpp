@@ -15,6 +15,7 @@ Mask maskOfLabel(MaskView labels, std::uint8_t label);
 Image<float> toField(MaskView mask);
 
 std::size_t countInside(std::span<const std::uint8_t> mask);
+std::size_t countLabel(std::span<const std::uint8_t> labels, std::uint8_t label);
 /// Over the pixels that equal `label`, or without one all that are not zero. 1 if both are empty.
 double dice(std::span<const std::uint8_t> a, std::span<const std::uint8_t> b,
             std::optional<std::uint8_t> label = std::nullopt);

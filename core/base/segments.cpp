@@ -56,12 +56,12 @@ bool hasWholeWall(MaskView frame, Spacing spacing) {
 bool keepsItsWall(const LabelVolume& labels, int slice, int middle) {
     constexpr double leastArea = 0.85;
     constexpr double leastShareOfPhases = 0.8;
-    std::vector<std::pair<std::ptrdiff_t, double>> phases;
+    std::vector<std::pair<std::size_t, double>> phases;
     for (int phase = 0; phase < labels.phases(); ++phase) {
-        const auto cavity = std::ranges::count(labels.frame(middle, phase), LvCavity);
+        const auto cavity = countLabel(labels.frame(middle, phase).values(), LvCavity);
         if (cavity == 0) continue;
-        phases.emplace_back(cavity, static_cast<double>(std::ranges::count(
-                                        labels.frame(slice, phase), LvMyocardium)));
+        phases.emplace_back(cavity, static_cast<double>(countLabel(
+                                        labels.frame(slice, phase).values(), LvMyocardium)));
     }
     const double restingArea = std::ranges::max(phases).second;
     const auto kept = std::ranges::count_if(

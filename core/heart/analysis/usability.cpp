@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
 #include "core/heart/analysis/heart.hpp"
@@ -23,8 +24,9 @@ Section sectionOf(const Stack& stack, const LabelVolume& labels, FrameIndex at) 
     const MaskView frame = labels.frame(at.slice, at.phase);
     std::array<double, 6> sums{};
     auto& [count, x1, y1, xx, yy, xy] = sums;
-    for (int row = 0; row < frame.rows; ++row) {
-        for (int column = 0; column < frame.columns; ++column) {
+    const Region region = boundingRegion(frame);
+    for (int row = region.y; row < region.y + region.rows; ++row) {
+        for (int column = region.x; column < region.x + region.columns; ++column) {
             if (frame(column, row) != LvCavity) continue;
             const double x = column * spacing.x;
             const double y = row * spacing.y;
