@@ -13,14 +13,27 @@ namespace {
 using longaxis::Tracks;
 using longaxis::View;
 
-longaxis::BasalCut basalCutOf(const Work& work) {
+longaxis::BasalCut basalCutOf(const Work& work, int threads) {
     if (!work.longAxis->cutsBase) return {.cause = "the reader turned that off"};
     if (work.settings.baseSlice) return {.cause = "the reader set the base slice"};
     if (work.framesMadeBy(Maker::Import) > 0) return {.cause = "imported labels count as they are"};
     return cutAtMitralPlane(
-        *work.longAxis, work.stack->geometry, work.labels, [&](int slice, int phase) {
+        *work.longAxis, work.stack->geometry, work.labels,
+        [&](int slice, int phase) {
             return work.makerOf({Structure::Lv, {slice, phase}}) == Maker::Person;
-        });
+        },
+        threads);
+}
+
+/// `labels`, but as in `cut` wherever that has no wall.
+LabelVolume withoutAtrium(LabelVolume labels, const LabelVolume& cut) {
+    for (int phase = 0; phase < labels.phases(); ++phase) {
+        for (int slice = 0; slice < labels.slices(); ++slice) {
+            const MaskView left = cut.frame(slice, phase);
+            if (countLabel(left.values(), LvMyocardium) == 0) labels.setFrame(slice, phase, left);
+        }
+    }
+    return labels;
 }
 
 /// The two methods usually agree within a tenth of the volume and 5 points, so twice that is a
@@ -110,7 +123,7 @@ Figures measureWithLongAxis(const Work& work, int threads) {
     if (!work.longAxis || work.labels.empty())
         return {study::measure(stack, work.labels, work.settings, threads)};
 
-    longaxis::BasalCut cut = basalCutOf(work);
+    longaxis::BasalCut cut = basalCutOf(work, threads);
     Figures figures{study::measure(stack, cut.labels.empty() ? work.labels : cut.labels,
                                    work.settings, threads)};
     study::Measures& measures = figures.measures;
@@ -119,7 +132,8 @@ Figures measureWithLongAxis(const Work& work, int threads) {
         study::Settings settings = work.settings;
         settings.edPhase = measures.edPhase;
         settings.esPhase = measures.esPhase;
-        study::Measures labelled = study::measure(stack, work.labels, settings, threads);
+        study::Measures labelled =
+            study::measure(stack, withoutAtrium(work.labels, cut.labels), settings, threads);
         measures.segments = std::move(labelled.segments);
         measures.edThicknessMm = std::move(labelled.edThicknessMm);
         measures.esThicknessMm = std::move(labelled.esThicknessMm);
@@ -135,7 +149,7 @@ Figures measureWithLongAxis(const Work& work, int threads) {
 
 LabelVolume labelsToMitralPlane(const Work& work) {
     if (!work.longAxis || work.labels.empty()) return work.labels;
-    LabelVolume cut = basalCutOf(work).labels;
+    LabelVolume cut = basalCutOf(work, 1).labels;
     if (cut.empty()) return work.labels;
     return cut;
 }
@@ -146,6 +160,7 @@ std::string basalShareText(const Work& work, const Figures& figures, FrameIndex 
     const bool labelled =
         std::ranges::count(work.labels.frame(frame.slice, frame.phase), LvCavity) > 0;
     if (share == 1 || (share < 0.005F && !labelled)) return {};
+    if (labelled && share > 1) return "The mitral plane counts more than this LV contour holds";
     return labelled
                ? concat("The mitral plane counts ", fixed(100 * share, 0), "% of this LV contour")
                : concat("The mitral plane adds ", fixed(100 * share, 0), "% of a slice here");

@@ -101,6 +101,11 @@ private Q_SLOTS:
         qInfo("mitral %.2f mm, endocardium %.2f mm, epicardium %.2f mm, tricuspid %.1f mm; %s",
               mean(mitral), mean(borders[0]), mean(borders[1]), mean(tricuspid),
               work::longAxisText(*figures.longAxis).c_str());
+        const study::Ventricle& lv = figures.measures.lv;
+        qInfo("short axis: EDV %.0f ml, EF %.1f", lv.edvMl, lv.efPercent.value_or(NAN));
+        // Its slices are 17.7 mm apart, so the plane matters, and it brings the two into agreement.
+        QCOMPARE(figures.longAxis->uncutCause, "");
+        QVERIFY(figures.longAxis->warnings.empty());
         VERIFY_BETWEEN(mean(mitral), 0, 5);
         for (const auto& distances : borders) VERIFY_BETWEEN(mean(distances), 0, 3);
     }

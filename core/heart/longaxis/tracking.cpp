@@ -40,6 +40,39 @@ struct Chase {
     }
 };
 
+/// A valve is narrower than its ventricle is long, and lies across it.
+bool formValve(Place first, Place second, const WallPath& wall) {
+    const Place valve = second - first;
+    const Place axis = first + valve / 2.0 - wall.endocardium[wall.apex()];
+    const double width = std::abs(valve) / std::abs(axis);
+    return width >= 0.2 && width <= 0.8 && std::abs(along(valve, axis)) <= 0.6 * std::abs(valve);
+}
+
+/// The wall at end-diastole. Short-axis contours that run on into the atrium lead it past the
+/// valve, so if its ends form none, it is sought again without the basal ones. Crossings above the
+/// valve that is found are dropped from every phase.
+std::optional<WallPath> wallBelowValve(Chase& chase) {
+    constexpr double deepestAtriumMm = 35;
+    const int ed = chase.view.edPhase;
+    const auto height = [](const Crossing& one) { return one.middle().imag(); };
+    std::optional<WallPath> first;
+    for (std::vector<Crossing> used = chase.crossings[ed];
+         used.size() > 1 &&
+         height(used.back()) > height(chase.crossings[ed].back()) - deepestAtriumMm;
+         used.pop_back()) {
+        std::optional<WallPath> wall = findWall(chase.upright, ed, used);
+        if (!first) first = wall;
+        if (!wall || !formValve(wall->endocardium.front(), wall->endocardium.back(), *wall))
+            continue;
+        for (std::vector<Crossing>& phase : chase.crossings) {
+            std::erase_if(phase,
+                          [&](const Crossing& one) { return height(one) > wall->base().imag(); });
+        }
+        return wall;
+    }
+    return first;
+}
+
 void followEnds(Chase& chase, int threads) {
     const int phases = chase.upright.phases();
     const int count = std::min(phases, sightedPhases);
@@ -131,7 +164,11 @@ Path carried(const Chase& chase, const Path& path, int from, int to) {
     const double middle = static_cast<double>(path.size() - 1) / 2;
     for (int i = 0; i < std::ssize(path); ++i) {
         const Path& end = chase.ends.at(i < middle ? 0 : 1).places;
-        const Place lack = end[to] - chase.carry(end[from], from, to);
+        // The outer border lies against fat that stays behind, so its own end may lack more of
+        // the descent than the hinge does.
+        const Place own = i < middle ? path.front() : path.back();
+        const Place lack((end[to] - chase.carry(end[from], from, to)).real(),
+                         (end[to] - end[from] + own - chase.carry(own, from, to)).imag());
         moved.push_back(chase.carry(path[i], from, to) + std::abs(i / middle - 1) * lack - path[i]);
     }
     // Smoothing the motion, rather than the contour, keeps it from shrinking.
@@ -152,12 +189,8 @@ std::string wallDoubtOf(const Chase& chase, const WallPath& wall) {
     if (wall.clarity < leastWallClarity) return "too little of the LV's wall can be seen";
     if (std::max(chase.ends[0].spreadMm, chase.ends[1].spreadMm) > widestHingeSpreadMm)
         return "a mitral hinge could not be followed";
-    // A valve is narrower than its ventricle is long, and lies across it.
     const int ed = chase.view.edPhase;
-    const Place valve = chase.ends[1].places[ed] - chase.ends[0].places[ed];
-    const Place axis = chase.ends[0].places[ed] + valve / 2.0 - wall.endocardium[wall.apex()];
-    const double width = std::abs(valve) / std::abs(axis);
-    if (width < 0.15 || width > 0.8 || std::abs(along(valve, axis)) > 0.6 * std::abs(valve))
+    if (!formValve(chase.ends[0].places[ed], chase.ends[1].places[ed], wall))
         return "the ends of the wall do not form a valve";
     return {};
 }
@@ -204,9 +237,8 @@ void trackView(View& view, const HeartAxes& axes, const Geometry& geometry,
     Chase chase{view, Upright(view, axes)};
     chase.crossings = findCrossings(chase.upright, geometry, labels);
     const int ed = view.edPhase;
-    const auto wall = alignCrossings(chase.crossings, chase.upright)
-                          ? findWall(chase.upright, ed, chase.crossings[ed])
-                          : std::nullopt;
+    const auto wall =
+        alignCrossings(chase.crossings, chase.upright) ? wallBelowValve(chase) : std::nullopt;
     if (!wall) {
         view.wallDoubt = "it shows no LV where the short-axis contours cross it";
         return;

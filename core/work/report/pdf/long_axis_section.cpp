@@ -1,5 +1,7 @@
 #include "core/work/report/pdf/long_axis_section.hpp"
 
+#include <map>
+
 #include "core/base/text.hpp"
 #include "core/heart/longaxis/function.hpp"
 #include "core/work/report/pdf/figures.hpp"
@@ -80,10 +82,13 @@ std::string longAxisNotes(const longaxis::Function& function) {
                  ? "The short-axis LV volumes end at the tracked mitral plane."
                  : concat("The short-axis LV volumes count whole slices, since ",
                           function.uncutCause, '.');
+    std::map<std::string, std::vector<std::string>> missing;
     for (const longaxis::FigureInfo& info : longaxis::figureTable) {
         const longaxis::Figure& figure = function.*info.figure;
-        if (!figure.value) notes += concat('\n', info.name, " is missing: ", figure.cause, '.');
+        if (!figure.value) missing[figure.cause].emplace_back(info.name);
     }
+    for (const auto& [cause, names] : missing)
+        notes += concat(" Missing: ", join(names, ", "), " (", cause, ").");
     return notes;
 }
 
