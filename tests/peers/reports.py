@@ -84,6 +84,35 @@ class Reports(Checks):
         self.assertEqual(report.StudyInstanceUID, evidence[0].StudyInstanceUID)
         self.assertIn("For research only", comments_of(report))
 
+    def test_the_long_axis_figures_read_back(self) -> None:
+        exam = ["--long-axis", "on", "--size", 128, "--phases", 12, "--slice-step", 14]
+        self.cli("phantom", *exam, "-o", "phantom")
+        self.cli("analyze", "phantom/dicom", "--no-strain", "-o", "work")
+        truth = json.loads((self.folder / "work/report.json").read_text())["long_axis"]
+        figures = figures_of(self.structured_report("--no-strain"))
+        lv, loinc = "LV long axis", CODES.LN
+        for group, code, unit, key in [
+            (lv, CODES.DCM.LongitudinalLagrangianStrain, "%", "gls_percent"),
+            (lv, loinc.LeftVentricularEndDiastolicVolumeBiplaneMOD, "ml", "biplane_edv_ml"),
+            (lv, loinc.LeftVentricularEndSystolicVolumeBiplaneMOD, "ml", "biplane_esv_ml"),
+            (lv, loinc.LeftVentricularEjectionFractionBiplaneMOD, "%", "biplane_ef_percent"),
+            ("Mitral annulus", CODES.DCM.ExcursionDistance, "mm", "mapse_mm"),
+            (
+                "Tricuspid annulus",
+                loinc.TricuspidAnnularPlaneSystolicExcursionTAPSE,
+                "mm",
+                "tapse_mm",
+            ),
+            (
+                "Left atrium",
+                loinc.LeftAtrialEndSystolicVolumeBiplaneAreaLength,
+                "ml",
+                "la_volume_ml",
+            ),
+        ]:
+            (read,) = figures[group, code.value, unit]
+            self.assertAlmostEqual(read, truth[key], delta=0.01, msg=code.meaning)
+
     def test_the_pdf_comes_out_whole(self) -> None:
         images = fixtures.small_series(OBLIQUE)
         self.save(images)

@@ -5,6 +5,7 @@
 #include "core/formats/dicom/cine_writer.hpp"
 #include "core/formats/load.hpp"
 #include "core/heart/phantom/exam_phantom.hpp"
+#include "core/work/compare/comparison.hpp"
 #include "core/work/edits.hpp"
 #include "core/work/long_axis.hpp"
 #include "core/work/project/project.hpp"
@@ -117,6 +118,19 @@ private Q_SLOTS:
         QVERIFY(std::ranges::none_of(untouched.stacks, work::holdsAnything));
     }
 
+    void aComparisonHasTheLongAxisFigures() {
+        work::Work other = tracked;
+        changeView(other, Chambers::Two, [](View& view) { view.leftOut = true; });
+        const Json json = toJson(compare::comparePair({tracked, other}));
+        const double mapse = figuresOf(tracked)["long_axis"]["mapse_mm"];
+        const double ofOneView = figuresOf(other)["long_axis"]["mapse_mm"];
+        QVERIFY(mapse != ofOneView);
+        QCOMPARE(json["difference"]["long_axis"]["mapse_mm"].get<double>(), ofOneView - mapse);
+        QVERIFY(json["a"]["long_axis"]["la_volume_ml"].is_number());
+        QVERIFY(json["difference"]["long_axis"]["la_volume_ml"].is_null());
+        QVERIFY(json["warnings"].back() == "only in A does the LV end at the tracked mitral plane");
+    }
+
     void exportedLabelsAreWhatWasMeasured() {
         const work::Figures figures = measure(tracked);
         QCOMPARE(figures.longAxis->uncutCause, "");
@@ -126,6 +140,31 @@ private Q_SLOTS:
         QCOMPARE(again.lv.volumeMl, figures.measures.lv.volumeMl);
         QCOMPARE(again.massG, figures.measures.massG);
         QCOMPARE(again.rv.volumeMl, study::measure(*tracked.stack, phantom.labels).rv.volumeMl);
+    }
+
+    void contoursInTheAtriumCountForNothing() {
+        LabelVolume labels = phantom.labels;
+        const study::Measures clean = measure(tracked).measures;
+        const int base = study::measure(*tracked.stack, labels).baseSlice;
+        QCOMPARE(labels.slices(), base + 2);
+        for (int phase = 0; phase < labels.phases(); ++phase)
+            labels.setFrame(base + 1, phase, phantom.labels.frame(base, 0));
+        const work::Figures figures = measure(trackedExam(phantom.study, labels).stacks[0]);
+        QCOMPARE(figures.longAxis->uncutCause, "");
+        VERIFY_NEAR(figures.measures.lv.efPercent.value(), clean.lv.efPercent.value(), 1);
+        VERIFY_NEAR(figures.measures.massG / clean.massG, 1, 0.01);
+    }
+
+    void oneSliceBelowTheValveMayLackItsContour() {
+        const study::ExamPhantom wide =
+            study::makeExamPhantom({.size = 128, .phases = 12}, {.sliceStepMm = 18, .pose = 3});
+        work::Work work = trackedExam(wide.study, wide.labels).stacks[0];
+        const int base = study::measure(*work.stack, work.labels).baseSlice;
+        for (int phase = 0; phase < work.labels.phases(); ++phase)
+            std::ranges::fill(work.labels.frame(base, phase), Background);
+        const work::Figures figures = measure(work);
+        QCOMPARE(figures.longAxis->uncutCause, "");
+        VERIFY_NEAR(figures.measures.lv.efPercent.value(), wide.truth.efPercent, 2);
     }
 
     void theReaderOverrulesThePlane() {

@@ -7,6 +7,7 @@
 #include "core/base/outlines.hpp"
 #include "core/base/text.hpp"
 #include "core/compute/parallel.hpp"
+#include "core/heart/longaxis/function.hpp"
 
 namespace myofield::compare {
 namespace {
@@ -83,7 +84,7 @@ std::vector<Change> figuresOfSide(const study::Measures& measures, bool onlyEs) 
         const auto edv = present(onlyEs ? 0 : ventricle.edvMl);
         const auto esv = present(onlyEs ? ventricle.edvMl : ventricle.esvMl);
         const auto add = [&](const char* key, const char* title, std::optional<double> value) {
-            rows.push_back({info.structure, key, title, value});
+            rows.push_back({info.key, key, concat(info.name, ' ', title), value});
         };
         add("edv_ml", "EDV (ml)", edv);
         add("esv_ml", "ESV (ml)", esv);
@@ -96,15 +97,34 @@ std::vector<Change> figuresOfSide(const study::Measures& measures, bool onlyEs) 
     return rows;
 }
 
+/// There are no rows unless a side has long-axis views.
+void addLongAxisChanges(const std::array<work::Figures, 2>& figures, Comparison& comparison) {
+    if (!figures[0].longAxis && !figures[1].longAxis) return;
+    for (const longaxis::FigureInfo& info : longaxis::figureTable) {
+        const auto valueOf = [&](const work::Figures& side) {
+            return side.longAxis ? (*side.longAxis.*info.figure).value : std::nullopt;
+        };
+        comparison.changes.push_back({"long_axis", info.key,
+                                      concat(info.name, " (", info.unit, ")"), valueOf(figures[0]),
+                                      valueOf(figures[1])});
+    }
+    const auto endsAtValve = [](const work::Figures& side) {
+        return side.longAxis && side.longAxis->uncutCause.empty();
+    };
+    if (endsAtValve(figures[0]) == endsAtValve(figures[1])) return;
+    comparison.warnings.push_back(concat("only in ", endsAtValve(figures[0]) ? 'A' : 'B',
+                                         " does the LV end at the tracked mitral plane"));
+}
+
 }  // namespace
 
 Comparison comparePair(const Pair& pair, int threads) {
     Comparison comparison;
     std::vector<std::string>& warnings = comparison.warnings;
-    std::array<study::Measures, 2> measures;
+    const std::array both{measure(pair[0], threads), measure(pair[1], threads)};
+    const std::array measures{both[0].measures, both[1].measures};
     for (int side = 0; side < 2; ++side) {
-        const work::Figures figures = measure(pair[side], threads);
-        measures[side] = figures.measures;
+        const work::Figures& figures = both[side];
         comparison.sides[side] = {measuredLabels(pair[side], figures.measures),
                                   figures.measures.edPhase, figures.measures.esPhase,
                                   figures.unusable.empty()};
@@ -140,6 +160,7 @@ Comparison comparePair(const Pair& pair, int threads) {
     comparison.changes = figuresOf(0);
     const std::vector<Change> ofB = figuresOf(1);
     for (std::size_t i = 0; i < ofB.size(); ++i) comparison.changes[i].b = ofB[i].a;
+    addLongAxisChanges(both, comparison);
     if (!sameImages) return comparison;
     for (const Label label : {LvCavity, LvMyocardium, RvCavity}) {
         comparison.agreements.push_back(agreementOf(comparison.sides[0].labels,

@@ -28,9 +28,9 @@ struct Agreement {
 
 /// One measure of both sides. It is empty for a side that lacks the structure.
 struct Change {
-    Structure structure = Structure::Lv;
-    const char* key = "";    ///< as in report.json
-    const char* title = "";  ///< with its unit
+    const char* group = "";  ///< with `key`, its place in report.json
+    const char* key = "";
+    std::string title;  ///< with its unit
     std::optional<double> a;
     std::optional<double> b;
 

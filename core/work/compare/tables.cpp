@@ -26,8 +26,7 @@ Table changesTable(const Comparison& comparison) {
     const auto& [a, b] = comparison.sides;
     Table table{{"", "A", "B", "B - A"}};
     for (const Change& change : comparison.changes) {
-        table.push_back({concat(infoOf(change.structure).name, ' ', change.title),
-                         a.usable ? figureCell(change.a, 1) : "not usable",
+        table.push_back({change.title, a.usable ? figureCell(change.a, 1) : "not usable",
                          b.usable ? figureCell(change.b, 1) : "not usable",
                          a.usable && b.usable ? differenceCell(change.difference()) : ""});
     }
@@ -72,10 +71,9 @@ Json toJson(const Comparison& comparison) {
     json["a"] = describe(comparison.sides[0]);
     json["b"] = describe(comparison.sides[1]);
     for (const Change& change : comparison.changes) {
-        const char* structure = infoOf(change.structure).key;
-        json["difference"][structure][change.key] = orNull(change.difference());
-        json["a"][structure][change.key] = orNull(change.a);
-        json["b"][structure][change.key] = orNull(change.b);
+        json["difference"][change.group][change.key] = orNull(change.difference());
+        json["a"][change.group][change.key] = orNull(change.a);
+        json["b"][change.group][change.key] = orNull(change.b);
     }
     json["warnings"] = comparison.warnings;
     return json;

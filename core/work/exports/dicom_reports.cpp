@@ -3,6 +3,7 @@
 #include "core/base/printable.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/dicom/reports.hpp"
+#include "core/heart/longaxis/function.hpp"
 #include "core/heart/measures/dynamics.hpp"
 #include "core/work/exports/encoders.hpp"
 
@@ -110,12 +111,41 @@ MeasurementGroup segmentGroup(const report::Report& report, int index) {
     return group;
 }
 
+/// A figure that is in doubt has no value, and so is left out.
+std::vector<MeasurementGroup> longAxisGroups(const report::Report& report) {
+    const longaxis::Function& function = *report.longAxis;
+    const study::Measures& measures = report.measures;
+    MeasurementGroup ventricle{"LV long axis", siteOfLabel(LvCavity)};
+    addFigure(ventricle, {"DCM", "130670", "Longitudinal Lagrangian Strain"}, function.gls.value,
+              "%", {{Code{"DCM", "121401", "Derivation"}, Code{"SCT", "255605001", "Minimum"}}});
+    addWithIndex(ventricle, measures,
+                 {"LN", "79996-5", "Left ventricular end diastolic volume biplane (MOD)"},
+                 function.biplaneEdv.value, "ml", "ml/m2");
+    addWithIndex(ventricle, measures,
+                 {"LN", "80001-1", "Left ventricular end systolic volume biplane (MOD)"},
+                 function.biplaneEsv.value, "ml", "ml/m2");
+    addFigure(ventricle, {"LN", "79991-6", "Left ventricular ejection fraction biplane (MOD)"},
+              function.biplaneEf.value, "%");
+    // The standard has a code for TAPSE, but none for MAPSE.
+    MeasurementGroup mitral{"Mitral annulus", Code{"SCT", "65197004", "Mitral Annulus"}};
+    addFigure(mitral, {"DCM", "125327", "Excursion Distance"}, function.mapse.value, "mm");
+    MeasurementGroup tricuspid{"Tricuspid annulus", Code{"SCT", "113259005", "Tricuspid Annulus"}};
+    addFigure(tricuspid, {"LN", "77903-3", "Tricuspid Annular Plane Systolic Excursion (TAPSE)"},
+              function.tapse.value, "mm");
+    MeasurementGroup atrium{"Left atrium", Code{"SCT", "82471001", "Left atrium"}};
+    addWithIndex(atrium, measures,
+                 {"LN", "79981-7", "Left atrial end systolic volume biplane (area-length)"},
+                 function.atrialVolume.value, "ml", "ml/m2");
+    return {ventricle, mitral, tricuspid, atrium};
+}
+
 std::vector<MeasurementGroup> measurementGroups(const report::Report& report) {
     MeasurementGroup patient{"Patient"};
     addFigure(patient, {"LN", "8277-6", "BSA"}, report.measures.bsaM2, "m2");
     addFigure(patient, {"LN", "8867-4", "Heart rate"}, report.measures.heartRateBpm, "{H.B.}/min");
     std::vector groups{ventricleGroup(report, Structure::Lv), ventricleGroup(report, Structure::Rv),
                        myocardiumGroup(report), patient};
+    if (report.longAxis) std::ranges::move(longAxisGroups(report), std::back_inserter(groups));
     for (int index = 0; index < segmentCount; ++index) {
         groups.push_back(segmentGroup(report, index));
     }
