@@ -75,6 +75,12 @@ if(TARGET myofield_ui)
   add_test(NAME ui_tour_scale_2 COMMAND ui_tour firstScreen analyse motion)
   set_tests_properties(ui_tour_scale_2 PROPERTIES LABELS ui TIMEOUT 900
     ENVIRONMENT "QT_QPA_PLATFORM=offscreen;OMP_WAIT_POLICY=passive;QT_SCALE_FACTOR=2")
+  # A benchmark, and so no ctest.
+  add_executable(bench_window bench/window.cpp)
+  target_link_libraries(bench_window PRIVATE myofield_ui_test_support)
+  target_compile_options(bench_window PRIVATE -fPIC)
+  set_target_properties(bench_window PROPERTIES POSITION_INDEPENDENT_CODE OFF
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
 endif()
 
 # The job runner without the rest of the window or the solvers, so that a build with

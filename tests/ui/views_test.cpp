@@ -1,15 +1,11 @@
 #include <QAbstractButton>
-#include <QApplication>
 #include <QLabel>
 #include <QListWidget>
 #include <QUndoStack>
 
-#include <ctime>
-
 #include "core/heart/phantom/exam_phantom.hpp"
 #include "tests/ui/window_driver.hpp"
 #include "ui/model/edit.hpp"
-#include "ui/window/main_window.hpp"
 #include "ui/workspaces/views/view_pane.hpp"
 
 using namespace myofield;
@@ -35,16 +31,6 @@ class ViewsTest : public QObject {
         return *user->document().work().longAxis->find(Chambers::Four);
     }
     QString figure(const QString& name) { return user->find<QLabel>(name)->text(); }
-
-    void analyseSiemens() {
-        user = std::make_unique<test::WindowDriver>();
-        user->open(QString::fromStdString(test::dataPath("siemens-study")));
-        user->press("Run");
-        user->waitForJobs();
-        user->screenshot("views-analyse");
-        user->press("Views");
-        user->settle();
-    }
 
 private Q_SLOTS:
     void initTestCase() {
@@ -148,30 +134,6 @@ private Q_SLOTS:
         user->document().showStack(0);
         user->settle();
         QVERIFY(pane(4)->isVisible());
-    }
-
-    /// A benchmark, which runs only if MYOFIELD_BENCH_VIEWS is set. One thread paints the window,
-    /// so its processor time for a frame bounds the frame rate.
-    void playback() {
-        if (qEnvironmentVariableIsEmpty("MYOFIELD_BENCH_VIEWS"))
-            QSKIP("set MYOFIELD_BENCH_VIEWS to run it");
-        SKIP_WITHOUT_DATA("siemens-study");
-        analyseSiemens();
-        ui::ViewState& view = user->session().view;
-        for (const QSize size : {QSize(1366, 768), QSize(1920, 1080), QSize(3840, 2160)}) {
-            user->window().resize(size);
-            view.showFrame(4, 0);
-            user->settle();
-            user->screenshot(QString("views-%1").arg(size.width()));
-            constexpr int frames = 25;
-            const std::clock_t start = std::clock();
-            for (int frame = 1; frame <= frames; ++frame) {
-                view.showFrame(4, frame);
-                QApplication::processEvents();
-            }
-            qInfo("%d x %d: %.0f frames a second", size.width(), size.height(),
-                  1.0 * frames * CLOCKS_PER_SEC / static_cast<double>(std::clock() - start));
-        }
     }
 };
 

@@ -114,7 +114,8 @@ void WindowDriver::click(ImagePoint point) {
     drag({point});
 }
 
-void WindowDriver::drag(const std::vector<ImagePoint>& path, Qt::MouseButton button) {
+void WindowDriver::drag(const std::vector<ImagePoint>& path, Qt::MouseButton button,
+                        const std::function<void()>& beforeRelease) {
     auto* canvas = static_cast<ui::Canvas*>(find("Canvas"));
     // The places are fixed first, since the drag may move the image.
     QList<QPoint> places;
@@ -124,6 +125,7 @@ void WindowDriver::drag(const std::vector<ImagePoint>& path, Qt::MouseButton but
     QTest::mouseMove(screen, places.front());
     QTest::mousePress(screen, button, {}, places.front());
     for (const QPoint place : places.mid(1)) QTest::mouseMove(screen, place);
+    if (beforeRelease) beforeRelease();
     QTest::mouseRelease(screen, button, {}, places.back());
 }
 

@@ -42,7 +42,8 @@ public:
 
     // On the canvas.
     void click(ImagePoint point);
-    void drag(const std::vector<ImagePoint>& path, Qt::MouseButton button = Qt::LeftButton);
+    void drag(const std::vector<ImagePoint>& path, Qt::MouseButton button = Qt::LeftButton,
+              const std::function<void()>& beforeRelease = {});
     void wheel(int notches, Qt::KeyboardModifiers modifiers = {});
 
     /// Runs the event loop until `done` holds.

@@ -110,6 +110,7 @@ void Document::setParameters(const std::string& key, const ParameterSet& values)
     // These change a labelled stack's figures, so they are worth saving.
     if (key != "motion" || work().labels.empty()) return;
     markUnsaved();
+    ++readingRevision_;
     Q_EMIT edited();
 }
 

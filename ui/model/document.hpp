@@ -40,6 +40,8 @@ public:
     bool modified() const;
     /// Grows with each change.
     long revision() const { return revision_; }
+    /// Grows with each change of more than the Segment tab's marks and mask.
+    long readingRevision() const { return readingRevision_; }
     void markSaved(long revision);
     void markUnsaved();
 
@@ -96,6 +98,7 @@ private:
     std::vector<std::unique_ptr<StackState>> states_;
     int stackIndex_ = 0;
     long revision_ = 0;
+    long readingRevision_ = 0;
     bool unsaved_ = false;  ///< in a way that no undo history knows of
 };
 

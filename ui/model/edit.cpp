@@ -1,5 +1,6 @@
 #include "ui/model/edit.hpp"
 
+#include <QScopeGuard>
 #include <QUndoStack>
 
 #include "core/base/error.hpp"
@@ -44,10 +45,27 @@ private:
     bool applied_ = false;
 };
 
-Edit::Edit(Document& document, const QString& text)
-    : document_(document), text_(text), after_(document.work()) {}
+Edit::Edit(Document& document, const QString& text) : document_(document), text_(text) {
+    work::Work annotations;
+    swapAnnotations(present(), annotations);
+    const auto putBack = qScopeGuard([&] { swapAnnotations(present(), annotations); });
+    after_ = annotations;
+    after_.parameters = present().parameters;
+}
+
+work::Work& Edit::present() {
+    return document_.exam_.stacks[document_.stackIndex()];
+}
+
+LabelVolume& Edit::copyOf(LabelVolume work::Work::*layer) {
+    if ((after_.*layer).empty()) after_.*layer = present().*layer;
+    return after_.*layer;
+}
 
 Edit& Edit::apply(const std::function<void(work::Work&)>& change) {
+    copyOf(&work::Work::labels);
+    copyOf(&work::Work::mask);
+    changesReading_ = true;
     change(after_);
     return *this;
 }
@@ -58,7 +76,8 @@ Edit& Edit::setFrame(Layer layer, int slice, int phase, MaskView pixels) {
         slice >= extent.slices || phase < 0 || phase >= extent.phases) {
         fail("the labels do not fit the image, which is ", toText(extent));
     }
-    LabelVolume& volume = layer == Layer::Mask ? after_.mask : after_.labels;
+    LabelVolume& volume = copyOf(layer == Layer::Mask ? &work::Work::mask : &work::Work::labels);
+    changesReading_ |= layer == Layer::Labels;
     if (volume.empty()) volume = LabelVolume(extent);
     volume.setFrame(slice, phase, pixels);
     return *this;
@@ -81,7 +100,7 @@ Edit& Edit::addSwap(std::function<void()> swap) {
 }
 
 void Edit::commit() {
-    work::Work& present = document_.exam_.stacks[document_.stackIndex()];
+    work::Work& present = this->present();
     const Extent extent = present.stack->pixels.extent();
     const Mask blank(extent.columns, extent.rows);
     for (const auto layer : {&work::Work::labels, &work::Work::mask}) {
@@ -110,6 +129,8 @@ void Edit::commit() {
         addSwap(
             [&present, other = std::move(after_)]() mutable { swapAnnotations(present, other); });
     }
+    if (changesReading_ && !swaps_.empty())
+        addSwap([&document = document_] { ++document.readingRevision_; });
     if (!swaps_.empty()) document_.undoStack().push(new Command(*this));
 }
 

@@ -27,11 +27,16 @@ public:
 private:
     class Command;
 
+    work::Work& present();
+    /// A volume is copied only once it is to change, since a stroke must be answered at once.
+    LabelVolume& copyOf(LabelVolume work::Work::*layer);
+
     Document& document_;
     QString text_;
     work::Work after_;
     std::vector<std::function<void()>> swaps_;
     std::set<work::FrameIndex> frames_;
+    bool changesReading_ = false;
 };
 
 }  // namespace myofield::ui

@@ -74,6 +74,8 @@ Q_SIGNALS:
     void toolChanged();
     /// Emit it after changing anything that an overlay paints, other than the document.
     void repaintNeeded();
+    /// The same, at once, since slower work follows before the window would get to paint.
+    void repaintUrgent();
 
 private:
     std::vector<std::pair<std::string, std::unique_ptr<Workspace>>> workspaces_;

@@ -24,6 +24,7 @@ Canvas::Canvas(Session& session, QWidget* parent) : QWidget(parent), session_(se
     connect(&session.jobs, &JobRunner::frameShown, this, repaint);
     connect(&session.jobs, &JobRunner::stateChanged, this, repaint);
     connect(&session, &Session::repaintNeeded, this, repaint);
+    connect(&session, &Session::repaintUrgent, this, [this] { QWidget::repaint(); });
     connect(&session, &Session::workspaceChanged, this, repaint);
     connect(&session.document, &Document::stackChanged, this, startOver);
     connect(&session.view, &ViewState::frameChanged, this, startOver);

@@ -1,6 +1,7 @@
 #include "ui/workspaces/reading/reading_model.hpp"
 
 #include <QRect>
+#include <QScopedValueRollback>
 
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
@@ -12,7 +13,12 @@
 namespace myofield::ui {
 
 ReadingModel::ReadingModel(Session& owner) : session(owner) {
-    connect(&session.document, &Document::edited, this, &ReadingModel::remeasure);
+    connect(&session.document, &Document::edited, this, [this] {
+        if (measuredRevision_ == session.document.readingRevision()) return;
+        // The reader's eye is on the contour, and the figures can follow it.
+        if (answersGesture_) Q_EMIT session.repaintUrgent();
+        remeasure();
+    });
     connect(&session.document, &Document::stackChanged, this, [this] {
         status_.clear();
         remeasure();
@@ -44,7 +50,8 @@ void ReadingModel::setTarget(Label label) {
 
 void ReadingModel::remeasure() {
     figures_ = {};
-    measured_ = std::ranges::any_of(work().labels, std::identity()) && session.attempt([&] {
+    measuredRevision_ = session.document.readingRevision();
+    measured_ = countInside(work().labels) > 0 && session.attempt([&] {
         figures_ = measure(work(), session.jobs.busy() ? 1 : availableThreads());
     });
     findRegion(live_ ? live_->labels : work().labels);
@@ -128,6 +135,7 @@ void ReadingModel::changeFrame(const QString& text, work::FrameIndex frame, cons
         Edit edit(session.document, text);
         if (const MaskView shown = labels(frame); live_ && shown.data != nullptr)
             edit.setFrame(Layer::Labels, frame.slice, frame.phase, shown);
+        const QScopedValueRollback answering(answersGesture_, true);
         edit.apply(apply).commit();
     });
 }

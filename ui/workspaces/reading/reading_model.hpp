@@ -57,6 +57,8 @@ private:
 
     std::shared_ptr<const analysis::Progress> live_;
     work::Figures figures_;
+    long measuredRevision_ = 0;
+    bool answersGesture_ = false;
     bool measured_ = false;
     Region heartRegion_;
     QString status_;

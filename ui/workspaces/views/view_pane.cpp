@@ -29,6 +29,27 @@ std::pair<Vector3, Vector3> standardDirections(const longaxis::HeartAxes& axes, 
     return {squareTo(up, -1 * (axes.toRv + axes.toAnterior)), up};
 }
 
+/// Turning and smoothing cost the same for every pixel of the screen. A picture that is much
+/// enlarged is therefore turned at half the size and then doubled, which the eye cannot tell.
+void drawTurned(const Scene& scene, const QImage& picture) {
+    constexpr double muchEnlarged = 6;
+    const double ratio = scene.painter.device()->devicePixelRatioF();
+    if (ratio * std::sqrt(std::abs(scene.toScreen.determinant())) < muchEnlarged)
+        return scene.drawPicture(picture);
+    const QSizeF size = scene.viewport.size() * ratio / 2;
+    QImage half(qCeil(size.width()), qCeil(size.height()), QImage::Format_RGB32);
+    half.fill(colours::backdrop);
+    QPainter painter(&half);
+    painter.scale(ratio / 2, ratio / 2);
+    Scene{painter, scene.stack, scene.slice, scene.phase, scene.toScreen, scene.viewport}
+        .drawPicture(picture);
+    painter.end();
+    scene.painter.save();
+    scene.painter.setRenderHint(QPainter::Antialiasing, false);
+    scene.painter.drawImage(QRectF({}, QSizeF(half.size()) * 2 / ratio), half);
+    scene.painter.restore();
+}
+
 }  // namespace
 
 ViewPane::ViewPane(ViewsModel& model, int pane) : model_(model), pane_(pane) {
@@ -119,8 +140,8 @@ void ViewPane::paintEvent(QPaintEvent*) {
     if (!plane.stack) return;
     painter.setRenderHint(QPainter::Antialiasing);
     const Scene scene{painter, *plane.stack, plane.slice, plane.phase, toScreen(), rect()};
-    scene.drawPicture(
-        greyPicture(plane.stack->pixels.frame(plane.slice, plane.phase), greyLevels()));
+    drawTurned(scene,
+               greyPicture(plane.stack->pixels.frame(plane.slice, plane.phase), greyLevels()));
     if (model_.session.view.overlaysShown()) {
         paintSliceLines(scene, model_, pane_);
         const LabelVolume& labels = model_.work().labels;
