@@ -87,9 +87,9 @@ private Q_SLOTS:
         for (const ui::WorkspaceEntry& entry : Registry<ui::WorkspaceEntry>::all()) {
             user.session().showWorkspace(entry.name);
             QApplication::processEvents();
-            const QStringList shown = textsOf(user.window()).filter("MARK");
-            QVERIFY(shown.size() >= 4);
-            for (const QString& line : shown) {
+            const QStringList marked = textsOf(user.window()).filter("MARK");
+            QVERIFY(marked.size() >= 4);
+            for (const QString& line : marked) {
                 QVERIFY2(line.count("MARK") == line.count(markup, Qt::CaseInsensitive),
                          qPrintable(line));
             }
