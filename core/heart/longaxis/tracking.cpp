@@ -48,27 +48,19 @@ bool formValve(Place first, Place second, const WallPath& wall) {
     return width >= 0.2 && width <= 0.8 && std::abs(along(valve, axis)) <= 0.6 * std::abs(valve);
 }
 
-/// The wall at end-diastole. Short-axis contours that run on into the atrium lead it past the
-/// valve, so if its ends form none, it is sought again without the basal ones. Crossings above the
-/// valve that is found are dropped from every phase.
-std::optional<WallPath> wallBelowValve(Chase& chase) {
+/// Short-axis contours that run on into the atrium lead the wall past the valve. So if its ends
+/// form none, it is sought again without the basal ones. The first wall stands if that fails too.
+std::optional<WallPath> wallBelowValve(const Chase& chase, int phase) {
     constexpr double deepestAtriumMm = 35;
-    const int ed = chase.view.edPhase;
-    const auto height = [](const Crossing& one) { return one.middle().imag(); };
+    const std::vector<Crossing>& all = chase.crossings[phase];
     std::optional<WallPath> first;
-    for (std::vector<Crossing> used = chase.crossings[ed];
-         used.size() > 1 &&
-         height(used.back()) > height(chase.crossings[ed].back()) - deepestAtriumMm;
+    for (std::vector<Crossing> used = all;
+         used.size() > 1 && (all.back().middle() - used.back().middle()).imag() < deepestAtriumMm;
          used.pop_back()) {
-        std::optional<WallPath> wall = findWall(chase.upright, ed, used);
-        if (!first) first = wall;
-        if (!wall || !formValve(wall->endocardium.front(), wall->endocardium.back(), *wall))
-            continue;
-        for (std::vector<Crossing>& phase : chase.crossings) {
-            std::erase_if(phase,
-                          [&](const Crossing& one) { return height(one) > wall->base().imag(); });
-        }
-        return wall;
+        std::optional<WallPath> wall = findWall(chase.upright, phase, used);
+        if (wall && formValve(wall->endocardium.front(), wall->endocardium.back(), *wall))
+            return wall;
+        if (!first) first = std::move(wall);
     }
     return first;
 }
@@ -78,9 +70,7 @@ void followEnds(Chase& chase, int threads) {
     const int count = std::min(phases, sightedPhases);
     const auto phaseAt = [&](int i) { return (chase.view.edPhase + i * phases / count) % phases; };
     std::vector<std::optional<WallPath>> walls(count);
-    parallelFor(count, threads, [&](int i) {
-        walls[i] = findWall(chase.upright, phaseAt(i), chase.crossings[phaseAt(i)]);
-    });
+    parallelFor(count, threads, [&](int i) { walls[i] = wallBelowValve(chase, phaseAt(i)); });
     parallelFor(2, threads, [&](int side) {
         std::vector<Sighting> sightings;
         for (int i = 0; i < count; ++i) {
@@ -238,7 +228,7 @@ void trackView(View& view, const HeartAxes& axes, const Geometry& geometry,
     chase.crossings = findCrossings(chase.upright, geometry, labels);
     const int ed = view.edPhase;
     const auto wall =
-        alignCrossings(chase.crossings, chase.upright) ? wallBelowValve(chase) : std::nullopt;
+        alignCrossings(chase.crossings, chase.upright) ? wallBelowValve(chase, ed) : std::nullopt;
     if (!wall) {
         view.wallDoubt = "it shows no LV where the short-axis contours cross it";
         return;
