@@ -9,6 +9,7 @@
 #include "core/heart/analysis/learned/ends.hpp"
 #include "core/heart/analysis/learned/forcing.hpp"
 #include "core/heart/analysis/learned/guidance.hpp"
+#include "core/heart/analysis/learned/lapses.hpp"
 #include "core/heart/analysis/learned/uncertainty.hpp"
 
 namespace myofield::analysis {
@@ -39,6 +40,7 @@ public:
         for (std::size_t done = 0; done < rest.size(); done += batch)
             see(std::span(rest).subspan(done, std::min(batch, rest.size() - done)), view);
         for (int look = 0; look < mostSecondLooks; ++look) lookClosely(extremesOf(proposal_));
+        mendRvLapses(proposal_, run_.backend.threads());
     }
 
     /// Draws those phases into `labels`.

@@ -20,13 +20,15 @@ void Proposal::see(std::span<const int> phases, std::span<const View> views) {
     parallelFor(seen.phases(), threads_, [&](int i) {
         keepOneHeart(seen, i, window(), window().fromStack(place_.lvCentre));
         views_[phases[i]] = static_cast<int>(views.size());
-        for (int slice = 0; slice < slices(); ++slice) {
-            const FrameIndex at{slice, phases[i]};
-            shares_.setFrame(slice, at.phase, seen.frame(slice, i));
-            for (const StructureInfo& info : structureTable)
-                of(info.structure, at) = weigh(shares(at), info.structure, window());
-        }
+        for (int slice = 0; slice < slices(); ++slice)
+            replace({slice, phases[i]}, seen.frame(slice, i));
     });
+}
+
+void Proposal::replace(FrameIndex at, ImageView<const network::Shares> shares) {
+    shares_.setFrame(at.slice, at.phase, shares);
+    for (const StructureInfo& info : structureTable)
+        of(info.structure, at) = weigh(shares, info.structure, window());
 }
 
 std::array<float, network::classes> probabilitiesAt(ImageView<const network::Shares> shares,

@@ -12,6 +12,8 @@ public:
 
     /// Has the network look at those phases, in place of any earlier look.
     void see(std::span<const int> phases, std::span<const View> views);
+    /// Puts other probabilities in one frame, and weighs them.
+    void replace(FrameIndex at, ImageView<const network::Shares> shares);
 
     int slices() const { return shares_.slices(); }
     int phases() const { return shares_.phases(); }
