@@ -50,12 +50,13 @@ bool hasWholeWall(MaskView frame, Spacing spacing) {
     return static_cast<double>(gaps) <= widestGapShare * static_cast<double>(wallMm.size());
 }
 
-/// Whether a slice holds the same wall through the heartbeat. Muscle gains area in systole, so a
-/// slice that loses much of it has come to cut the valve or the atrium. `middle` is a slice in the
-/// middle of the LV, which shows the phases that are labelled and the fullest of them.
-bool keepsItsWall(const LabelVolume& labels, int slice, int middle) {
-    constexpr double leastArea = 0.85;
-    constexpr double leastShareOfPhases = 0.8;
+/// Muscle gains area in systole, so a slice that keeps less than this of its wall has come to cut
+/// the valve or the atrium.
+constexpr double leastWallArea = 0.85;
+
+/// A slice's wall in each labelled phase, over that at ED, from the emptiest phase to the fullest.
+/// `middle` is a slice in the middle of the LV, which shows how full each phase is.
+std::vector<double> wallAreas(const LabelVolume& labels, int slice, int middle) {
     std::vector<std::pair<std::size_t, double>> phases;
     for (int phase = 0; phase < labels.phases(); ++phase) {
         const auto cavity = countLabel(labels.frame(middle, phase).values(), LvCavity);
@@ -63,10 +64,21 @@ bool keepsItsWall(const LabelVolume& labels, int slice, int middle) {
         phases.emplace_back(cavity, static_cast<double>(countLabel(
                                         labels.frame(slice, phase).values(), LvMyocardium)));
     }
-    const double restingArea = std::ranges::max(phases).second;
-    const auto kept = std::ranges::count_if(
-        phases, [&](const auto& phase) { return phase.second >= leastArea * restingArea; });
-    return static_cast<double>(kept) >= leastShareOfPhases * static_cast<double>(phases.size());
+    std::ranges::sort(phases);
+    const double atEd = phases.back().second;
+    std::vector<double> areas(phases.size());
+    std::ranges::transform(phases, areas.begin(),
+                           [&](const auto& phase) { return atEd > 0 ? phase.second / atEd : 1; });
+    return areas;
+}
+
+bool leavesForLong(const std::vector<double>& areas) {
+    const auto gone = std::ranges::count_if(areas, [](double one) { return one < leastWallArea; });
+    return 5 * gone > std::ssize(areas);
+}
+
+bool leavesInSystole(const std::vector<double>& areas) {
+    return mean(std::span(areas).first((areas.size() + 3) / 4)) < leastWallArea;
 }
 
 /// Cuts `slices`, which run from the base, into thirds. Basal slices that cut the outflow tract, or
@@ -81,10 +93,11 @@ void assignRings(std::vector<int> slices, const LabelVolume& labels, int phase,
     const auto cut = [&] {
         return !hasWholeWall(labels.frame(slices[0], phase), geometry.spacing);
     };
-    const auto left = [&] { return !keepsItsWall(labels, slices[0], middle); };
+    const auto areas = [&] { return wallAreas(labels, slices[0], middle); };
     // The base descends by no more than a quarter of the ventricle.
     const std::size_t fewest = std::max(slices.size() - slices.size() / 4, fewestSlices);
-    while (slices.size() > fewest && (cut() || (slices.size() >= finelySliced && left())))
+    while (slices.size() > fewest &&
+           (cut() || (slices.size() >= finelySliced && leavesForLong(areas()))))
         slices.erase(slices.begin());
 
     double lengthMm = 0;
@@ -96,8 +109,10 @@ void assignRings(std::vector<int> slices, const LabelVolume& labels, int phase,
         passedMm += slab;
     }
     // One more may go without moving the thirds, if the basal ring has another.
-    if (slices.size() > fewestSlices && layout.slices[slices[1]].ring == 0 && (cut() || left()))
-        layout.slices[slices[0]].ring = -1;
+    if (slices.size() > fewestSlices && layout.slices[slices[1]].ring == 0) {
+        const std::vector<double> own = areas();
+        if (cut() || leavesForLong(own) || leavesInSystole(own)) layout.slices[slices[0]].ring = -1;
+    }
 }
 
 /// Converters that drop the orientation leave a stack along the axes, as no true short axis is.

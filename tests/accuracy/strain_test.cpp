@@ -89,11 +89,7 @@ private Q_SLOTS:
                    "; tracked ", fixed(strain.trackedPercent, 0), "%; torsion ",
                    torsionText(strain), ", then ", torsionText(again)));
         VERIFY_NEAR(strain.radial.peak, mean(thickening), 6);
-        VERIFY_BETWEEN(rootMeanSquare(changes), 0, 1.7);
-        // That cine lies so near the bar that another processor's rounding may decide.
-        if (rootMeanSquare(changes) > 1.5)
-            QEXPECT_FAIL("SCD0000201", "it just misses the bar", Continue);
-        QVERIFY(rootMeanSquare(changes) <= 1.5);
+        VERIFY_BETWEEN(rootMeanSquare(changes), 0, 1.5);
         // Neither figure may come from leaving the hard segments out.
         VERIFY_BETWEEN(changes.size(), 14, segmentCount);
     }

@@ -193,8 +193,9 @@ Cycle trackedShares(std::span<const Ring> rings) {
     constexpr double plausibleGrowth = 1.6;
     constexpr double impossibleGrowth = plausibleGrowth + 0.4;
     // It cannot shrink, beyond the labels' error, unless the valve or the apex has taken its place.
-    constexpr double plausibleLoss = 0.9;
-    constexpr double impossibleLoss = 0.7;
+    // The weight is gone by the time that such a slice loses its segments, so that makes no step.
+    constexpr double plausibleLoss = 0.95;
+    constexpr double impossibleLoss = 0.8;
     // Labels may lose a thin wall for a phase or two, but the outflow tract stays for longer.
     constexpr double longestGap = 0.2;
 
