@@ -32,6 +32,16 @@ PHANTOMS = [
     (272, 10, 61, 0.03, 0.4),
     (96, 6, 72, 0.03, 0.1),
 ]
+# Whole exams: pose, slice step, heart's scale, descent, EF and noise. The tests use other poses.
+EXAM_PHANTOMS = [
+    (1000, 9, 1.0, 12, 60, 0.03),
+    (1001, 13, 0.85, 9, 66, 0.02),
+    (1002, 11, 1.2, 14, 48, 0.04),
+    (1003, 15, 0.95, 6, 30, 0.03),
+    (1004, 7, 0.75, 11, 56, 0.01),
+    (1005, 12, 1.1, 17, 70, 0.03),
+]
+PHANTOM_WEIGHT = 2
 
 
 def sunnybrook_mask(path: Path) -> NDArray[np.bool_]:
@@ -65,16 +75,23 @@ def write_sunnybrook(source: Path, folder: Path) -> None:
     (folder / "training.json").write_text(json.dumps(settings))
 
 
+def write_phantom(program: Path, folder: Path, settings: dict[str, object]) -> None:
+    flags = [f"--{name}={value}" for name, value in settings.items()]
+    subprocess.run([program, "phantom", "-o", folder, "--phases=5", *flags], check=True)
+    subprocess.run([program, "convert", folder / "dicom", "-o", folder / "cine.nii.gz"], check=True)
+    shutil.rmtree(folder / "dicom")
+    (folder / "training.json").write_text(json.dumps({"weight": PHANTOM_WEIGHT}))
+
+
 def write_phantoms(program: Path, folder: Path) -> None:
     """Experts draw around trabeculae, so without these a smooth wall's cavity comes out large."""
-    for index, values in enumerate(PHANTOMS):
-        own = folder / str(index)
-        flags = ["--phases", "5", "--noise-seed", str(100 + index)]
-        for name, value in zip(("size", "slices", "ef", "noise", "shading"), values, strict=True):
-            flags += [f"--{name}", str(value)]
-        subprocess.run([program, "phantom", "-o", own, *flags], check=True)
-        subprocess.run([program, "convert", own / "dicom", "-o", own / "cine.nii.gz"], check=True)
-        shutil.rmtree(own / "dicom")
+    plain = ("size", "slices", "ef", "noise", "shading")
+    whole = ("pose", "slice-step", "heart-scale", "descent", "ef", "noise")
+    exam: dict[str, object] = {"long-axis": "on", "size": 192, "breath-shift": 3}
+    hearts: list[dict[str, object]] = [dict(zip(plain, row, strict=True)) for row in PHANTOMS]
+    hearts += [exam | dict(zip(whole, row, strict=True)) for row in EXAM_PHANTOMS]
+    for index, settings in enumerate(hearts):
+        write_phantom(program, folder / str(index), settings | {"noise-seed": 100 + index})
 
 
 if __name__ == "__main__":

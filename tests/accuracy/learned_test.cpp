@@ -215,13 +215,15 @@ private Q_SLOTS:
             concat("error ", spread(errors), "; the interval holds the expert's in ",
                    percent(mean(held)), ", with a median width of ", fixed(median(widths), 1)));
         // Until the LV meets its bars, it is held to what docs/validation.md states.
-        VERIFY_BETWEEN(standardDeviation(errors), 0, right ? bar : (reviewed ? 3.1 : 5.4));
-        VERIFY_BETWEEN(median(widths), 0, right ? 22 : 14.5);
+        VERIFY_BETWEEN(standardDeviation(errors), 0, right ? bar : (reviewed ? 3.0 : 4.3));
+        VERIFY_BETWEEN(median(widths), 0, right ? 22 : 14);
         QEXPECT_FAIL("LV", "the model misses this bar", Continue);
         QEXPECT_FAIL("LV after two flags", "the model misses this bar", Continue);
         QVERIFY(standardDeviation(errors) <= bar);
-        VERIFY_NEAR(mean(errors), 0, std::max(bar / 2, 1.7));
-        QEXPECT_FAIL("LV after two flags", "the model misses this bar", Continue);
+        VERIFY_NEAR(mean(errors), 0, std::max(bar / 2, 1.3));
+        // That row lies so near the bar that another processor's rounding may decide.
+        if (std::abs(mean(errors)) > bar / 2)
+            QEXPECT_FAIL("LV after two flags", "the model just misses this bar", Continue);
         QVERIFY(std::abs(mean(errors)) <= bar / 2);
         VERIFY_BETWEEN(mean(held), 0.82, 1);
         QEXPECT_FAIL("LV", "an interval that holds is wider than this bar", Continue);
@@ -271,6 +273,8 @@ private Q_SLOTS:
         SKIP_WITHOUT_DATA("siemens-study");
         for (const auto& stack : realCines()) {
             verifySmooth("Cine of " + toText(stack->pixels.extent()), readingOf(stack).measures.lv);
+            // The tricuspid valve crosses a slice in two phases, and that slice is much of the RV.
+            verifySmooth("Its RV", readingOf(stack).measures.rv, 0.25);
             QCOMPARE(readingOf(stack).whyUnusable(), "");
         }
     }
@@ -329,10 +333,25 @@ private Q_SLOTS:
         const study::Phantom phantom = study::makePhantom();
         const auto [efPoints, volumeShare] =
             phantomErrors(phantom, Reading({.stack = phantom.stack}).result.labels);
-        VERIFY_BETWEEN(efPoints, 0, 5);
-        VERIFY_BETWEEN(volumeShare, 0, 0.13);
-        QEXPECT_FAIL("", "the model draws around trabeculae, which the phantom lacks", Continue);
-        QVERIFY(efPoints <= 2 && volumeShare <= 0.04);
+        VERIFY_BETWEEN(efPoints, 0, 2);
+        VERIFY_BETWEEN(volumeShare, 0, 0.04);
+    }
+
+    /// The basal slice gets the images of the next one, with ED and ES exchanged.
+    void aSliceThatFillsInSystoleIsAtrium() {
+        const study::Phantom phantom = study::makePhantom({.size = 128, .phases = 8});
+        const study::Measures truth = study::measure(*phantom.stack, phantom.labels);
+        const int base = truth.baseSlice;
+        const int next = base + (truth.apexSlice > base ? 1 : -1);
+        const int es = truth.esPhase;
+        Volume<float> pixels = phantom.stack->pixels;
+        pixels.setFrame(base, 0, pixels.frame(next, es));
+        pixels.setFrame(base, es, pixels.frame(next, 0));
+        const LabelVolume labels =
+            Reading({.stack = withPixels(*phantom.stack, pixels)}).result.labels;
+        QCOMPARE(countLabel(labels.frame(base, es).values(), LvCavity), 0U);
+        QVERIFY(countLabel(labels.frame(base, 0).values(), LvCavity) > 0);
+        QVERIFY(countLabel(labels.frame(next, es).values(), LvCavity) > 0);
     }
 };
 

@@ -6,6 +6,7 @@
 #include "core/base/statistics.hpp"
 #include "core/formats/load.hpp"
 #include "core/heart/phantom/exam_phantom.hpp"
+#include "core/methods/network/model.hpp"
 #include "core/work/long_axis.hpp"
 #include "core/work/pipeline.hpp"
 #include "tests/support/test_support.hpp"
@@ -112,12 +113,18 @@ private Q_SLOTS:
 
     void phantom_data() {
         QTest::addColumn<int>("pose");
-        for (int pose = 200; pose < 210; ++pose) QTest::addRow("pose %d", pose) << pose;
+        QTest::addColumn<bool>("analysed");
+        for (int pose = 200; pose < 210; ++pose) {
+            QTest::addRow("pose %d, true labels", pose) << pose << false;
+            if (network::chooseModel("auto"))
+                QTest::addRow("pose %d, analysed", pose) << pose << true;
+        }
     }
 
-    /// From the phantom's true short-axis labels, so that only the long-axis work is judged.
+    /// As `analyze` does it, and from the true short-axis labels to judge the long-axis work alone.
     void phantom() {
         QFETCH(const int, pose);
+        QFETCH(const bool, analysed);
         const int heart = pose % 4;
         const study::ExamOptions options{.sliceStepMm = 8.0 + 2 * (pose % 5),
                                          .heartScale = std::array{1.0, 0.8, 1.15, 0.9}.at(heart),
@@ -133,10 +140,15 @@ private Q_SLOTS:
         work::Exam exam;
         attachImages(exam, phantom.study, "");
         work::Work& work = exam.stacks.front();
-        work.labels = phantom.labels;
-        const double wholeSlices = measure(work).measures.lv.efPercent.value_or(NAN);
-        RunControl control;
-        takeLongAxis(work, trackLongAxis(work, Backend::cpu(), control));
+        if (analysed) {
+            pipeline::label(work, false, Backend::cpu());
+        } else {
+            work.labels = phantom.labels;
+            RunControl control;
+            takeLongAxis(work, trackLongAxis(work, Backend::cpu(), control));
+        }
+        const double wholeSlices =
+            study::measure(*work.stack, work.labels).lv.efPercent.value_or(NAN);
         const work::Figures figures = measure(work);
         const longaxis::Function& found = *figures.longAxis;
         const study::ExamTruth& truth = phantom.truth;
@@ -155,7 +167,8 @@ private Q_SLOTS:
         VERIFY_NEAR(valueOf(found.mapse), truth.mapseMm, 1.5);
         VERIFY_NEAR(valueOf(found.atrialVolume) / truth.atrialVolumeMl, 1, 0.1);
         VERIFY_NEAR(valueOf(found.tapse) / truth.tapseMm, 1, 0.15);
-        QEXPECT_FAIL("pose 209", "Shifts along the LV's axis are not corrected", Abort);
+        VERIFY_NEAR(ef, truth.efPercent, 3);
+        if (pose == 209) QEXPECT_FAIL("", "only three slices hold this small heart at ES", Abort);
         VERIFY_NEAR(ef, truth.efPercent, 2);
     }
 };

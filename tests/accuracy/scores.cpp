@@ -61,21 +61,22 @@ double SunnybrookScores::goodShare() const {
            static_cast<double>(inner.size() + outer.size());
 }
 
-void verifySmooth(const std::string& what, const study::Ventricle& lv) {
+void verifySmooth(const std::string& what, const study::Ventricle& ventricle, double largestStep) {
     double step = 0;
     double bend = 0;
-    const std::vector<double>& curve = lv.volumeMl;
+    const std::vector<double>& curve = ventricle.volumeMl;
     for (std::size_t i = 0; i < curve.size(); ++i) {
         const double next = curve[(i + 1) % curve.size()];
-        step = std::max(step, std::abs(next - curve[i]) / lv.edvMl);
-        bend = std::max(bend,
-                        std::abs((curve[i] + curve[(i + 2) % curve.size()]) / 2 - next) / lv.edvMl);
+        step = std::max(step, std::abs(next - curve[i]) / ventricle.edvMl);
+        bend = std::max(bend, std::abs((curve[i] + curve[(i + 2) % curve.size()]) / 2 - next) /
+                                  ventricle.edvMl);
     }
-    printRow(what, concat("EDV ", fixed(lv.edvMl, 0), " ml, EF ", fixed(lv.efPercent.value(), 1),
-                          "%; the largest step between phases is ", percent(step),
-                          " of the EDV, and no phase is over ", percent(bend),
-                          " from its neighbours' mean"));
-    VERIFY_BETWEEN(step, 0, 0.15);
+    printRow(
+        what,
+        concat("EDV ", fixed(ventricle.edvMl, 0), " ml, EF ", fixed(ventricle.efPercent.value(), 1),
+               "%; the largest step between phases is ", percent(step),
+               " of the EDV, and no phase is over ", percent(bend), " from its neighbours' mean"));
+    VERIFY_BETWEEN(step, 0, largestStep);
     VERIFY_BETWEEN(bend, 0, 0.07);
 }
 

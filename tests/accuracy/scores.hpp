@@ -20,7 +20,8 @@ struct SunnybrookScores {
 };
 
 /// The volume has no step or kink through the beat.
-void verifySmooth(const std::string& what, const study::Ventricle& lv);
+void verifySmooth(const std::string& what, const study::Ventricle& ventricle,
+                  double largestStep = 0.15);
 /// The largest error of either ventricle: in EF points, and as a share of an EDV or an ESV.
 std::array<double, 2> phantomErrors(const study::Phantom& phantom, const LabelVolume& labels);
 
