@@ -15,6 +15,11 @@ set(cuda_options
 target_compile_options(myofield-gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 # As in core/methods/wall.
 set_source_files_properties(wall/searches.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+# The network's fastest kernels use instructions that Hopper alone has.
+if(EVERY_GPU OR "90-real" IN_LIST CMAKE_CUDA_ARCHITECTURES)
+  set_source_files_properties(network/layer.cu PROPERTIES
+    COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
+endif()
 target_link_options(myofield-gpu PRIVATE LINKER:--no-undefined LINKER:--as-needed)
 target_link_libraries(myofield-gpu PRIVATE
   myofield_gpu_core myofield_build_id fmt::fmt CUDA::cublas CUDA::cusparse CUDA::cufft)

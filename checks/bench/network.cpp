@@ -15,10 +15,9 @@ void timeNetwork(const Run& run, const network::Model& model, int side) {
 
 const Add networkBenchmark({
     .name = "network",
-    .help = "The U-Net on 12 slices of 20 phases, from images to probabilities, on the CPU",
+    .help = "The U-Net on 12 slices of 20 phases, from images to probabilities",
     .run =
         [](const Run& run) {
-            if (run.backend().gpu() != nullptr) return;  // it would time the CPU again
             // The time depends on the widths alone, so a build without the model can measure it.
             auto model = network::chooseModel("auto");
             if (!model) model = conformance::randomModel({16, 48, 96, 160, 224}, 1);

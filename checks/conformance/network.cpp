@@ -25,10 +25,11 @@ void expectNaiveShares(const network::Widths& widths, Extent extent, const Backe
     const auto expected = naiveShares(model->weights(), images);
     const Volume<Shares> shares = predicted(*model, images, backend);
     expect(shares.extent() == extent, "the shares have the wrong size");
+    // Rounding a share costs half a step. Half precision, with 11 bits, may cost one more.
+    const double tolerance = backend.gpu() != nullptr ? 1.5 : 0.52;
     std::size_t soft = 0;
     for (std::size_t i = 0; i < shares.size(); ++i) {
-        // Rounding a share costs half a step.
-        expectAllNear(shares[i], expected[i], 0.52, "a share of " + toText(extent));
+        expectAllNear(shares[i], expected[i], tolerance, "a share of " + toText(extent));
         soft += std::ranges::max(shares[i]) < 230 ? 1 : 0;
     }
     expect(soft > shares.size() / 2, "the shares are too sure to show an error");
@@ -40,6 +41,11 @@ const Add naive({"network/matches-naive-loops", [](const Backend& backend) {
                      expectNaiveShares({48, 32, 16, 16, 16}, {16, 16, 1, 1}, backend);
                      expectNaiveShares(narrowWidths, {80, 112, 1, 1}, backend);
                  }});
+
+// Wider than a GPU's tile of positions, so that the rows of its taps no longer overlap.
+const Add wide({"network/spans-a-wide-frame", [](const Backend& backend) {
+                    expectNaiveShares({32, 16, 16, 16, 16}, {528, 16, 1, 1}, backend);
+                }});
 
 const Add tall({"network/mixes-a-tall-stack", [](const Backend& backend) {
                     // Stacks that end with a whole batch, and within one.

@@ -1,7 +1,9 @@
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
+#include "core/compute/small_card.hpp"
 #include "gpu/runtime/kernel_registry.cuh"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/runtime/memory.cuh"
@@ -49,6 +51,25 @@ public:
     void limitMemory(std::size_t bytes) override { gpu::limitMemory(bytes); }
 };
 
+std::atomic<int> imitations = 0;
+
+class ImitatedCard final : public SmallCard {
+public:
+    ImitatedCard() { ++imitations; }
+    ~ImitatedCard() override { --imitations; }
+};
+
+const Provide<ImitatedCard> provideSmallCard;
+
+cudaDeviceProp asTuring(cudaDeviceProp card) {
+    card.major = 7;
+    card.minor = 5;
+    card.sharedMemPerMultiprocessor = card.sharedMemPerBlockOptin = 64 << 10;
+    // Work that is split to fit the card's memory then crosses its seams.
+    card.totalGlobalMem = 1 << 20;
+    return card;
+}
+
 }  // namespace
 
 const cudaDeviceProp& deviceProperties() {
@@ -57,7 +78,8 @@ const cudaDeviceProp& deviceProperties() {
         check(cudaGetDeviceProperties(&read, 0), "reading its properties");
         return read;
     }();
-    return properties;
+    static const cudaDeviceProp imitated = asTuring(properties);
+    return imitations > 0 ? imitated : properties;
 }
 
 }  // namespace myofield::gpu

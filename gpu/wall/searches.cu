@@ -113,23 +113,22 @@ private:
     static inline std::vector<char*> spares_;
 };
 
-bool grantSharedMemory() {
-    if (gpu::deviceProperties().sharedMemPerBlockOptin <
-        std::max(sizeof(WallBlock), sizeof(CrescentBlock))) {
-        return false;
-    }
+void grantSharedMemory() {
     constexpr auto limit = cudaFuncAttributeMaxDynamicSharedMemorySize;
     gpu::check(cudaFuncSetAttribute(wallKernel, limit, sizeof(WallBlock)), "preparing a search");
     gpu::check(cudaFuncSetAttribute(crescentKernel, limit, sizeof(CrescentBlock)),
                "preparing a search");
-    return true;
 }
 
 class GpuKernels final : public Kernels {
 public:
     int width() const override {
-        static const bool granted = grantSharedMemory();
-        return granted ? gpu::deviceProperties().multiProcessorCount : 0;
+        const cudaDeviceProp& card = gpu::deviceProperties();
+        const std::size_t needed = std::max(sizeof(WallBlock), sizeof(CrescentBlock));
+        if (card.sharedMemPerBlockOptin < needed) return 0;
+        static std::once_flag granted;
+        std::call_once(granted, grantSharedMemory);
+        return card.multiProcessorCount;
     }
 
     void expectImages(std::span<const float> pixels, int threads) override {

@@ -1,6 +1,7 @@
 #include "app/cli/arguments.hpp"
 #include "checks/conformance/conformance.hpp"
 #include "core/base/error.hpp"
+#include "core/compute/small_card.hpp"
 
 namespace myofield::cli {
 namespace {
@@ -10,17 +11,25 @@ Reply runSelftest(const Arguments& arguments) {
     const std::vector<Backend> backends = arguments.backends();
     Json results = Json::array();
     std::vector<std::string> failed;
-    for (const Backend& backend : backends) {
+    const auto runChecks = [&](const Backend& backend, bool smallCard) {
         for (const conformance::Check* check : checks) {
-            const std::string name = concat(check->name, " on the ", backend.name());
+            const std::string name = concat(check->name, " on the ", backend.name(),
+                                            smallCard ? " with 64 KB of shared memory" : "");
             const std::string problem = conformance::failureOf(*check, backend);
             tell(problem.empty() ? "pass  " + name : concat("FAIL  ", name, ": ", problem));
             if (!problem.empty()) failed.push_back(name);
             results.push_back(Json::object({{"name", check->name},
                                             {"backend", backend.name()},
+                                            {"small_shared_memory", smallCard},
                                             {"passed", problem.empty()},
                                             {"problem", problem}}));
         }
+    };
+    for (const Backend& backend : backends) {
+        runChecks(backend, false);
+        if (backend.gpu() == nullptr) continue;
+        const auto imitation = SmallCard::imitateOn(*backend.gpu());
+        runChecks(backend, true);
     }
     const std::size_t passed = results.size() - failed.size();
     return {Json::object({{"backend", backends.back().name()},

@@ -25,9 +25,9 @@ Model::Model(Weights weights, Metadata metadata, std::string digest)
 
 const Predictor& Model::predictor(const Backend& backend) const {
     const std::scoped_lock lock(mutex_);
-    // The GPU module has no kernels for the network, so every back end uses its CPU threads.
-    if (!predictor_) predictor_ = Kernels::cpu(backend.threads())->prepare(weights_);
-    return *predictor_;
+    std::shared_ptr<const Predictor>& kept = predictors_[backend.name()];
+    if (!kept) kept = backend.kernels<Kernels>()->prepare(weights_);
+    return *kept;
 }
 
 }  // namespace myofield::network

@@ -36,7 +36,7 @@ public:
     const std::string& digest() const { return digest_; }
     const Weights& weights() const { return weights_; }
 
-    /// The weights, packed for the CPU on the first call with the threads of `backend`, and kept.
+    /// The weights as `backend` wants them. They are prepared on the first call, and kept.
     const Predictor& predictor(const Backend& backend) const;
 
 private:
@@ -45,7 +45,7 @@ private:
     std::string digest_;
     double spacingMm_ = 0;
     mutable std::mutex mutex_;
-    mutable std::shared_ptr<const Predictor> predictor_;
+    mutable std::map<std::string, std::shared_ptr<const Predictor>> predictors_;
 };
 
 /// Reads a safetensors file. Throws an Error that names the file and what is wrong with it.
