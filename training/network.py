@@ -6,6 +6,7 @@ from torch.nn import functional
 
 CLASSES = 4  # background, RV cavity, myocardium, LV cavity
 FIRST_MIXED_LEVEL = 2  # finer levels would see only the shift between breath-holds
+DROPOUT = 0.15  # of the two coarsest levels' channels, so that training does not learn slices by heart
 
 
 class Convolution(nn.Module):
@@ -82,6 +83,8 @@ class UNet(nn.Module):
         features = images
         for down in self.down:
             features = down(features, follows)
+            if len(skips) > FIRST_MIXED_LEVEL and torch.is_grad_enabled():
+                features = functional.dropout2d(features, DROPOUT)
             skips.append(features)
         for level in reversed(range(len(self.up))):
             features = self.up[level](features, skips[level])

@@ -1,13 +1,13 @@
-"""Lays out the shipped model's training data for train.py: public_data.py DATA CLI FOLDER
+"""Lays out the shipped model's training data for train.py.
 
-DATA holds `acdc` and `sunnybrook-slices`, as docs/training.md describes, and CLI is myofield-cli.
-The patients on whom the analysis is tuned or measured are left out.
+The patients on whom the analysis is measured are left out. docs/training.md has the whole recipe.
 """
 
+import argparse
 import json
 import shutil
 import subprocess
-import sys
+import tempfile
 from collections import defaultdict
 from pathlib import Path
 
@@ -20,9 +20,9 @@ from scipy import ndimage
 from stacks import LV, MYOCARDIUM, RV
 
 HELD_OUT_EVERY = 5  # ACDC's numbers run through five diagnoses, so this keeps four of each
-TUNING = range(3, 101, 10)  # the rules and the EF intervals are fitted on these
 SUNNYBROOK_CINES = ("SC-HF-I-01", "SC-HF-I-02", "SC-HF-I-04")
 SUNNYBROOK_PHASES = 20
+LEAST_AGREEMENT = 0.9  # Dice between two models' RVs in a slice
 SUNNYBROOK_SPACING_MM = (1.33, 1.33, 9.0)
 # Side, slices, EF, noise and shading. None of them is the built-in sample's own setting.
 PHANTOMS = [
@@ -75,6 +75,28 @@ def write_sunnybrook(source: Path, folder: Path) -> None:
     (folder / "training.json").write_text(json.dumps(settings))
 
 
+def rv_by_model(program: Path, model: Path, image: Path) -> NDArray[np.bool_]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [program, "analyze", image, "--model", model, "--no-strain", "-o", folder]
+        subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+        labels = nibabel.Nifti1Image.from_filename(Path(folder) / "labels.nii.gz")
+        return np.asarray(labels.get_fdata() == RV)
+
+
+def add_rvs(program: Path, models: list[Path], folder: Path) -> None:
+    """Sunnybrook's experts drew no RV. Where two models agree on one, it is added, so that the
+    network learns how this vendor's images show it."""
+    for path in sorted(folder.glob("*_seg.nii")):
+        file = nibabel.Nifti1Image.from_filename(path, mmap=False)
+        labels = file.get_fdata().astype(np.uint8)
+        image = path.with_name(path.name.replace("_seg", ""))
+        first, second = (rv_by_model(program, one, image).reshape(labels.shape) for one in models)
+        sizes = first.sum((0, 1)) + second.sum((0, 1))
+        agreed = 2 * (first & second).sum((0, 1)) > LEAST_AGREEMENT * sizes
+        labels[second & agreed & (labels == 0)] = RV
+        nibabel.Nifti1Image(labels, file.affine).to_filename(path)
+
+
 def write_phantom(program: Path, folder: Path, settings: dict[str, object]) -> None:
     flags = [f"--{name}={value}" for name, value in settings.items()]
     subprocess.run([program, "phantom", "-o", folder, "--phases=5", *flags], check=True)
@@ -94,14 +116,25 @@ def write_phantoms(program: Path, folder: Path) -> None:
         write_phantom(program, folder / str(index), settings | {"noise-seed": 100 + index})
 
 
-if __name__ == "__main__":
-    if len(sys.argv) != 4:
-        sys.exit(__doc__)
-    data, cli, target = map(Path, sys.argv[1:])
-    for patient_folder in sorted((data / "acdc").iterdir()):
-        number = int(patient_folder.name)
-        if number % HELD_OUT_EVERY and number not in TUNING:
-            shutil.copytree(patient_folder, target / "acdc" / patient_folder.name)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("data", type=Path, help="the folder that holds acdc and sunnybrook-slices")
+    add("cli", type=Path, help="myofield-cli")
+    add("folder", type=Path, help="a new folder for the examples")
+    add("--fold", type=int, choices=range(1, HELD_OUT_EVERY), help="leave out this quarter too")
+    add("--rv-from", nargs=2, type=Path, metavar="MODEL", help="label Sunnybrook's RV with these")
+    arguments = parser.parse_args()
+    data, program, target = arguments.data, arguments.cli.resolve(), arguments.folder
+    for patient in sorted((data / "acdc").iterdir()):
+        if int(patient.name) % HELD_OUT_EVERY not in (0, arguments.fold):
+            shutil.copytree(patient, target / "acdc" / patient.name)
     write_sunnybrook(data / "sunnybrook-slices", target / "sunnybrook")
+    if arguments.rv_from:
+        add_rvs(program, arguments.rv_from, target / "sunnybrook")
     (target / "phantoms").mkdir()
-    write_phantoms(cli.resolve(), target / "phantoms")
+    write_phantoms(program, target / "phantoms")
+
+
+if __name__ == "__main__":
+    main()
