@@ -11,9 +11,9 @@ constexpr double otherPhaseWeight = 0.05;
 
 // The interval's model; docs/methods/analysis.md says how it was fitted.
 /// The share of each frame's error that all frames have in common.
-constexpr double commonShare = 0.25;
-/// In EF points, for the LV and the RV. Two readers differ even where both have seen every contour.
-constexpr std::array leastDeviations{3.2, 3.5};
+constexpr double commonShare = 0.1;
+/// In EF points. Two readers differ even where both have seen every contour.
+constexpr double leastDeviation = 1.5;
 constexpr double deviationsFor90 = 1.645;
 
 /// How many points of ejection fraction the frame's spread is worth.
@@ -32,7 +32,7 @@ std::optional<Interval> intervalOf(std::span<const Doubt> open, Structure struct
                                    const study::Measures& measures) {
     const std::optional<double> ef = measures.of(structure).efPercent;
     if (!ef) return std::nullopt;
-    double squares = std::pow(leastDeviations.at(static_cast<std::size_t>(structure)), 2);
+    double squares = leastDeviation * leastDeviation;
     double sum = 0;
     for (const Doubt& doubt : open) {
         const int phase = doubt.frame.phase;

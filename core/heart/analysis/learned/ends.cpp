@@ -21,7 +21,7 @@ struct Ramp {
 
 /// The usual rule: a slice is ventricle if muscle surrounds at least half of its blood.
 constexpr Ramp byWall{0.25, 0.75};
-constexpr Ramp byLvConfidence{0.6, 0.95};
+constexpr Ramp byLvConfidence{0.4, 0.95};
 constexpr Ramp byRvConfidence{0.5, 0.9};
 /// Of a basal cavity's area in systole over its area at ED. Experts almost never draw over 1.
 constexpr Ramp byFilling{1.2, 1.0};

@@ -9,19 +9,18 @@
 namespace myofield::analysis {
 namespace {
 
-// These turn the network's evidence into standard deviations. They were fitted on patients whom it
-// had not seen.
+// These turn the network's evidence into standard deviations. They were fitted by
+// cross-validation, as docs/methods/analysis.md describes.
 /// Of a frame's area, for each unit of the sum of p (1 - p): in the LV, and in the RV.
-constexpr std::array perUnsure{0.5, 0.35};
+constexpr std::array perUnsure{1.25, 1.05};
 // The chance that a reader would decide otherwise about a whole slice at the base.
-constexpr double firstCountedChance = 0.02;  // even where the network is sure
-constexpr double lastUncountedChance = 0.01;
-constexpr double overruledChance = 0.15;  // the network saw a cavity, and our rules took it away
+constexpr double firstCountedChance = 0.005;  // even where the network is sure
+constexpr double lastUncountedChance = 0.05;
 
 /// Each ventricle's few largest doubts are flagged, and so is every large one. In EF points.
 constexpr int alwaysFlagged = 3;
 constexpr double slightestFlag = 0.4;
-constexpr double largeDoubt = 1.5;
+constexpr double largeDoubt = 2;
 /// The share by which an area must differ from the mean of the phases on either side.
 constexpr double suddenChange = 0.35;
 
@@ -55,13 +54,15 @@ public:
         Assessed one{{structure_, at}, "the border is unclear"};
         double wholeMm2 = 0;
         if (depth == base) {
+            // Where the network doubts a slice, it often draws only part of the cavity.
+            const double fullMm2 = own.kept < 1 ? std::max(own.areaMm2, towardsApex) : own.areaMm2;
+            const double share = kept / fullMm2;
             const double chance =
-                firstCountedChance + (1 - own.confidence + own.kept * (1 - own.kept)) / 2;
-            wholeMm2 = own.areaMm2 * std::sqrt(std::min(chance, 0.25));
+                firstCountedChance + (1 - own.confidence) / 2 + share * (1 - share);
+            wholeMm2 = fullMm2 * std::sqrt(std::min(chance, 0.25));
             one.reason = "the valve may lie in this slice";
         } else if (depth == base - 1) {
-            wholeMm2 = std::max(0.8 * towardsApex * std::sqrt(lastUncountedChance),
-                                own.areaMm2 * std::sqrt(overruledChance));
+            wholeMm2 = std::max(own.areaMm2, towardsApex) * std::sqrt(lastUncountedChance);
             one.reason = "the " + name + " may reach into this slice";
         } else if (kept == 0 && towardsBase > 0 && towardsApex > 0) {
             wholeMm2 = (towardsBase + towardsApex) / 2;
