@@ -13,7 +13,7 @@ constexpr double otherPhaseWeight = 0.05;
 /// The share of each frame's error that all frames have in common.
 constexpr double commonShare = 0.1;
 /// In EF points. Two readers differ even where both have seen every contour.
-constexpr double leastDeviation = 1.5;
+constexpr double leastDeviation = 1.8;
 constexpr double deviationsFor90 = 1.645;
 
 /// How many points of ejection fraction the frame's spread is worth.
