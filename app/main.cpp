@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "core/compute/host_memory.hpp"
 #include "core/methods/network/model.hpp"
 #include "ui/widgets/theme.hpp"
 #include "ui/window/main_window.hpp"
@@ -21,6 +22,7 @@ bool hasDisplay() {
 }  // namespace
 
 int main(int count, char** words) {
+    myofield::keepFreedMemory();
     std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which is cleaned up
     // Without a display Qt would abort, even for --help.
     const std::unique_ptr<QCoreApplication> application =

@@ -22,12 +22,12 @@ set_source_files_properties(methods/network/model_choice.cpp
   PROPERTIES COMPILE_DEFINITIONS MYOFIELD_WITH_MODEL=${MYOFIELD_WITH_MODEL})
 myofield_library(formats FOLDER formats
   LINK myofield_compute ZLIB::ZLIB PNG::PNG TIFF::TIFF ${CSV_LIBRARY} ${DCMTK_LIBRARIES}
-    PkgConfig::LIBSSL PkgConfig::OPENJPEG PkgConfig::LIBZIP)
+    PkgConfig::LIBSSL PkgConfig::OPENJPEG PkgConfig::LIBZIP PkgConfig::ISAL)
 target_link_libraries(myofield_formats PRIVATE ${NIFTI_LIBRARY})
 target_include_directories(myofield_formats SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
 myofield_library(heart FOLDER heart LINK myofield_methods)
 myofield_library(work FOLDER work LINK myofield_heart myofield_formats)
-target_link_libraries(myofield_work PRIVATE GIF::GIF PkgConfig::PANGO)
+target_link_libraries(myofield_work PRIVATE GIF::GIF PkgConfig::PANGO PkgConfig::TURBOJPEG)
 
 add_library(myofield_core INTERFACE)
 target_link_libraries(myofield_core INTERFACE myofield_work)

@@ -1,6 +1,5 @@
 #include "app/cli/arguments.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdio>
 
@@ -49,7 +48,8 @@ void checkOperands(const Command& command, const std::vector<std::string>& given
 const std::vector<Flag>& commonFlags() {
     static const std::vector<Flag> flags{
         {"json", "", "Print one JSON object on stdout"},
-        {"backend", "auto|cpu|gpu", "Where to compute; auto takes the GPU if there is one"},
+        {"backend", "auto|cpu|gpu",
+         "Where to compute; auto takes a GPU if there is one to gain from"},
         {"threads", "N", "CPU threads; all cores by default"},
         {"help", "", "Describe the command"}};
     return flags;
@@ -155,6 +155,17 @@ Backend Arguments::backend() const {
     Backend chosen = Backend::select(backendChoice(), threads());
     fallbackReason_ = chosen.fallbackReason();
     return chosen;
+}
+
+Backend Arguments::backendFor(double coreSeconds) const {
+    // Both were measured on 16 cores and an H200. The first counts the process's slower exit too.
+    constexpr double gpuStartSeconds = 0.45;
+    constexpr double threadScaling = 0.77;
+    Backend cpu = Backend::cpu(threads());
+    const double cpuSeconds = coreSeconds / std::pow(cpu.threads(), threadScaling);
+    if (backendChoice() != BackendChoice::Auto || cpuSeconds > gpuStartSeconds) return backend();
+    fallbackReason_ = "it is done here before a GPU would have started";
+    return cpu;
 }
 
 std::vector<Backend> Arguments::backends() const {

@@ -37,7 +37,10 @@ public:
     int threads() const;
     /// From --backend and --threads.
     Backend backend() const;
-    /// Why backend() fell back to the CPU, if it was called and did.
+    /// The same for one job that would take one core that long. With auto, a GPU is started only if
+    /// that pays.
+    Backend backendFor(double coreSeconds) const;
+    /// Why one of those fell back to the CPU, if it was called and did.
     const std::string& fallbackReason() const { return fallbackReason_; }
     /// Every back end present, unless --backend names one.
     std::vector<Backend> backends() const;

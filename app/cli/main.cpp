@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/base/printable.hpp"
 #include "core/base/stopwatch.hpp"
+#include "core/compute/host_memory.hpp"
 #include "core/formats/files/interruption.hpp"
 
 namespace myofield::cli {
@@ -63,6 +64,7 @@ void dispatch(int count, char** words) {
 
 int main(int count, char** words) {
     using namespace myofield;
+    keepFreedMemory();
     std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which is cleaned up
     io::deferInterruptsWhileWriting();
     try {

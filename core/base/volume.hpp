@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -41,10 +42,27 @@ template <class T>
 class Volume {
 public:
     Volume() = default;
-    explicit Volume(Extent extent, T fill = T()) : extent_(extent) {
-        values_.reserve(extent.size());
-        preferHugePages(values_.data(), extent.size() * sizeof(T));
-        values_.assign(extent.size(), fill);
+    explicit Volume(Extent extent, T fill = T()) : Volume(unset(extent)) {
+        std::fill(begin(), end(), fill);
+    }
+
+    /// For a caller that writes every value. Clearing a cine first would keep its threads waiting.
+    static Volume unset(Extent extent) {
+        Volume volume;
+        volume.extent_ = extent;
+        volume.size_ = extent.size();
+        volume.values_ = std::make_unique_for_overwrite<T[]>(volume.size_);
+        preferHugePages(volume.data(), volume.size_ * sizeof(T));
+        return volume;
+    }
+
+    Volume(const Volume& other) : Volume(unset(other.extent_)) {
+        std::copy(other.begin(), other.end(), begin());
+    }
+    Volume(Volume&& other) noexcept { swap(other); }
+    Volume& operator=(Volume other) noexcept {
+        swap(other);
+        return *this;
     }
 
     const Extent& extent() const { return extent_; }
@@ -52,8 +70,8 @@ public:
     int rows() const { return extent_.rows; }
     int slices() const { return extent_.slices; }
     int phases() const { return extent_.phases; }
-    std::size_t size() const { return values_.size(); }
-    bool empty() const { return values_.empty(); }
+    std::size_t size() const { return size_; }
+    bool empty() const { return size_ == 0; }
 
     T& operator()(int x, int y, int slice, int phase = 0) {
         return values_[extent_.index(x, y, slice, phase)];
@@ -64,8 +82,8 @@ public:
     T& operator[](std::size_t index) { return values_[index]; }
     const T& operator[](std::size_t index) const { return values_[index]; }
 
-    T* data() { return values_.data(); }
-    const T* data() const { return values_.data(); }
+    T* data() { return values_.get(); }
+    const T* data() const { return values_.get(); }
     T* begin() { return data(); }
     T* end() { return data() + size(); }
     const T* begin() const { return data(); }
@@ -87,11 +105,20 @@ public:
         return copy;
     }
 
-    bool operator==(const Volume&) const = default;
+    bool operator==(const Volume& other) const {
+        return extent_ == other.extent_ && std::equal(begin(), end(), other.begin());
+    }
 
 private:
+    void swap(Volume& other) noexcept {
+        std::swap(extent_, other.extent_);
+        std::swap(size_, other.size_);
+        values_.swap(other.values_);
+    }
+
     Extent extent_;
-    std::vector<T> values_;
+    std::size_t size_ = 0;
+    std::unique_ptr<T[]> values_;
 };
 
 using LabelVolume = Volume<std::uint8_t>;

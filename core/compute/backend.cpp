@@ -30,6 +30,12 @@ std::vector<Backend> Backend::present(int threads) {
     return backends;
 }
 
+Backend Backend::withThreads(int threads) const {
+    Backend backend = *this;
+    backend.threads_ = threads;
+    return backend;
+}
+
 std::string Backend::description() const {
     if (gpu_ != nullptr) return gpu_->name();
     return concat("CPU, ", threads_, threads_ == 1 ? " thread" : " threads");

@@ -20,6 +20,9 @@ public:
     /// The CPU, then the GPU if there is one.
     static std::vector<Backend> present(int threads = 0);
 
+    /// The same device, with that many threads on the host.
+    Backend withThreads(int threads) const;
+
     /// Null on the CPU.
     GpuDevice* gpu() const { return gpu_; }
     /// "cpu" or "gpu".

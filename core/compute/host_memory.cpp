@@ -1,5 +1,7 @@
 #include "core/compute/host_memory.hpp"
 
+#include <malloc.h>
+
 #include "core/base/huge_pages.hpp"
 #include "core/compute/parallel.hpp"
 
@@ -12,6 +14,12 @@ void touchPages(void* unset, std::size_t bytes, int threads) {
             static_cast<char*>(unset)[part * hugePage + at] = 0;
         }
     });
+}
+
+void keepFreedMemory() {
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);  // the most that it allows
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_TOP_PAD, 64 << 20);  // keeps the heaps of other threads too
 }
 
 }  // namespace myofield

@@ -10,4 +10,8 @@ namespace myofield {
 /// page in turn.
 void touchPages(void* unset, std::size_t bytes, int threads);
 
+/// Has the C library keep freed memory for the next stage of the work, instead of handing it back
+/// to the system, which would have to clear it again. Call it when a program starts.
+void keepFreedMemory();
+
 }  // namespace myofield

@@ -29,4 +29,20 @@ void parallelFor(int count, int threads, Work&& work) {
     if (failure) std::rethrow_exception(failure);
 }
 
+/// A loop within one item of a parallelFor. Threads that have run out of items help with it.
+template <class Work>
+void nestedFor(int count, Work&& work) {
+    std::exception_ptr failure;
+#pragma omp taskloop grainsize(1) shared(work, failure)
+    for (int i = 0; i < count; ++i) {
+        try {
+            work(i);
+        } catch (...) {
+#pragma omp critical(myofield_failure)
+            if (!failure) failure = std::current_exception();
+        }
+    }
+    if (failure) std::rethrow_exception(failure);
+}
+
 }  // namespace myofield

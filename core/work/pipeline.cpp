@@ -30,6 +30,18 @@ int usualStack(const work::Exam& exam) {
     return labelled == exam.stacks.end() ? 0 : static_cast<int>(labelled - exam.stacks.begin());
 }
 
+double coreSecondsToLabel(const work::Work& work, bool again) {
+    // For each frame, with its strain. The network sees about ten more stacks than there are
+    // phases.
+    constexpr double learnedSeconds = 0.012;
+    constexpr double untrainedSeconds = 0.004;
+    constexpr int furtherLooks = 10;
+    const Extent extent = work.stack->pixels.extent();
+    const bool learned = (again || work.madeBy.empty()) && work.model != "none";
+    return extent.slices * (learned ? learnedSeconds * (extent.phases + furtherLooks)
+                                    : untrainedSeconds * extent.phases);
+}
+
 Labelled label(work::Work& work, bool again, const Backend& backend) {
     if (!again && !work.labels.empty()) {
         const study::Ventricle lv = measure(work, backend.threads()).measures.lv;

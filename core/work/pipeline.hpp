@@ -31,6 +31,8 @@ struct Labelled {
 /// Analyses a stack that has never been, unless a person or an import has already given it an
 /// ejection fraction. Otherwise its labels stay as saved; with `again`, only those that it keeps.
 Labelled label(work::Work& work, bool again, const Backend& backend);
+/// Roughly how long one core would take over that, and over the strain.
+double coreSecondsToLabel(const work::Work& work, bool again);
 
 struct File {
     std::string path;

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
+#include "core/compute/parallel.hpp"
 #include "core/work/long_axis.hpp"
 
 namespace myofield::work {
@@ -152,23 +153,28 @@ Figures measure(const Work& work, int threads) {
     return figures;
 }
 
-LabelVolume countedLabels(const Work& work, const study::Measures& measures) {
-    LabelVolume labels = labelsToMitralPlane(work);
-    for (const StructureInfo& info : structureTable) {
-        for (int slice = 0; slice < labels.slices(); ++slice) {
+LabelVolume countedLabels(const Work& work, const study::Measures& measures, int threads) {
+    if (work.labels.empty()) return {};
+    const LabelVolume cut = work.longAxis ? labelsToMitralPlane(work) : LabelVolume();
+    const LabelVolume& all = cut.empty() ? work.labels : cut;
+    auto labels = LabelVolume::unset(all.extent());
+    parallelFor(all.slices() * all.phases(), threads, [&](int frame) {
+        const int slice = frame % all.slices();
+        const int phase = frame / all.slices();
+        labels.setFrame(slice, phase, all.frame(slice, phase));
+        if (countInside(labels.frame(slice, phase).values()) == 0) return;
+        for (const StructureInfo& info : structureTable) {
             if (measures.of(info.structure).counts(slice)) continue;
-            for (int phase = 0; phase < labels.phases(); ++phase) {
-                for (std::uint8_t& value : labels.frame(slice, phase)) {
-                    if (belongsTo(value, info.structure)) value = Background;
-                }
+            for (std::uint8_t& value : labels.frame(slice, phase)) {
+                if (belongsTo(value, info.structure)) value = Background;
             }
         }
-    }
+    });
     return labels;
 }
 
-LabelVolume measuredLabels(const Work& work, const study::Measures& measures) {
-    LabelVolume labels = countedLabels(work, measures);
+LabelVolume measuredLabels(const Work& work, const study::Measures& measures, int threads) {
+    LabelVolume labels = countedLabels(work, measures, threads);
     if (work.settings.papillary == study::Papillary::Cavity) return labels;
     return study::withPapillaryMuscles(*work.stack, std::move(labels));
 }

@@ -113,9 +113,9 @@ struct Figures {
 /// It takes milliseconds.
 Figures measure(const Work& work, int threads = 1);
 /// The labels of the slices that count, with papillary muscles still as cavity.
-LabelVolume countedLabels(const Work& work, const study::Measures& measures);
+LabelVolume countedLabels(const Work& work, const study::Measures& measures, int threads = 1);
 /// Those, under the papillary convention: the very voxels that were measured.
-LabelVolume measuredLabels(const Work& work, const study::Measures& measures);
+LabelVolume measuredLabels(const Work& work, const study::Measures& measures, int threads = 1);
 /// What made the labels, as in "untrained solvers and imported".
 std::string describeMakers(const Work& work);
 

@@ -1,3 +1,4 @@
+#include "core/compute/host_memory.hpp"
 #include "core/methods/network/kernels.hpp"
 #include "gpu/network/finest.cuh"
 #include "gpu/network/layer.cuh"
@@ -118,8 +119,9 @@ public:
                 out.data() + first);
             stream.mark();
         }
-        // Clearing this takes the host about as long as the card needs for the network.
-        Volume<Shares> shares(extent);
+        // The host maps this memory while the card works.
+        auto shares = Volume<Shares>::unset(extent);
+        touchPages(shares.data(), shares.size() * sizeof(Shares), threads);
         for (std::size_t i = 0; i < batches.size(); ++i) {
             const std::size_t first = extent.index(0, 0, batches[i].first + batches[i].keptBegin);
             const std::size_t end = extent.index(0, 0, batches[i].first + batches[i].keptEnd);

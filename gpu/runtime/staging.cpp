@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <list>
 #include <mutex>
 #include <vector>
 
@@ -42,45 +43,63 @@ struct Stage {
     cudaEvent_t crossed = nullptr;
 };
 
-/// Pinning is slow, so the stages stay until the process ends. Where the system will not pin
-/// memory, ordinary memory serves.
-const Stage& stageAt(std::size_t offset) {
-    static const auto stages = [] {
-        static std::vector<char> ordinary;
+/// The stages of one copy, and its stream. Any of the host's threads may queue a stage, so their
+/// default streams will not do. Where the system will not pin memory, ordinary memory serves.
+struct Stages {
+    Stages() {
         void* memory = nullptr;
         if (cudaMallocHost(&memory, stageCount * stageBytes) != cudaSuccess) {
             cudaGetLastError();
             ordinary.resize(stageCount * stageBytes);
             memory = ordinary.data();
         }
-        std::array<Stage, stageCount> made;
         for (std::size_t i = 0; i < stageCount; ++i) {
-            made[i].memory = static_cast<char*>(memory) + i * stageBytes;
-            check(cudaEventCreateWithFlags(&made[i].crossed, cudaEventDisableTiming),
+            all[i].memory = static_cast<char*>(memory) + i * stageBytes;
+            check(cudaEventCreateWithFlags(&all[i].crossed, cudaEventDisableTiming),
                   "preparing to copy data");
         }
-        return made;
-    }();
-    return stages[offset / stageBytes % stageCount];
-}
+        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "preparing to copy data");
+    }
 
-/// Any of the host's threads may queue a stage, so their default streams will not do.
-cudaStream_t sharedStream() {
-    static auto* const stream = [] {
-        cudaStream_t made = nullptr;
-        check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "preparing to copy data");
-        return made;
-    }();
-    return stream;
-}
+    std::vector<char> ordinary;
+    std::array<Stage, stageCount> all;
+    cudaStream_t stream = nullptr;
+};
 
-/// One copy, which has the stages to itself while it lives.
+/// Pinning is slow, so stages stay until the process ends. Copies that run at once each take a set.
+class SpareStages {
+public:
+    static std::list<Stages> take() {
+        synchronize();  // waiting for earlier kernels is not transfer time
+        std::list<Stages> taken;
+        if (const std::scoped_lock lock(mutex_); !spares_.empty())
+            taken.splice(taken.end(), spares_, spares_.begin());
+        if (taken.empty()) taken.emplace_back();
+        return taken;
+    }
+
+    static void giveBack(std::list<Stages>& taken) {
+        const std::scoped_lock lock(mutex_);
+        spares_.splice(spares_.begin(), taken);
+    }
+
+private:
+    static inline std::mutex mutex_;
+    static inline std::list<Stages> spares_;
+};
+
+/// One copy.
 class Transfer {
 public:
-    Transfer(std::size_t bytes, int threads) : bytes_(bytes), threads_(threads), lock_(turn()) {}
+    Transfer(std::size_t bytes, int threads) : bytes_(bytes), threads_(threads) {}
     ~Transfer() {
         cudaStreamSynchronize(stream_);  // after a failure, too
+        SpareStages::giveBack(stages_);
         secondsStaging += watch_.seconds();
+    }
+
+    const Stage& stageAt(std::size_t offset) const {
+        return stages_.front().all[offset / stageBytes % stageCount];
     }
 
     void send(void* to, const void* from, std::size_t offset, cudaMemcpyKind direction) const {
@@ -89,7 +108,7 @@ public:
     }
 
     /// Waits until the bus has finished with the stage.
-    static void await(std::size_t offset) {
+    void await(std::size_t offset) const {
         check(cudaEventSynchronize(stageAt(offset).crossed), "copying data");
     }
 
@@ -107,18 +126,12 @@ public:
     }
 
 private:
-    static std::mutex& turn() {
-        static std::mutex stagesInUse;
-        synchronize();  // waiting for earlier kernels is not transfer time
-        return stagesInUse;
-    }
-
     std::size_t bytesAt(std::size_t offset) const { return std::min(stageBytes, bytes_ - offset); }
 
     std::size_t bytes_;
     int threads_;
-    std::scoped_lock<std::mutex> lock_;
-    cudaStream_t stream_ = sharedStream();
+    std::list<Stages> stages_ = SpareStages::take();
+    cudaStream_t stream_ = stages_.front().stream;
     Stopwatch watch_;
 };
 
@@ -128,31 +141,31 @@ void uploadPieces(void* device, std::size_t bytes, int threads, const PieceWork&
     if (bytes == 0) return;
     const Transfer transfer(bytes, threads);
     const auto send = [&](std::size_t offset) {
-        transfer.send(static_cast<char*>(device) + offset, stageAt(offset).memory, offset,
+        transfer.send(static_cast<char*>(device) + offset, transfer.stageAt(offset).memory, offset,
                       cudaMemcpyHostToDevice);
     };
     std::size_t offset = 0;
     for (; offset < bytes; offset += stageBytes) {
         transfer.workOn(offset, fill, [&] {
             if (offset > 0) send(offset - stageBytes);
-            Transfer::await(offset + stageBytes);
+            transfer.await(offset + stageBytes);
         });
     }
     send(offset - stageBytes);
-    Transfer::await(offset - stageBytes);
+    transfer.await(offset - stageBytes);
 }
 
 void downloadPieces(const void* device, std::size_t bytes, int threads, const PieceWork& drain) {
     const Transfer transfer(bytes, threads);
     const auto askFor = [&](std::size_t offset) {
         if (offset >= bytes) return;
-        transfer.send(stageAt(offset).memory, static_cast<const char*>(device) + offset, offset,
-                      cudaMemcpyDeviceToHost);
+        transfer.send(transfer.stageAt(offset).memory, static_cast<const char*>(device) + offset,
+                      offset, cudaMemcpyDeviceToHost);
     };
     constexpr std::size_t ahead = (stageCount - 1) * stageBytes;
     for (std::size_t offset = 0; offset < ahead; offset += stageBytes) askFor(offset);
     for (std::size_t offset = 0; offset < bytes; offset += stageBytes) {
-        Transfer::await(offset);
+        transfer.await(offset);
         transfer.workOn(offset, drain, [&] { askFor(offset + ahead); });
     }
 }

@@ -59,7 +59,7 @@ class CohortTest : public QObject {
             };
         };
         return {.hire =
-                    [load](const ResultsFolder&) {
+                    [load](const ResultsFolder&, int) {
                         return Analyst{load, "cpu"};
                     },
                 .say = [](const std::string&) {}};
@@ -286,7 +286,7 @@ private Q_SLOTS:
     void theNextStudyLoadsWhileThisOneIsSolved() {
         Batch batch = pretending({});
         batch.secondsPerStudy = 60;
-        batch.hire = [&](const ResultsFolder&) {
+        batch.hire = [&](const ResultsFolder&, int) {
             return Analyst{
                 [&](const Entry& entry) -> Analyst::Solve {
                     put("loaded-" + entry.id);
@@ -305,6 +305,37 @@ private Q_SLOTS:
         runBatch(lettered("abcd"), batch, at("out"));
         QCOMPARE(statuses("table.csv"), "a:ok b:ok c:ok d:ok");
         QCOMPARE(io::readFile(at("order")), "abcd");
+    }
+
+    void lanesSolveAtOnceAndOnlyTheCulpritFails() {
+        Batch batch = pretending([&](const Entry& entry) {
+            put("solving-" + entry.id);
+            while (!has("solving-c")) ::usleep(1000);
+            if (entry.id == "b") std::abort();
+        });
+        batch.secondsPerStudy = 60;
+        batch.hire = [hire = batch.hire](const ResultsFolder& folder, int studies) {
+            Analyst analyst = hire(folder, studies);
+            analyst.lanes = 3;
+            return analyst;
+        };
+        runBatch(lettered("abcdefghi"), batch, at("out"));
+        QCOMPARE(statuses("table.csv"), "a:ok b:failed c:ok d:ok e:ok f:ok g:ok h:ok i:ok");
+    }
+
+    void aStudyThatFailsBesideOthersOnTheGpuIsTriedAlone() {
+        Batch batch = pretending([&](const Entry& entry) {
+            if (entry.id != "a" || has("tried-a")) return;
+            put("tried-a");
+            fail("the GPU failed");
+        });
+        batch.hire = [hire = batch.hire](const ResultsFolder& folder, int studies) {
+            Analyst analyst = hire(folder, studies);
+            analyst.backend = "gpu";
+            return analyst;
+        };
+        runBatch(lettered("ab"), batch, at("out"));
+        QCOMPARE(statuses("table.csv"), "a:ok b:ok");
     }
 
     void studiesUnderWayWhenARunDiedComeLast() {
@@ -396,7 +427,7 @@ private Q_SLOTS:
     void aProjectSavedDuringItsAnalysisIsKeptAndMeasured() {
         const std::string project = "out/analyses/a/study.myofield";
         Batch batch = pretending({});
-        batch.hire = [&](const ResultsFolder&) {
+        batch.hire = [&](const ResultsFolder&, int) {
             return Analyst{[&](const Entry&) -> Analyst::Solve {
                                const std::string read =
                                    has(project) ? io::readFile(at(project)) : "";

@@ -1,4 +1,3 @@
-#include <future>
 #include <utility>
 
 #include "app/cli/input.hpp"
@@ -44,20 +43,19 @@ Reply runAnalyze(const Arguments& arguments) {
 
     work::Work trial{.stack = std::make_shared<Stack>()};
     applyReadingFlags(arguments, trial);  // a malformed flag is refused before anything is read
+    arguments.backendFor(0);              // and so is a GPU that is asked for and absent
     io::checkFolderWritable(folder, pipeline::resultFiles);
     if (!folder.ends_with('/')) folder += '/';
 
     Json stages = Json::object();
     Stopwatch watch;
     const auto lap = [&](const char* stage) { stages[stage] = std::exchange(watch, {}).seconds(); };
-    // Starting a GPU takes longer than reading a study, so it goes on meanwhile.
-    auto starting = std::async(std::launch::async, [&] { return arguments.backend(); });
     work::Exam exam = loadExam(arguments, folder);
     work::Work& work =
         chosenStack(exam, arguments.integer("stack").value_or(pipeline::usualStack(exam)));
     const bool again = applyReadingFlags(arguments, work);
     lap("load");
-    const Backend backend = starting.get();
+    const Backend backend = arguments.backendFor(pipeline::coreSecondsToLabel(work, again));
     lap("backend");
 
     const pipeline::Labelled labelled = pipeline::label(work, again, backend);

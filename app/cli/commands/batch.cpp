@@ -60,8 +60,9 @@ cohort::Batch batchFrom(const Arguments& arguments) {
     if (const auto model = network::chooseModel(batch.options.model)) {
         batch.options.modelDigest = model->digest();
     }
-    batch.hire = [&arguments, options = batch.options](const cohort::ResultsFolder& folder) {
-        return cohort::makeAnalyst(options, folder, arguments.backend());
+    batch.hire = [&arguments, options = batch.options](const cohort::ResultsFolder& folder,
+                                                       int studies) {
+        return cohort::makeAnalyst(options, folder, arguments.backend(), studies);
     };
     if (const std::optional<std::string> limit = arguments.text("time-limit")) {
         batch.secondsPerStudy = parseNumber(*limit).value_or(0);

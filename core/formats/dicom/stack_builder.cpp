@@ -113,7 +113,7 @@ void fillFrames(const PhaseTable& table, const Frame& common, int threads, Stack
     const Extent extent{common.extent().columns, common.extent().rows,
                         static_cast<int>(table.frames.size()),
                         static_cast<int>(table.frames.front().size())};
-    stack.pixels = Volume<float>(extent);
+    stack.pixels = Volume<float>::unset(extent);
     stack.sources.resize(static_cast<std::size_t>(extent.slices) * extent.phases);
     parallelFor(extent.slices * extent.phases, threads, [&](int i) {
         const int slice = i % extent.slices;
@@ -132,6 +132,7 @@ void fillFrames(const PhaseTable& table, const Frame& common, int threads, Stack
         frame.file->pixels.rescaleInto(own, frame.index, frame.slope, frame.intercept);
         ImageGrid grid = common.grid();
         grid.origin = stack.geometry.origins[slice];
+        std::ranges::fill(target, 0);
         resample(own, source.grid, target, grid);
     });
 }

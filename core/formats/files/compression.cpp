@@ -1,9 +1,14 @@
 #include "core/formats/files/compression.hpp"
 
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <zlib.h>
+
+#include <memory>
 
 #include "core/base/error.hpp"
 #include "core/formats/files/bytes.hpp"
+#include "core/formats/files/limits.hpp"
 
 namespace myofield::io {
 namespace {
@@ -19,13 +24,8 @@ Bytef* zlibDestination(std::string& bytes) {
     return reinterpret_cast<Bytef*>(bytes.data());
 }
 
-}  // namespace
-
-std::uint32_t checksum(std::string_view bytes, std::uint32_t before) {
-    return crc32_z(before, zlibSource(bytes), bytes.size());
-}
-
-std::string deflated(std::string_view bytes) {
+/// Slower, but it packs even a blank image by less than a reader's `maxSamplesPerByte`.
+std::string looselyDeflated(std::string_view bytes) {
     uLong size = compressBound(bytes.size());
     std::string packed(size, '\0');
     if (compress2(zlibDestination(packed), &size, zlibSource(bytes), bytes.size(), fastestLevel) !=
@@ -35,6 +35,32 @@ std::string deflated(std::string_view bytes) {
     packed.resize(size);
     packed.shrink_to_fit();
     return packed;
+}
+
+}  // namespace
+
+std::uint32_t checksum(std::string_view bytes, std::uint32_t before) {
+    return crc32_gzip_refl(before, zlibSource(bytes), bytes.size());
+}
+
+std::string deflated(std::string_view bytes) {
+    if (bytes.size() > samplesOfAnyFile) return looselyDeflated(bytes);
+    // ISA-L passes over the blank parts of labels ten times as fast as zlib.
+    const auto stream = std::make_unique<isal_zstream>();
+    const auto tables = std::make_unique_for_overwrite<std::uint8_t[]>(ISAL_DEF_LVL1_DEFAULT);
+    const std::size_t room = compressBound(bytes.size());
+    const auto packed = std::make_unique_for_overwrite<std::uint8_t[]>(room);
+    isal_deflate_stateless_init(stream.get());
+    stream->gzip_flag = IGZIP_ZLIB;
+    stream->level = fastestLevel;
+    stream->level_buf = tables.get();
+    stream->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
+    stream->next_in = const_cast<Bytef*>(zlibSource(bytes));
+    stream->avail_in = bytes.size();
+    stream->next_out = packed.get();
+    stream->avail_out = room;
+    if (isal_deflate_stateless(stream.get()) != COMP_OK) fail("the data could not be compressed");
+    return {packed.get(), stream->next_out};
 }
 
 std::string inflated(std::string_view packed, std::uint64_t size) {

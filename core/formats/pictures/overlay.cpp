@@ -6,6 +6,7 @@
 #include "core/base/masks.hpp"
 #include "core/base/outlines.hpp"
 #include "core/base/statistics.hpp"
+#include "core/base/vectorised.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/formats/pictures/picture.hpp"
 
@@ -31,16 +32,56 @@ public:
         lineRadius_ = std::max(0.6, side / 640.0);
     }
 
-    /// Blends in `colour`, by a share that `opacityOf` gives for each value of `image`.
-    template <class Opacity>
-    void wash(ImageView<const float> image, Rgb colour, Opacity opacityOf) {
+    /// Each of the image's rows is stretched once, and the picture's rows are mixed from those.
+    void paintGrey(ImageView<const float> image, GreyRange range) {
+        const auto rowOf = [&](int y) {
+            return std::clamp(region_.y + (y + 0.5) / scaleY_ - 0.5, 0.0, image.rows - 1.0);
+        };
+        const int top = static_cast<int>(rowOf(0));
+        Image<float> wide(picture_.columns(),
+                          static_cast<int>(rowOf(picture_.rows() - 1)) - top + 2);
+        for (int x = 0; x < wide.columns(); ++x) {
+            const auto column = static_cast<float>(region_.x + (x + 0.5) / scaleX_ - 0.5);
+            for (int y = 0; y < wide.rows(); ++y)
+                wide(x, y) = sampleLinear(image, column, static_cast<float>(top + y));
+        }
+        const double scale = 255 / (range.white - range.black);
         for (int y = 0; y < picture_.rows(); ++y) {
-            const auto row = static_cast<float>(region_.y + (y + 0.5) / scaleY_ - 0.5);
-            for (int x = 0; x < picture_.columns(); ++x) {
-                const auto column = static_cast<float>(region_.x + (x + 0.5) / scaleX_ - 0.5);
-                blend(picture_(x, y), colour, opacityOf(sampleLinear(image, column, row)));
+            const int row = static_cast<int>(rowOf(y));
+            const double down = rowOf(y) - row;
+            const float* upper = &wide(0, row - top);
+            const float* lower = upper + wide.columns();
+            Rgb* to = &picture_(0, y);
+            for (int x = 0, columns = wide.columns(); x < columns; ++x) {
+                const double level =
+                    (upper[x] + down * (lower[x] - upper[x]) - range.black) * scale + 0.5;
+                const auto grey = static_cast<std::uint8_t>(level > 0 ? std::min(level, 255.0) : 0);
+                to[x] = {grey, grey, grey};
             }
         }
+    }
+
+    /// Blends in `colour`, by a share that `opacityOf` gives for each value of `image`. That may
+    /// be only a part of the frame, with its first pixel at `corner`.
+    template <class Opacity>
+    void wash(ImageView<const float> image, Rgb colour, Opacity opacityOf, PixelIndex corner = {}) {
+        const ImagePoint low = place({corner.x - 0.5, corner.y - 0.5});
+        const ImagePoint high =
+            place({corner.x + image.columns - 0.5, corner.y + image.rows - 0.5});
+        const Region part = covering(low, high);
+        std::vector<float> columns(part.columns);
+        for (int x = 0; x < part.columns; ++x)
+            columns[x] =
+                static_cast<float>(region_.x - corner.x + (part.x + x + 0.5) / scaleX_ - 0.5);
+        vectorised([&] {
+            for (int y = part.y; y < part.y + part.rows; ++y) {
+                const auto row =
+                    static_cast<float>(region_.y - corner.y + (y + 0.5) / scaleY_ - 0.5);
+                for (int x = 0; x < part.columns; ++x)
+                    blend(picture_(part.x + x, y), colour,
+                          opacityOf(sampleLinear(image, columns[x], row)));
+            }
+        });
     }
 
     /// Anti-aliased. Coverage is gathered first, so that joints are not painted twice.
@@ -63,13 +104,20 @@ private:
                 (point.y - region_.y + 0.5) * scaleY_ - 0.5};
     }
 
-    static void cover(ImagePoint from, ImagePoint to, double reach, Image<float>& coverage) {
-        const PixelIndex first =
-            nearestPixel({std::min(from.x, to.x) - reach, std::min(from.y, to.y) - reach});
-        const PixelIndex last =
-            nearestPixel({std::max(from.x, to.x) + reach, std::max(from.y, to.y) + reach});
-        for (int y = std::max(first.y, 0); y <= std::min(last.y, coverage.rows() - 1); ++y) {
-            for (int x = std::max(first.x, 0); x <= std::min(last.x, coverage.columns() - 1); ++x) {
+    /// The picture's pixels between two of its points.
+    Region covering(ImagePoint low, ImagePoint high) const {
+        const PixelIndex first{std::max(nearestPixel(low).x, 0), std::max(nearestPixel(low).y, 0)};
+        const PixelIndex end{std::min(nearestPixel(high).x + 1, picture_.columns()),
+                             std::min(nearestPixel(high).y + 1, picture_.rows())};
+        return {first.x, first.y, std::max(end.x - first.x, 0), std::max(end.y - first.y, 0)};
+    }
+
+    void cover(ImagePoint from, ImagePoint to, double reach, Image<float>& coverage) const {
+        const Region near =
+            covering({std::min(from.x, to.x) - reach, std::min(from.y, to.y) - reach},
+                     {std::max(from.x, to.x) + reach, std::max(from.y, to.y) + reach});
+        for (int y = near.y; y < near.y + near.rows; ++y) {
+            for (int x = near.x; x < near.x + near.columns; ++x) {
                 const double share = reach - distanceToSegment({1.0 * x, 1.0 * y}, from, to);
                 coverage(x, y) = std::max(coverage(x, y), static_cast<float>(share));
             }
@@ -80,7 +128,7 @@ private:
         if (!(share > 0)) return;
         const auto mixed = [&](int under, int over) {
             return static_cast<std::uint8_t>(
-                std::lrint(under + std::min(share, 1.0) * (over - under)));
+                std::rint(under + std::min(share, 1.0) * (over - under)));
         };
         pixel = {mixed(pixel.red, colour.red), mixed(pixel.green, colour.green),
                  mixed(pixel.blue, colour.blue)};
@@ -97,9 +145,11 @@ void paintLabels(const Overlay& overlay, FramePainter& painter) {
     // The cavity's outline comes last, to lie over the inner one of the wall.
     for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {
         const Mask mask = maskOfLabel(overlay.labels, label);
-        if (countInside(mask) == 0) continue;
-        painter.wash(smoothField(mask), labelColour(label),
-                     [&](float value) { return value > 0.5F ? overlay.opacity : 0; });
+        const Region region = boundingRegion(mask, 2);
+        if (region.empty()) continue;
+        painter.wash(smoothField(crop(mask.view(), region)), labelColour(label),
+                     [&](float value) { return value > 0.5F ? overlay.opacity : 0; },
+                     {region.x, region.y});
         painter.outline(smoothOutlines(mask), labelColour(label));
     }
 }
@@ -132,8 +182,7 @@ Image<Rgb> renderOverlay(const Overlay& overlay, int side) {
     if (overlay.inverted) std::swap(range.black, range.white);
 
     FramePainter painter(region, overlay.spacing, side);
-    painter.wash(overlay.image, {255, 255, 255},
-                 [&](float value) { return (value - range.black) / (range.white - range.black); });
+    painter.paintGrey(overlay.image, range);
     if (overlay.labels.size() > 0) paintLabels(overlay, painter);
     if (overlay.field.size() > 0) {
         painter.wash(overlay.field, fieldColour,

@@ -57,7 +57,9 @@ std::string encodePngPlanes(const Raster& picture) {
     auto& [png, info] = writer;
     if (info == nullptr) throw std::bad_alloc();
     png_set_write_fn(png, &bytes, givePngBytes, [](png_structp) {});
-    png_set_compression_level(png, 3);
+    // Trying every filter on every row, or a higher level, saves a sixth for twice the time.
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
+    png_set_compression_level(png, 1);
     png_set_IHDR(png, info, picture.extent().columns, picture.extent().rows, 8 * sizeof(T),
                  types.at(picture.channels() - 1), PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);

@@ -85,9 +85,9 @@ Mask changedAtStrokes(MaskView before, const Mask& solved, const Request& stroke
     std::vector<std::uint8_t> changed(solved.size());
     std::ranges::transform(before, solved, changed.begin(), std::not_equal_to());
     Mask labels(before);
-    for (const Part& part : connectedParts(std::move(changed), {before.columns, before.rows})) {
-        if (std::ranges::none_of(part, [&](int i) { return touched[i] != 0; })) continue;
-        for (const int i : part) labels[i] = solved[i];
+    for (const Part& part : connectedParts(changed, {before.columns, before.rows})) {
+        if (!part.anyPixel([&](int i) { return touched[i] != 0; })) continue;
+        part.forEachPixel([&](int i) { labels[i] = solved[i]; });
     }
     encloseCavity(labels, boundingRegion(labels));
     return labels;

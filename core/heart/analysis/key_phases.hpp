@@ -7,7 +7,7 @@
 namespace myofield::analysis {
 
 /// The phase whose middle slices are most like their mean over the beat.
-int typicalPhase(const Stack& stack);
+int typicalPhase(const Stack& stack, int threads);
 
 struct Extremes {
     int fullest = 0;
@@ -20,6 +20,6 @@ Extremes extremesOf(std::span<const double> curve);
 
 /// A first guess at ED and ES: the phases with the most and the least blood within `radiusMm` of a
 /// point in the middle of the LV.
-Extremes guessExtremes(const Stack& stack, Click middle, double radiusMm);
+Extremes guessExtremes(const Stack& stack, Click middle, double radiusMm, int threads);
 
 }  // namespace myofield::analysis

@@ -1,34 +1,96 @@
 #include "core/heart/analysis/parts.hpp"
 
 #include <algorithm>
+#include <cstring>
+
+#include "core/base/vectorised.hpp"
 
 namespace myofield::analysis {
+namespace {
 
-std::vector<Part> connectedParts(std::vector<std::uint8_t> mask, Extent extent) {
-    const int plane = extent.columns * extent.rows;
-    const int count = static_cast<int>(mask.size());
-    std::vector<Part> parts;
-    for (int start = 0; start < count; ++start) {
-        if (mask[start] == 0) continue;
-        Part& part = parts.emplace_back();
-        const auto visit = [&](bool exists, int index) {
-            if (!exists || mask[index] == 0) return;
-            mask[index] = 0;
-            part.push_back(index);
+/// The runs of a mask, in sets that merge as they are found to touch.
+class RunSets {
+public:
+    RunSets(std::span<const std::uint8_t> mask, int columns) : columns_(columns) {
+        const auto find = [&](int value, int from, int to) {
+            const void* found = std::memchr(mask.data() + from, value, to - from);
+            if (found == nullptr) return to;
+            return static_cast<int>(static_cast<const std::uint8_t*>(found) - mask.data());
         };
-        visit(true, start);
-        for (std::size_t done = 0; done != part.size();) {
-            const int index = part[done++];
-            const int x = index % extent.columns;
-            const int y = index % plane / extent.columns;
-            visit(x > 0, index - 1);
-            visit(x + 1 < extent.columns, index + 1);
-            visit(y > 0, index - extent.columns);
-            visit(y + 1 < extent.rows, index + extent.columns);
-            visit(index >= plane, index - plane);
-            visit(index + plane < count, index + plane);
+        const int count = static_cast<int>(mask.size());
+        for (int begin = find(1, 0, count); begin < count;) {
+            const int row = begin / columns;
+            rowStarts_.resize(row + 1, static_cast<int>(runs_.size()));
+            parents_.push_back(static_cast<int>(runs_.size()));
+            runs_.push_back({begin, find(0, begin, (row + 1) * columns)});
+            begin = find(1, runs_.back().end, count);
+        }
+        rowStarts_.resize(count / columns + 1, static_cast<int>(runs_.size()));
+    }
+
+    void joinRows(int earlier, int later) {
+        const int shift = (later - earlier) * columns_;
+        int a = rowStarts_[earlier];
+        int b = rowStarts_[later];
+        while (a < rowStarts_[earlier + 1] && b < rowStarts_[later + 1]) {
+            if (runs_[a].begin + shift < runs_[b].end && runs_[b].begin < runs_[a].end + shift) {
+                const int rootA = rootOf(a);
+                const int rootB = rootOf(b);
+                parents_[std::max(rootA, rootB)] = std::min(rootA, rootB);
+            }
+            ++(runs_[a].end + shift < runs_[b].end ? a : b);
         }
     }
+
+    std::vector<Part> parts() {
+        std::vector<Part> all;
+        std::vector<std::size_t> partOfRoot(runs_.size());
+        for (int i = 0; i < std::ssize(runs_); ++i) {
+            const int root = rootOf(i);
+            if (root == i) {
+                partOfRoot[i] = all.size();
+                all.emplace_back();
+            }
+            Part& part = all[partOfRoot[root]];
+            part.runs.push_back(runs_[i]);
+            part.size += runs_[i].end - runs_[i].begin;
+        }
+        return all;
+    }
+
+private:
+    /// The first run of a set is its root.
+    int rootOf(int run) {
+        while (parents_[run] != run) run = parents_[run] = parents_[parents_[run]];
+        return run;
+    }
+
+    int columns_;
+    std::vector<PixelRun> runs_;
+    std::vector<int> parents_;
+    std::vector<int> rowStarts_;
+};
+
+}  // namespace
+
+std::vector<ImagePoint> Part::runEnds(int columns) const {
+    std::vector<ImagePoint> ends;
+    ends.reserve(2 * runs.size());
+    for (const PixelRun run : runs) {
+        const auto [y, x] = std::div(run.begin, columns);
+        ends.push_back({1.0 * x, 1.0 * y});
+        ends.push_back({x + run.end - run.begin - 1.0, 1.0 * y});
+    }
+    return ends;
+}
+
+std::vector<Part> connectedParts(std::span<const std::uint8_t> mask, Extent extent) {
+    RunSets sets(mask, extent.columns);
+    for (int row = 0; row < extent.rows * extent.slices; ++row) {
+        if (row % extent.rows > 0) sets.joinRows(row - 1, row);
+        if (row >= extent.rows) sets.joinRows(row - extent.rows, row);
+    }
+    std::vector<Part> parts = sets.parts();
     std::ranges::stable_sort(parts, std::greater(), &Part::size);
     return parts;
 }
@@ -36,9 +98,11 @@ std::vector<Part> connectedParts(std::vector<std::uint8_t> mask, Extent extent) 
 std::vector<Part> partsOfLabels(std::span<const std::uint8_t> labels, Extent extent, Label low,
                                 Label high) {
     std::vector<std::uint8_t> mask(labels.size());
-    std::ranges::transform(labels, mask.begin(),
-                           [=](std::uint8_t label) { return label >= low && label <= high; });
-    return connectedParts(std::move(mask), extent);
+    vectorised([&] {
+        std::ranges::transform(labels, mask.begin(),
+                               [=](std::uint8_t label) { return label >= low && label <= high; });
+    });
+    return connectedParts(mask, extent);
 }
 
 }  // namespace myofield::analysis

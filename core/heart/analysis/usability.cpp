@@ -152,13 +152,14 @@ std::string sizeFault(const Stack& stack, const study::Ventricle& lv) {
 bool cavityStandsOut(const Stack& stack, const LabelVolume& labels, int phase) {
     std::vector<double> separations;
     for (int slice = 0; slice < labels.slices(); ++slice) {
-        const MaskView frame = labels.frame(slice, phase);
-        const float* pixels = stack.pixels.frame(slice, phase).data;
+        const Region region = boundingRegion(labels.frame(slice, phase));
+        const Mask frame = crop(labels.frame(slice, phase), region);
+        const Image<float> pixels = crop(stack.pixels.frame(slice, phase), region);
         std::vector<float> blood;
         std::vector<float> muscle;
         for (std::size_t i = 0; i < frame.size(); ++i) {
-            if (frame.data[i] == LvCavity) blood.push_back(pixels[i]);
-            if (frame.data[i] == LvMyocardium) muscle.push_back(pixels[i]);
+            if (frame[i] == LvCavity) blood.push_back(pixels[i]);
+            if (frame[i] == LvMyocardium) muscle.push_back(pixels[i]);
         }
         if (blood.empty() || muscle.empty()) continue;
         const double spread = std::hypot(standardDeviation(blood), standardDeviation(muscle));

@@ -71,7 +71,7 @@ motion::Tracking trackWithLabels(const Volume<float>& cine, const LabelVolume& l
                                  const motion::TrackPreview& preview) {
     const Region region = std::exchange(request.region, {});
     request.composed = true;
-    Volume<float> guide({region.columns, region.rows, cine.slices(), cine.phases()});
+    auto guide = Volume<float>::unset({region.columns, region.rows, cine.slices(), cine.phases()});
     parallelFor(cine.slices(), backend.threads(), [&](int slice) {
         paintSlice(cine, guided[slice] ? &labels : nullptr, slice, request.reference, region,
                    spacing, guide);

@@ -2,6 +2,7 @@
 
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
+#include "core/compute/parallel.hpp"
 
 namespace myofield::strain {
 namespace {
@@ -166,10 +167,10 @@ std::vector<Ring> ringsOf(const LabelVolume& labels, int slice, int reference, M
         leastMm[ray] = std::clamp((first->outer[ray] - first->inner[ray]) / 2, leastWallMm, lineMm);
     const Cycle unknown(rayCount, NAN);
     const Ring absent{{NAN, NAN}, evenRays().angle, unknown, unknown, Cycle(rayCount)};
-    std::vector<Ring> rings;
-    rings.reserve(labels.phases());
-    for (int phase = 0; phase < labels.phases(); ++phase)
-        rings.push_back(ringOf(labels.frame(slice, phase), spacing, {}, leastMm).value_or(absent));
+    std::vector<Ring> rings(labels.phases());
+    nestedFor(labels.phases(), [&](int phase) {
+        rings[phase] = ringOf(labels.frame(slice, phase), spacing, {}, leastMm).value_or(absent);
+    });
     bridgePhases(rings, [](Ring& ring) -> double& { return ring.centre.x; });
     bridgePhases(rings, [](Ring& ring) -> double& { return ring.centre.y; });
     for (int ray = 0; ray < rayCount; ++ray) {

@@ -5,6 +5,7 @@
 
 #include "core/base/smoothing.hpp"
 #include "core/base/statistics.hpp"
+#include "core/compute/parallel.hpp"
 
 namespace myofield::strain {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 /// The part of one frame around its ring, with the noise smoothed.
 class Patch {
 public:
+    Patch() = default;
     Patch(ImageView<const float> frame, const Ring& ring, Spacing spacing) {
         constexpr double blurMm = 1;
         constexpr double marginMm = 8;
@@ -150,19 +152,23 @@ Cycle slideBetween(const Strips& from, const Strips& to, int phases) {
     return slides;
 }
 
-/// Follows the reference phase's rays through the slides, and takes back what they miss their start
-/// by in proportion to time. Neighbouring phases look alike where ED and ES do not.
+/// Follows the reference phase's rays from phase to phase, since neighbouring phases look alike
+/// where ED and ES do not. After a whole beat they should be back at their start. Whatever error
+/// remains is spread evenly over the phases, and taken out.
 void turnWithTexture(std::vector<Ring>& rings, std::span<const Patch> patches, int reference,
                      Spacing spacing) {
     const auto phases = static_cast<int>(rings.size());
     std::vector<Strips> strips(phases);
-    for (int phase = 0; phase < phases; ++phase)
-        strips[phase] = stripsOf(patches[phase], rings[phase], spacing);
+    nestedFor(phases,
+              [&](int phase) { strips[phase] = stripsOf(patches[phase], rings[phase], spacing); });
+    std::vector<Cycle> slidesFrom(phases);
+    nestedFor(phases, [&](int phase) {
+        slidesFrom[phase] = slideBetween(strips[phase], strips[(phase + 1) % phases], phases);
+    });
     std::vector<Cycle> places(phases + 1, Cycle(rayCount));
     std::iota(places[0].begin(), places[0].end(), 0.0);
     for (int step = 0; step < phases; ++step) {
-        const Cycle slides = slideBetween(strips[(reference + step) % phases],
-                                          strips[(reference + step + 1) % phases], phases);
+        const Cycle& slides = slidesFrom[(reference + step) % phases];
         // The slides are known half-way between the two phases.
         std::ranges::transform(places[step], places[step + 1].begin(), [&](double place) {
             return place + valueAt(slides, place + valueAt(slides, place) / 2);
@@ -285,19 +291,18 @@ void settleBorders(Ring& ring, const Ring& resting, Borders source, const Patch&
 
 void followTissue(std::vector<Ring>& rings, Borders source, const Volume<float>& cine, int slice,
                   int reference, Spacing spacing) {
-    std::vector<Patch> patches;
-    patches.reserve(rings.size());
-    for (int phase = 0; phase < cine.phases(); ++phase) {
-        patches.emplace_back(cine.frame(slice, phase), rings[phase], spacing);
+    std::vector<Patch> patches(rings.size());
+    nestedFor(cine.phases(), [&](int phase) {
+        patches[phase] = Patch(cine.frame(slice, phase), rings[phase], spacing);
         rings[phase] = withEqualShares(rings[phase]);
-    }
+    });
     turnWithTexture(rings, patches, reference, spacing);
     const BorderProfile inner(patches[reference], rings[reference], &Ring::inner, spacing);
     const BorderProfile outer(patches[reference], rings[reference], &Ring::outer, spacing);
-    for (int phase = 0; phase < cine.phases(); ++phase) {
+    nestedFor(cine.phases(), [&](int phase) {
         if (phase != reference)
             settleBorders(rings[phase], rings[reference], source, patches[phase], inner, outer);
-    }
+    });
 }
 
 }  // namespace myofield::strain

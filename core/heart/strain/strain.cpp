@@ -222,10 +222,10 @@ void warnOfGaps(const std::vector<PhaseSums>& phases, Strain& strain) {
 }
 
 void addCycleError(const motion::Tracking& tracking, const LabelVolume& labels,
-                   const std::vector<int>& slices, Strain& strain) {
+                   const std::vector<int>& slices, int threads, Strain& strain) {
     LabelVolume counted(labels.extent());
     for (const int slice : slices) counted.setFrame(slice, 0, labels.frame(slice));
-    strain.cycleError = motion::cycleError(tracking, counted);
+    strain.cycleError = motion::cycleError(tracking, counted, threads);
     if (strain.cycleError.closed <= 1) return;
     strain.warnings.push_back(concat("the contours end the cycle ",
                                      fixed(strain.cycleError.closed, 1),
@@ -309,7 +309,7 @@ Strain measure(const motion::Tracking& tracking, const Stack& stack, const Label
         strain.trackedPercent = 100;
         slices = motion::requestAround(labels, spacing, 0).slices;
     }
-    addCycleError(tracking, labels, slices, strain);
+    addCycleError(tracking, labels, slices, threads, strain);
     if (!coverage.rvLeavesSlice.empty())
         std::erase_if(slices, [&](int slice) { return coverage.rvLeavesSlice[slice]; });
     strain.rvFreeWall = rvFreeWallStrain(tracking, stack, labels, slices, threads);

@@ -2,6 +2,7 @@
 
 #include "core/base/masks.hpp"
 #include "core/base/vectorised.hpp"
+#include "core/compute/parallel.hpp"
 #include "core/heart/strain/ring_matching.hpp"
 #include "core/methods/motion/corrections.hpp"
 
@@ -60,10 +61,9 @@ void holdToRings(std::vector<Ring> rings, Borders source, const Stack& stack, Ma
     });
     if (landmarks.empty()) return;
     const motion::LandmarkFit fit(tracking.fields[0].lattice, std::move(landmarks));
-    std::vector<ImagePoint> destinations;
-    for (int phase = 0; phase < std::ssize(rings); ++phase) {
-        if (phase == reference) continue;
-        destinations.clear();
+    nestedFor(static_cast<int>(rings.size()), [&](int phase) {
+        if (phase == reference) return;
+        std::vector<ImagePoint> destinations;
         forLandmarks(rings[phase], shares, spacing,
                      [&](ImagePoint point, double) { destinations.push_back(point); });
         // Undoing a fold beside the wall moves the wall too, so the two take turns until they
@@ -74,7 +74,7 @@ void holdToRings(std::vector<Ring> rings, Borders source, const Stack& stack, Ma
             fit.apply(destinations, field, slice);
             if (!motion::unfold(field, slice, region)) break;
         }
-    }
+    });
 }
 
 void smoothAndUnfold(motion::Tracking& tracking, int slice, Region region) {
@@ -85,8 +85,8 @@ void smoothAndUnfold(motion::Tracking& tracking, int slice, Region region) {
     std::vector<std::vector<float>> rough(phases);
     for (int phase = 0; phase < phases; ++phase)
         rough[phase].swap(tracking.fields[phase].parts[slice]);
-    for (int phase = 0; phase < phases; ++phase) {
-        if (rough[phase].empty()) continue;
+    nestedFor(phases, [&](int phase) {
+        if (rough[phase].empty()) return;
         std::vector<float>& smooth = tracking.fields[phase].parts[slice];
         smooth.resize(rough[phase].size());
         vectorised([&] {
@@ -97,7 +97,7 @@ void smoothAndUnfold(motion::Tracking& tracking, int slice, Region region) {
             }
         });
         motion::unfold(tracking.fields[phase], slice, region);
-    }
+    });
 }
 
 }  // namespace myofield::strain

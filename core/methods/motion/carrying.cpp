@@ -64,14 +64,13 @@ TrackRequest requestAround(const LabelVolume& labels, Spacing spacing, int refer
     return request;
 }
 
-CycleError cycleError(const Tracking& tracking, const LabelVolume& labels) {
+CycleError cycleError(const Tracking& tracking, const LabelVolume& labels, int threads) {
     requireLabelsOf(tracking, labels);
     constexpr std::size_t stride = 3;  // neighbouring points end alike
     const std::size_t phases = tracking.steps.size();
     const std::size_t last = (tracking.reference + phases - 1) % phases;
-    std::vector<double> closed;
-    std::vector<double> open;
-    for (int slice = 0; slice < labels.slices(); ++slice) {
+    std::vector<std::vector<CycleError>> errors(labels.slices());
+    parallelFor(labels.slices(), threads, [&](int slice) {
         const std::vector<ImagePoint> points = outlinePoints(labels.frame(slice));
         Contour starts;
         starts.reserve(points.size() / stride + 1);
@@ -84,9 +83,17 @@ CycleError cycleError(const Tracking& tracking, const LabelVolume& labels) {
         }
         for (std::size_t i = 0; i < starts.size(); ++i) {
             const ImagePoint lastPlace = tracking.fields[last].carry(starts[i], slice);
-            closed.push_back(
-                distanceMm(starts[i], tracking.steps[last].carry(lastPlace, slice), {}));
-            open.push_back(distanceMm(starts[i], ends[i], {}));
+            errors[slice].push_back(
+                {distanceMm(starts[i], tracking.steps[last].carry(lastPlace, slice), {}),
+                 distanceMm(starts[i], ends[i], {})});
+        }
+    });
+    std::vector<double> closed;
+    std::vector<double> open;
+    for (const std::vector<CycleError>& ofSlice : errors) {
+        for (const CycleError& error : ofSlice) {
+            closed.push_back(error.closed);
+            open.push_back(error.open);
         }
     }
     return {mean(closed), mean(open)};

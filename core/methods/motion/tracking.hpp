@@ -54,7 +54,7 @@ struct CycleError {
     /// By the steps alone: the drift that closing the cycle removes.
     double open = 0;
 };
-CycleError cycleError(const Tracking& tracking, const LabelVolume& labels);
+CycleError cycleError(const Tracking& tracking, const LabelVolume& labels, int threads);
 
 /// The reference phase's labels in every phase, within their slices.
 LabelVolume carryLabels(const Tracking& tracking, const LabelVolume& labels, int threads = 1);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 
 #include "core/base/host_device.hpp"
 #include "core/methods/network/weights.hpp"
@@ -13,6 +14,13 @@ namespace myofield::network {
 /// The probability of each `Label`, times 255. Each is rounded by itself, so their sum can miss
 /// 255 by up to 2.
 using Shares = std::array<std::uint8_t, classes>;
+
+/// All four in one word, from the lowest byte on, which lets a loop take eight pixels at a time.
+inline std::uint32_t packed(const Shares& shares) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, shares.data(), sizeof word);
+    return word;
+}
 
 /// Normalised images reach about 1. This limit keeps a hot pixel from overflowing half precision.
 inline constexpr float brightestInput = 16;

@@ -16,9 +16,12 @@
 namespace myofield::cohort {
 namespace {
 
-/// A copy that goes by the study's id.
-std::shared_ptr<const Stack> pseudonymous(const Stack& original, const Entry& entry) {
-    auto stack = std::make_shared<Stack>(original);
+/// The same stack, going by the study's id.
+std::shared_ptr<const Stack> pseudonymous(std::shared_ptr<const Stack> shared, const Entry& entry) {
+    // Its images are copied only if someone else still holds it.
+    auto stack = shared.use_count() == 1 ? std::const_pointer_cast<Stack>(shared)
+                                         : std::make_shared<Stack>(*shared);
+    const Stack& original = *shared;
     stack->subject = {.patientId = entry.id,
                       .heightCm = original.subject.heightCm,
                       .weightKg = original.subject.weightKg,
@@ -51,7 +54,7 @@ std::map<std::string, std::string> cellsOf(const report::Report& report, const B
 
 work::Work& workToMeasure(const Entry& entry, work::Exam& exam) {
     work::Work& work = chosenStack(exam, entry.stack.value_or(pipeline::usualStack(exam)));
-    work.stack = pseudonymous(*work.stack, entry);
+    work.stack = pseudonymous(std::move(work.stack), entry);
     return work;
 }
 
@@ -97,7 +100,13 @@ StudyResult measuredAsSaved(const Entry& entry, bool withStrain, const ResultsFo
     return resultOf(entry, {.withStrain = withStrain}, folder, exam, work, backend);
 }
 
-Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& backend) {
+Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& whole,
+                    int studies) {
+    // Threads gain more from a study each than from sharing one, but each study takes memory.
+    constexpr int mostLanes = 8;
+    int lanes = std::clamp(std::min(whole.threads() / 2, studies), 1, mostLanes);
+    if (getenv("LANES")) lanes = atoi(getenv("LANES"));
+    const Backend backend = whole.withThreads(whole.threads() / lanes);
     const auto load = [options, &folder, backend](const Entry& entry) -> Analyst::Solve {
         const std::string input = std::filesystem::absolute(entry.input);
         const Study study = load::loadStudy(input, {}, backend.threads());
@@ -109,7 +118,7 @@ Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const B
         const auto exam = std::make_shared<work::Exam>(startingWork(entry, folder, study, input));
         return [=, &entry, &folder] { return analysed(entry, options, folder, *exam, backend); };
     };
-    return {load, backend.name(), backend.fallbackReason()};
+    return {load, backend.name(), backend.fallbackReason(), lanes};
 }
 
 bool holdsPersonsWork(const std::string& project) {

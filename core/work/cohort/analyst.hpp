@@ -16,10 +16,13 @@ struct Analyst {
     std::function<Solve(const Entry&)> load;
     std::string backend;    ///< "cpu" or "gpu"
     std::string cpuReason;  ///< why it is not the GPU, if that was a fallback
+    int lanes = 1;          ///< how many studies may be solved at once
 };
 
-/// Its results name no patient. `folder` has to outlive it.
-Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& backend);
+/// Its results name no patient. `folder` has to outlive it. The threads are shared out among up
+/// to that many `studies`.
+Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& whole,
+                    int studies);
 
 /// The result that an analyst would give for a kept project, whose images are attached.
 StudyResult measuredAsSaved(const Entry& entry, bool withStrain, const ResultsFolder& folder,

@@ -132,15 +132,18 @@ struct BatchRun {
             batch.say(concat('[', rows.size() - left, '/', rows.size(), "] ", entry.id, ": ", said,
                              left > 0 ? concat(" (about ", wait, " left)") : ""));
         };
-        supervise(tasks, {.hire = [&] { return withChecksums(batch.hire(folder)); },
-                          .secondsPerStudy = batch.secondsPerStudy,
-                          .onHired =
-                              [&](const std::string& backend, const std::string& cpuReason) {
-                                  tally.backend = backend;
-                                  tally.cpuReason = cpuReason;
-                              },
-                          .onBegin = [&](const Entry& entry) { folder.begin(entry); },
-                          .onResult = onResult});
+        supervise(
+            tasks,
+            {.hire =
+                 [&] { return withChecksums(batch.hire(folder, static_cast<int>(tasks.size()))); },
+             .secondsPerStudy = batch.secondsPerStudy,
+             .onHired =
+                 [&](const std::string& backend, const std::string& cpuReason) {
+                     tally.backend = backend;
+                     tally.cpuReason = cpuReason;
+                 },
+             .onBegin = [&](const Entry& entry) { folder.begin(entry); },
+             .onResult = onResult});
     }
 };
 

@@ -14,7 +14,7 @@ struct Batch {
     bool replace = false;  ///< results of other options, rather than refusing to mix with them
     double secondsPerStudy = 3600;
     /// Called in a child process, as supervisor.hpp explains.
-    std::function<Analyst(const ResultsFolder&)> hire;
+    std::function<Analyst(const ResultsFolder&, int studies)> hire;
     /// Hears each line of progress.
     std::function<void(const std::string&)> say;
 };

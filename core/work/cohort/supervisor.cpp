@@ -1,6 +1,7 @@
 #include "core/work/cohort/supervisor.hpp"
 
 #include <future>
+#include <mutex>
 #include <new>
 #include <utility>
 
@@ -12,8 +13,14 @@ namespace {
 
 constexpr double secondsToHire = 600;  // a card without machine code compiles its kernels first
 
-bool overlapsNext(const std::deque<Task>& tasks, std::size_t place) {
-    return place + 1 < tasks.size() && !tasks[place].alone && !tasks[place + 1].alone;
+/// How many tasks are under way while the one at `place` is: each lane solves one and loads one.
+std::size_t underWay(const std::deque<Task>& tasks, std::size_t place, std::size_t lanes) {
+    std::size_t count = 1;
+    while (!tasks[place].alone && count < 2 * lanes && place + count < tasks.size() &&
+           !tasks[place + count].alone) {
+        ++count;
+    }
+    return count;
 }
 
 StudyResult failureResult(const std::string& reason) {
@@ -46,21 +53,22 @@ void workThrough(const std::deque<Task>& tasks, const std::function<Analyst()>& 
     } catch (const std::exception& error) {
         return send({describe(error)});
     }
-    send({analyst.backend, analyst.cpuReason});
+    send({analyst.backend, analyst.cpuReason, std::to_string(analyst.lanes)});
 
-    const auto startLoading = [&](std::size_t place) {
-        return std::async(std::launch::async, analyst.load, std::cref(*tasks[place].entry));
+    std::vector<std::mutex> lanes(analyst.lanes);
+    const auto work = [&](std::size_t place) {
+        const Analyst::Solve solve = analyst.load(*tasks[place].entry);
+        const std::scoped_lock turn(lanes[place % lanes.size()]);
+        return solve();
     };
-    std::future<Analyst::Solve> next;
-    for (std::size_t place = 0; place < tasks.size(); ++place) {
-        std::future<Analyst::Solve> loading =
-            next.valid() ? std::exchange(next, {}) : startLoading(place);
-        loading.wait();
-        if (overlapsNext(tasks, place)) next = startLoading(place + 1);
+    std::deque<std::future<StudyResult>> begun;
+    for (std::size_t place = 0; place < tasks.size(); ++place, begun.pop_front()) {
+        while (begun.size() < underWay(tasks, place, lanes.size()))
+            begun.push_back(std::async(std::launch::async, work, place + begun.size()));
         try {
-            send(packed(loading.get()()));
+            send(packed(begun.front().get()));
         } catch (const std::exception& error) {
-            // Its neighbour may be what took the memory.
+            // Another study may be what took the memory.
             if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr && !tasks[place].alone)
                 return;
             send(packed(failureResult(describe(error))));
@@ -76,25 +84,27 @@ void runOneChild(std::deque<Task>& tasks, const Supervision& supervision) {
     if (hired->size() == 1) fail(hired->front());
     supervision.onHired(hired->at(0), hired->at(1));
 
-    while (!tasks.empty()) {
+    const bool onGpu = hired->at(0) == "gpu";
+    const std::size_t lanes = std::stoul(hired->at(2));
+
+    for (std::size_t begun = 0; !tasks.empty(); --begun) {
         const Task task = tasks.front();
-        const bool overlapping = overlapsNext(tasks, 0);
-        supervision.onBegin(*task.entry);
-        if (overlapping) supervision.onBegin(*tasks[1].entry);
-        std::optional<ChildProcess::Message> message = child.receive(supervision.secondsPerStudy);
-        if (!message && !task.alone) {
-            // Either may be at fault, or neither. They get another chance, after the others.
-            for (int suspects = overlapping ? 2 : 1; suspects > 0; --suspects) {
+        while (begun < underWay(tasks, 0, lanes)) supervision.onBegin(*tasks[begun++].entry);
+        const auto tryAgainAlone = [&](std::size_t suspects) {
+            for (; suspects > 0; --suspects) {
                 tasks.push_back({tasks.front().entry, true});
                 tasks.pop_front();
             }
-            return;
-        }
-        tasks.pop_front();
+        };
+        std::optional<ChildProcess::Message> message = child.receive(supervision.secondsPerStudy);
+        // Any of them may be at fault, or none. They get another chance, after the others.
+        if (!message && !task.alone) return tryAgainAlone(begun);
         StudyResult result = message ? unpacked(std::move(*message))
                                      : failureResult("its analysis " + child.ending());
-        // After a fault on the GPU, all that the process asks of it fails.
-        const bool spent = !message || (result.record.failed() && hired->at(0) == "gpu");
+        // After a fault on the GPU, all that the process asks of it fails, in any study.
+        const bool spent = !message || (result.record.failed() && onGpu);
+        if (spent && !task.alone) return tryAgainAlone(1);
+        tasks.pop_front();
         supervision.onResult(*task.entry, std::move(result));
         if (spent) return;
     }

@@ -26,7 +26,7 @@ struct Supervision {
     std::function<void(const Entry&, StudyResult)> onResult;
 };
 
-/// Works through the tasks in order, loading the next while it solves this one.
+/// Works on several tasks at once, loading some while it solves others. Results come in order.
 void supervise(std::deque<Task> tasks, const Supervision& supervision);
 
 }  // namespace myofield::cohort

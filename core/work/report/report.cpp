@@ -19,7 +19,7 @@ LabelVolume labelsToTrack(const LabelVolume& labels, const study::Measures& meas
     LabelVolume tracked(labels.extent().onePhase());
     for (int slice = 0; slice < labels.slices(); ++slice) {
         const MaskView frame = labels.frame(slice, measures.edPhase);
-        const auto holds = [&](Label label) { return std::ranges::count(frame, label) > 0; };
+        const auto holds = [&](Label label) { return countLabel(frame.values(), label) > 0; };
         if (!measures.lv.counts(slice) || !holds(LvCavity) || !holds(LvMyocardium)) continue;
         tracked.setFrame(slice, 0, frame);
     }
@@ -75,7 +75,7 @@ Report compile(const work::Work& work, bool withStrain, const Backend& backend,
     const Stopwatch watch;
     Report report{measure(work, backend.threads())};
     report.stack = work.stack;
-    report.labels = measuredLabels(work, report.measures);
+    report.labels = measuredLabels(work, report.measures, backend.threads());
     report.patient = patientOf(work);
     report.madeBy = describeMakers(work);
     report.reader = work.reader;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/compute/parallel.hpp"
 #include "core/heart/analysis/parts.hpp"
 
 namespace myofield::analysis {
@@ -26,12 +27,17 @@ struct Piece {
 
 Piece pieceOf(const Part& part, std::span<const Shares> shares, const Window& window) {
     Piece piece;
-    for (const int i : part) {
-        const double weight = shares[i][LvCavity];
-        const int row = i / window.columns % window.rows;
-        piece.cavity += weight;
-        piece.centre.x += weight * (i % window.columns);
-        piece.centre.y += weight * row;
+    for (const PixelRun run : part.runs) {
+        const int row = run.begin / window.columns;
+        int weights = 0;
+        int moment = 0;
+        for (int i = run.begin; i < run.end; ++i) {
+            weights += shares[i][LvCavity];
+            moment += shares[i][LvCavity] * (i - row * window.columns);
+        }
+        piece.cavity += weights;
+        piece.centre.x += moment;
+        piece.centre.y += weights * (row % window.rows);
     }
     const double total = std::max(piece.cavity, 1.0);
     piece.centre = {piece.centre.x / total, piece.centre.y / total};
@@ -40,12 +46,12 @@ Piece pieceOf(const Part& part, std::span<const Shares> shares, const Window& wi
 
 ImagePoint centreOf(const Part& part, int columns) {
     ImagePoint sum;
-    for (const int i : part) {
-        const auto [y, x] = std::div(i, columns);
-        sum = {sum.x + x, sum.y + y};
+    for (const PixelRun run : part.runs) {
+        const auto [y, x] = std::div(run.begin, columns);
+        const double length = run.end - run.begin;
+        sum = {sum.x + length * (x + (length - 1) / 2), sum.y + length * y};
     }
-    const auto count = static_cast<double>(part.size());
-    return {sum.x / count, sum.y / count};
+    return {sum.x / part.size, sum.y / part.size};
 }
 
 /// The RV lies against the LV's wall, and on the same side in every slice. The stomach does not.
@@ -54,7 +60,7 @@ bool canBeRv(const Part& pool, const Part& cavity, MaskView labels, const Window
     const ImagePoint to = centreOf(pool, labels.columns);
     const double turn = std::abs(std::atan2(to.y - from.y, from.x - to.x));
     if (window.rvOnLeft && turn > widestRvTurn) return false;
-    return std::ranges::any_of(pool, [&](int i) {
+    return pool.anyPixel([&](int i) {
         const auto [y, x] = std::div(i, labels.columns);
         return std::max({labels.clamped(x - touchPixels, y), labels.clamped(x + touchPixels, y),
                          labels.clamped(x, y - touchPixels), labels.clamped(x, y + touchPixels)}) >=
@@ -67,24 +73,25 @@ void cleanFrame(ImageView<Shares> frame, const Window& window) {
     const Extent extent{frame.columns, frame.rows};
     std::vector<std::uint8_t> labels = likeliestLabels(frame.values());
     const auto turn = [&](const Part& part, Label label) {
-        for (const int i : part) {
+        part.forEachPixel([&](int i) {
             labels[i] = label;
             frame.data[i] = {};
             frame.data[i][label] = 255;
-        }
+        });
     };
     const std::vector<Part> cavities = partsOfLabels(labels, extent, LvCavity, LvCavity);
     for (std::size_t i = 1; i < cavities.size(); ++i) turn(cavities[i], LvMyocardium);
     const std::vector<Part> lefts = partsOfLabels(labels, extent, LvMyocardium, LvCavity);
     for (const Part& part : lefts) {
-        const bool main =
-            cavities.empty() ? &part == lefts.data() : std::ranges::count(part, cavities[0][0]) > 0;
+        const bool main = cavities.empty()
+                              ? &part == lefts.data()
+                              : part.anyPixel([&](int i) { return i == cavities[0].first(); });
         if (!main) turn(part, Background);
     }
     // A papillary muscle within the cavity counts as cavity.
     if (!cavities.empty()) {
         for (const Part& part : partsOfLabels(labels, extent, Background, LvMyocardium)) {
-            if (part.size() < cavities[0].size() && part[0] >= frame.columns) turn(part, LvCavity);
+            if (part.size < cavities[0].size && part.first() >= frame.columns) turn(part, LvCavity);
         }
     }
     std::vector<Part> pools = partsOfLabels(labels, extent, RvCavity, RvCavity);
@@ -95,16 +102,12 @@ void cleanFrame(ImageView<Shares> frame, const Window& window) {
         return true;
     });
     for (const Part& pool : pools) {
-        if (static_cast<double>(pool.size()) <
-            leastPoolShare * static_cast<double>(pools[0].size()))
-            turn(pool, Background);
+        if (pool.size < leastPoolShare * pools[0].size) turn(pool, Background);
     }
 }
 
-}  // namespace
-
-void keepOneHeart(Volume<Shares>& shares, int phase, const Window& window,
-                  std::optional<ImagePoint> near) {
+void dropOtherPieces(Volume<Shares>& shares, int phase, const Window& window,
+                     std::optional<ImagePoint> near) {
     const Extent extent = shares.extent().onePhase();
     const std::span<Shares> own(shares.frame(0, phase).data, extent.size());
     const std::vector<Part> parts = partsOfLabels(likeliestLabels(own), extent, RvCavity, LvCavity);
@@ -123,10 +126,19 @@ void keepOneHeart(Volume<Shares>& shares, int phase, const Window& window,
         const bool belongs = pieces[i].cavity > leastPieceShare * best->cavity &&
                              apartMm(pieces[i].centre, best->centre) < sameAxisMm;
         if (belongs || &pieces[i] == &*best) continue;
-        for (const int index : parts[i]) own[index] = background;
+        parts[i].forEachPixel([&](int index) { own[index] = background; });
     }
-    for (int slice = 0; slice < extent.slices; ++slice)
-        cleanFrame(shares.frame(slice, phase), window);
+}
+
+}  // namespace
+
+void keepOneHeart(Volume<Shares>& shares, const Window& window, std::optional<ImagePoint> near,
+                  int threads) {
+    parallelFor(shares.phases(), threads,
+                [&](int phase) { dropOtherPieces(shares, phase, window, near); });
+    parallelFor(shares.slices() * shares.phases(), threads, [&](int i) {
+        cleanFrame(shares.frame(i % shares.slices(), i / shares.slices()), window);
+    });
 }
 
 }  // namespace myofield::analysis

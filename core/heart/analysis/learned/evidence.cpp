@@ -1,8 +1,31 @@
 #include "core/heart/analysis/learned/evidence.hpp"
 
+#include "core/base/masks.hpp"
+#include "core/base/vectorised.hpp"
 #include "core/heart/analysis/learned/viewer.hpp"
 
 namespace myofield::analysis {
+namespace {
+
+/// The sum of p (1 - p).
+double unsurePixels(ImageView<const network::Shares> frame, Label label) {
+    double sum = 0;
+    vectorised([&] {
+        const unsigned shift = 8U * label;
+        for (int y = 0; y < frame.rows; ++y) {
+            const network::Shares* row = frame.row(y);
+            unsigned ofRow = 0;
+            for (int x = 0, columns = frame.columns; x < columns; ++x) {
+                const unsigned share = network::packed(row[x]) >> shift & 255U;
+                ofRow += share * (255 - share);
+            }
+            sum += ofRow;
+        }
+    });
+    return sum / (255 * 255);
+}
+
+}  // namespace
 
 Evidence weigh(ImageView<const network::Shares> frame, Structure structure, const Window& window) {
     const Label cavity = infoOf(structure).cavity;
@@ -12,12 +35,12 @@ Evidence weigh(ImageView<const network::Shares> frame, Structure structure, cons
     double pixels = 0;
     double border = 0;
     double weights = 0;
-    for (int y = 0; y < frame.rows; ++y) {
-        for (int x = 0; x < frame.columns; ++x) {
-            if (frame(x, y)[cavity] == 0) continue;
-            const double probability = frame(x, y)[cavity] / 255.0;
-            evidence.unsureMm2 += probability * (1 - probability) * window.pixelMm2();
+    evidence.unsureMm2 = unsurePixels(frame, cavity) * window.pixelMm2();
+    const Region region = boundingRegion(maskOfLabel(labels, cavity));
+    for (int y = region.y; y < region.y + region.rows; ++y) {
+        for (int x = region.x; x < region.x + region.columns; ++x) {
             if (labels(x, y) != cavity) continue;
+            const double probability = frame(x, y)[cavity] * (1 / 255.0);
             ++pixels;
             // A border is always soft, and would make every small cavity seem unsure.
             const bool deep =
@@ -27,6 +50,7 @@ Evidence weigh(ImageView<const network::Shares> frame, Structure structure, cons
             evidence.confidence += weight * probability;
             weights += weight;
             evidence.centre = {evidence.centre.x + x, evidence.centre.y + y};
+            if (deep) continue;
             for (const std::uint8_t next : {labels.clamped(x - 1, y), labels.clamped(x + 1, y),
                                             labels.clamped(x, y - 1), labels.clamped(x, y + 1)}) {
                 border += next != cavity;

@@ -4,8 +4,12 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/base/masks.hpp"
+#include "core/base/vectorised.hpp"
+#include "core/compute/parallel.hpp"
 #include "core/heart/analysis/learned/cleaning.hpp"
 #include "core/heart/analysis/learned/evidence.hpp"
+#include "core/heart/analysis/parts.hpp"
 
 namespace myofield::analysis {
 namespace {
@@ -40,9 +44,11 @@ struct Sighting {
 Sighting look(const Setting& setting, const Window& window, const std::vector<int>& slices,
               int phase, std::optional<ImagePoint> near) {
     Sighting sighting{window, Viewer(setting, window, slices, phase).predict({&phase, 1}, oneView)};
-    keepOneHeart(sighting.shares, 0, window, near);
-    for (int slice = 0; slice < sighting.shares.slices(); ++slice)
-        sighting.left.push_back(weigh(sighting.shares.frame(slice), Structure::Lv, window));
+    keepOneHeart(sighting.shares, window, near, setting.backend.threads());
+    sighting.left.resize(slices.size());
+    parallelFor(sighting.shares.slices(), setting.backend.threads(), [&](int slice) {
+        sighting.left[slice] = weigh(sighting.shares.frame(slice), Structure::Lv, window);
+    });
     return sighting;
 }
 
@@ -79,38 +85,52 @@ std::optional<ImagePoint> centreOf(const Sighting& sighting, Label low, Label hi
     const Window& window = sighting.window;
     ImagePoint sum;
     double total = 0;
-    for (int i = 0; i < static_cast<int>(sighting.shares.size()); ++i) {
-        const network::Shares& shares = sighting.shares[i];
-        const int weight = std::accumulate(shares.begin() + low, shares.begin() + high + 1, 0);
-        if (weight < 64) continue;
-        const int row = i / window.columns % window.rows;
-        sum = {sum.x + weight * (i % window.columns), sum.y + weight * row};
-        total += weight;
-    }
+    network::Shares counted{};
+    std::fill(counted.begin() + low, counted.begin() + high + 1, 255);
+    vectorised([&, kept = network::packed(counted)] {
+        for (int row = 0; row < window.rows * sighting.shares.slices(); ++row) {
+            const network::Shares* shares =
+                &sighting.shares(0, row % window.rows, row / window.rows);
+            unsigned weights = 0;
+            unsigned moment = 0;
+            for (int x = 0; x < window.columns; ++x) {
+                const std::uint32_t own = network::packed(shares[x]) & kept;
+                const unsigned all =
+                    (own & 255U) + (own >> 8U & 255U) + (own >> 16U & 255U) + (own >> 24U);
+                const unsigned weight = all < 64 ? 0 : all;
+                weights += weight;
+                moment += weight * x;
+            }
+            sum = {sum.x + moment, sum.y + 1.0 * weights * (row % window.rows)};
+            total += weights;
+        }
+    });
     if (total == 0) return std::nullopt;
     return ImagePoint{sum.x / total, sum.y / total};
 }
 
-Place placeOf(const Stack& stack, const Sighting& sighting) {
+Place placeOf(const Setting& setting, const Sighting& sighting) {
     const Window& seen = sighting.window;
     const ImagePoint left = centreOf(sighting, LvMyocardium, LvCavity).value_or(seen.middle());
     const ImagePoint right = centreOf(sighting, RvCavity, RvCavity).value_or(left);
     const ImagePoint centre{std::lerp(left.x, right.x, 0.35), std::lerp(left.y, right.y, 0.35)};
 
-    double widestLv = 0;
-    double reach = 0;
-    for (int slice = 0; slice < sighting.shares.slices(); ++slice) {
+    std::vector<double> lvPixels(sighting.left.size());
+    std::vector<double> reaches(sighting.left.size());
+    parallelFor(sighting.shares.slices(), setting.backend.threads(), [&](int slice) {
         const std::vector<std::uint8_t> labels =
             likeliestLabels(sighting.shares.frame(slice).values());
-        double area = 0;
-        for (int i = 0; i < static_cast<int>(labels.size()); ++i) {
-            if (labels[i] == Background) continue;
-            const int row = i / seen.columns;
-            area += belongsTo(labels[i], Structure::Lv);
-            reach = std::max(reach, std::hypot(i % seen.columns - centre.x, row - centre.y));
+        lvPixels[slice] =
+            static_cast<double>(countLabel(labels, LvMyocardium) + countLabel(labels, LvCavity));
+        for (const Part& part :
+             partsOfLabels(labels, {seen.columns, seen.rows}, RvCavity, LvCavity)) {
+            for (const ImagePoint end : part.runEnds(seen.columns))
+                reaches[slice] =
+                    std::max(reaches[slice], std::hypot(end.x - centre.x, end.y - centre.y));
         }
-        widestLv = std::max(widestLv, 2 * std::sqrt(area / std::numbers::pi));
-    }
+    });
+    const double widestLv = 2 * std::sqrt(std::ranges::max(lvPixels) / std::numbers::pi);
+    const double reach = std::ranges::max(reaches);
     Place place{seen, seen.toStack(left)};
     place.window.centre = seen.toStack(centre);
     place.window.angle = std::atan2(left.y - right.y, left.x - right.x);
@@ -118,8 +138,8 @@ Place placeOf(const Stack& stack, const Sighting& sighting) {
     place.window.pixelMm *=
         std::max(std::min(widestLv / smallestLvPixels, 1.0), 2 * reach / widestHeartPixels);
     const int middle = sighting.middle();
-    place.guess = guessExtremes(stack, {seen.toStack(sighting.left[middle].centre), middle},
-                                widestLv * seen.pixelMm / 2);
+    place.guess = guessExtremes(setting.stack, {seen.toStack(sighting.left[middle].centre), middle},
+                                widestLv * seen.pixelMm / 2, setting.backend.threads());
     return place;
 }
 
@@ -133,14 +153,14 @@ std::vector<int> allSlices(const Stack& stack) {
 
 std::optional<Place> findHeart(const Setting& setting, std::optional<Click> click) {
     const Stack& stack = setting.stack;
-    const int phase = typicalPhase(stack);
+    const int phase = typicalPhase(stack, setting.backend.threads());
     const std::vector<int> slices = allSlices(stack);
     const auto heartAt = [&](ImagePoint point) -> std::optional<Place> {
         const Window window = windowAt(setting, point);
         const Sighting close = look(setting, window, slices, phase, window.middle());
         // In a whole stack, a ventricle that shows in one slice alone is a likeness.
         if (close.clearSlices() < (slices.size() > 3 ? 2 : 1)) return std::nullopt;
-        return placeOf(stack, close);
+        return placeOf(setting, close);
     };
     if (click) {
         if (const std::optional<Place> place = heartAt(click->point)) return place;

@@ -4,6 +4,8 @@
 #include <numbers>
 
 #include "core/base/masks.hpp"
+#include "core/base/vectorised.hpp"
+#include "core/heart/analysis/parts.hpp"
 
 namespace myofield::analysis {
 namespace {
@@ -47,17 +49,12 @@ Layer layerOf(const Proposal& proposal, FrameIndex at, MaskView likeliest, Label
     if (kept == 0) return {};
     Contour covered;
     double pixels = 0;
-    for (int y = 0; y < likeliest.rows; ++y) {
-        const auto within = [&](std::uint8_t value) {
-            return value >= label && belongsTo(value, structure);
-        };
-        const std::span row(likeliest.row(y), likeliest.columns);
-        const auto first = std::ranges::find_if(row, within);
-        if (first == row.end()) continue;
-        const auto last = std::find_if(row.rbegin(), row.rend(), within).base() - 1;
-        pixels += static_cast<double>(std::ranges::count_if(row, within));
-        for (const auto end : {first, last})
-            covered.push_back(window.toStack({static_cast<double>(end - row.begin()), 1.0 * y}));
+    const LinearMap toStack([&](ImagePoint point) { return window.toStack(point); });
+    for (const Part& part : partsOfLabels(likeliest.values(), {likeliest.columns, likeliest.rows},
+                                          label, infoOf(structure).cavity)) {
+        pixels += part.size;
+        for (const ImagePoint end : part.runEnds(likeliest.columns))
+            covered.push_back(toStack(end.x, end.y));
     }
     if (covered.empty()) return {};
     const Region region = phasefield::regionAround(covered, stack.columns, stack.rows);
@@ -71,13 +68,15 @@ Layer layerOf(const Proposal& proposal, FrameIndex at, MaskView likeliest, Label
     const auto leadMm =
         static_cast<float>(leadPixels * std::max(window.spacing.x, window.spacing.y));
     Image<float> depth(region.columns, region.rows);
-    for (int y = 0; y < region.rows; ++y) {
-        for (int x = 0; x < region.columns; ++x) {
-            const ImagePoint point = toWindow(region.x + x, region.y + y);
-            const double own = leadMm * leadOf(probabilitiesAt(proposal.shares(at), point), label);
-            depth(x, y) = static_cast<float>(std::min(own, (point.x - cut) * window.pixelMm));
+    vectorised([&, shares = proposal.shares(at)] {
+        for (int y = 0; y < region.rows; ++y) {
+            for (int x = 0; x < region.columns; ++x) {
+                const ImagePoint point = toWindow(region.x + x, region.y + y);
+                const double own = leadMm * leadOf(probabilitiesAt(shares, point), label);
+                depth(x, y) = static_cast<float>(std::min(own, (point.x - cut) * window.pixelMm));
+            }
         }
-    }
+    });
     const auto radiusMm = static_cast<float>(std::sqrt(pixels / std::numbers::pi) * window.pixelMm);
     return {region, phasefield::driveToDepth(std::move(depth), radiusMm, window.spacing),
             SliceHints(), window.spacing};

@@ -1,5 +1,7 @@
 #include "core/heart/analysis/learned/lapses.hpp"
 
+#include "core/base/masks.hpp"
+#include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/heart/analysis/heart.hpp"
 #include "core/heart/analysis/learned/ends.hpp"
@@ -11,31 +13,59 @@ namespace {
 /// be pushed outwards.
 constexpr int borderWaver = 64;
 
+Mask rvSharesOf(ImageView<const network::Shares> shares) {
+    Mask right(shares.columns, shares.rows);
+    vectorised([&] {
+        std::transform(shares.begin(), shares.end(), right.data(),
+                       [](network::Shares one) { return one[RvCavity]; });
+    });
+    return right;
+}
+
+/// Raises each value of `most` to that of `other`.
+void raiseTo(Mask& most, const Mask& other) {
+    std::transform(most.begin(), most.end(), other.begin(), most.begin(),
+                   [](std::uint8_t a, std::uint8_t b) { return a > b ? a : b; });
+}
+
+/// What the RV has both earlier and later, but lacks now by more than a border wavers.
+Mask lackOf(Mask earlier, const Mask& now, const Mask& later) {
+    std::uint8_t* lack = earlier.data();
+    const std::uint8_t* own = now.data();
+    const std::uint8_t* after = later.data();
+    for (std::size_t i = 0, size = now.size(); i < size; ++i) {
+        const std::uint8_t both = lack[i] < after[i] ? lack[i] : after[i];
+        const std::uint8_t missing = both > own[i] ? both - own[i] : 0;
+        lack[i] = missing > borderWaver ? missing : 0;
+    }
+    return earlier;
+}
+
 /// `phases` run from ES through ED.
 void mendSlice(Proposal& proposal, int slice, const std::vector<int>& phases) {
-    // For each phase, the most that any later one gives the RV.
-    std::vector<Mask> later(phases.size(), Mask(proposal.window().columns, proposal.window().rows));
-    const auto raise = [&](Mask& most, int phase) {
-        const auto shares = proposal.shares({slice, phase});
-        for (std::size_t i = 0; i < most.size(); ++i)
-            most[i] = std::max(most[i], shares.data[i][RvCavity]);
-    };
-    Mask earlier = later.front();
-    for (std::size_t k = phases.size() - 1; k > 0; --k) raise(later[k - 1] = later[k], phases[k]);
-    for (std::size_t k = 0; k < phases.size(); ++k) {
+    std::vector<Mask> right(phases.size());
+    std::ranges::transform(phases, right.begin(), [&](int phase) {
+        return rvSharesOf(proposal.shares({slice, phase}));
+    });
+    // For each phase, the most that it or any later one gives the RV.
+    std::vector<Mask> later = right;
+    for (std::size_t k = phases.size() - 1; k > 0; --k) raiseTo(later[k - 1], later[k]);
+    Mask earlier = right.front();
+    for (std::size_t k = 1; k + 1 < phases.size(); ++k) {
+        const Mask lack = lackOf(earlier, right[k], later[k + 1]);
+        raiseTo(earlier, right[k]);
+        const Region region = boundingRegion(lack);
+        if (region.empty()) continue;
         Image<network::Shares> mended(proposal.shares({slice, phases[k]}));
-        bool changed = false;
-        for (std::size_t i = 0; i < mended.size(); ++i) {
-            network::Shares& own = mended[i];
-            const int lack = std::min(earlier[i], later[k][i]) - own[RvCavity];
-            if (lack <= borderWaver) continue;
-            const int taken = std::min<int>(lack, own[Background]);
-            own[RvCavity] += taken;
-            own[Background] -= taken;
-            changed = true;
+        for (int y = region.y; y < region.y + region.rows; ++y) {
+            for (int x = region.x; x < region.x + region.columns; ++x) {
+                network::Shares& own = mended(x, y);
+                const std::uint8_t taken = std::min(lack(x, y), own[Background]);
+                own[RvCavity] += taken;
+                own[Background] -= taken;
+            }
         }
-        raise(earlier, phases[k]);
-        if (changed) proposal.replace({slice, phases[k]}, mended);
+        proposal.replace({slice, phases[k]}, mended);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "core/heart/analysis/learned/learned.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "core/base/masks.hpp"
@@ -91,16 +92,18 @@ private:
 /// The point that lies deepest within the cavity's widest slice, in the first phase.
 std::optional<Click> middleOf(const LabelVolume& labels, Label cavity) {
     int widest = 0;
-    std::ptrdiff_t most = 0;
+    std::size_t most = 0;
     for (int slice = 0; slice < labels.slices(); ++slice) {
-        const std::ptrdiff_t count = std::ranges::count(labels.frame(slice), cavity);
+        const std::size_t count = countLabel(labels.frame(slice).values(), cavity);
         if (count > most) std::tie(widest, most) = std::pair(slice, count);
     }
     if (most == 0) return std::nullopt;
-    const Image<float> depth = signedDistance(maskOfLabel(labels.frame(widest), cavity));
+    const Mask mask = maskOfLabel(labels.frame(widest), cavity);
+    const Region region = boundingRegion(mask, 1);
+    const Image<float> depth = signedDistance(crop(mask.view(), region));
     const auto [y, x] = std::div(static_cast<int>(std::ranges::max_element(depth) - depth.begin()),
                                  depth.columns());
-    return Click{{1.0 * x, 1.0 * y}, widest};
+    return Click{{1.0 * (region.x + x), 1.0 * (region.y + y)}, widest};
 }
 
 bool hits(const LabelVolume& labels, Click click, Structure structure) {
@@ -117,7 +120,7 @@ void describe(const Request& request, const Place& place, Result& result) {
     std::vector<int> holding;
     for (int slice = 0; slice < labels.slices(); ++slice) {
         for (int phase = 0; phase < labels.phases(); ++phase) {
-            if (std::ranges::max(labels.frame(slice, phase)) < LvMyocardium) continue;
+            if (countLabel(labels.frame(slice, phase).values(), LvMyocardium) == 0) continue;
             holding.push_back(slice);
             break;
         }
@@ -135,7 +138,7 @@ void describe(const Request& request, const Place& place, Result& result) {
         warnings.emplace_back("the left ventricle was found away from its click: check the clicks");
     if (request.rv && !hits(labels, *request.rv, Structure::Rv))
         warnings.emplace_back("the right ventricle's contour misses its click: check both");
-    if (std::ranges::find(labels, RvCavity) == labels.end())
+    if (std::memchr(labels.data(), RvCavity, labels.size()) == nullptr)
         warnings.emplace_back("no right ventricle was found: draw it, if the images show one");
 }
 
@@ -151,9 +154,10 @@ std::optional<Result> analyzeLearned(const Request& request, const network::Mode
         lastSeconds = watch.seconds();
     };
     try {
-        Result result{.labels = LabelVolume(request.stack->pixels.extent()),
+        const Extent extent = request.stack->pixels.extent();
+        Result result{.labels = LabelVolume::unset(extent),
                       .madeBy = concat(model.name(), " (", model.digest(), ")")};
-        if (run.preview) run.preview({result.labels, 0, "Finding the heart"});
+        if (run.preview) run.preview({LabelVolume(extent), 0, "Finding the heart"});
         const std::optional<Place> place = findHeart(setting, request.lv);
         if (!place) return std::nullopt;
         finished("find");

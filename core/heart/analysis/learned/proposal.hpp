@@ -20,6 +20,7 @@ public:
     /// In how many views that phase was seen; 0 if it was not yet.
     int viewsOf(int phase) const { return views_[phase]; }
     const Window& window() const { return place_.window; }
+    /// Only for a phase that has been seen.
     ImageView<const network::Shares> shares(FrameIndex at) const {
         return shares_.frame(at.slice, at.phase);
     }
@@ -44,8 +45,31 @@ private:
 };
 
 /// The probabilities, from 0 to 1, at a point of the window. Beyond it lies background.
-std::array<float, network::classes> probabilitiesAt(ImageView<const network::Shares> shares,
-                                                    ImagePoint point);
+inline std::array<float, network::classes> probabilitiesAt(ImageView<const network::Shares> shares,
+                                                           ImagePoint point) {
+    if (!(point.x >= 0 && point.y >= 0 && point.x < shares.columns - 1 &&
+          point.y < shares.rows - 1)) {
+        return {1, 0, 0, 0};
+    }
+    const int x = static_cast<int>(point.x);
+    const int y = static_cast<int>(point.y);
+    const auto across = static_cast<float>(point.x - x);
+    const auto down = static_cast<float>(point.y - y);
+    const network::Shares* upper = &shares(x, y);
+    const network::Shares* lower = upper + shares.columns;
+    using Four = float __attribute__((vector_size(16)));
+    const auto widened = [](const network::Shares& one) {
+        using Words = int __attribute__((vector_size(16)));
+        const auto word = static_cast<int>(network::packed(one));
+        return __builtin_convertvector(Words{word, word, word, word} >> Words{0, 8, 16, 24} & 255,
+                                       Four);
+    };
+    const auto along = [&](const network::Shares* row) {
+        return (1 - across) * widened(row[0]) + across * widened(row[1]);
+    };
+    const Four mixed = ((1 - down) * along(upper) + down * along(lower)) * (1 / 255.0F);
+    return {mixed[0], mixed[1], mixed[2], mixed[3]};
+}
 
 /// The probability of one label in one phase, as [x, y, slice] on the stack's grid. Throws an Error
 /// if the network finds no heart.

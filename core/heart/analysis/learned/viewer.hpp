@@ -40,14 +40,25 @@ public:
     Volume<network::Shares> predict(std::span<const int> phases, std::span<const View> views) const;
 
 private:
+    /// Where one sample lies among four of the stack's pixels.
+    struct Tap {
+        int corner = 0;
+        float across = 0;
+        float down = 0;
+    };
+
+    void placeTaps();
+    void measureRange(int phase);
+    /// From 0 for black to about 1 for white, and 0 beyond the image.
     Image<float> cutOut(int slice, int phase) const;
-    void flattenShading(const std::vector<Image<float>>& images);
+    void flattenShading(const Image<float>& roots);
     void standardise(const std::vector<Image<float>>& images);
 
     Setting setting_;
     Window window_;
     std::vector<int> slices_;
-    Mask inside_;  ///< where the window lies on the image
+    Image<float> inside_;    ///< 1 where the window lies on the image
+    std::vector<Tap> taps_;  ///< one or more for each of the window's pixels, as whole images
     float black_ = 0;
     float white_ = 1;
     Image<float> gain_;

@@ -92,7 +92,7 @@ bool brighterEndIsLast(const Volume<float>& pixels, int phase) {
 
 Order standardOrder(const Request& request, const Backend& backend) {
     const Stack& stack = *request.stack;
-    const int typical = typicalPhase(stack);
+    const int typical = typicalPhase(stack, backend.threads());
     Order order{stack.pixels.extent(), brighterEndIsLast(stack.pixels, typical)};
     if (stack.pixels.phases() == 1) return order;
     Click middle = request.lv.value_or(Click());
@@ -100,7 +100,7 @@ Order standardOrder(const Request& request, const Backend& backend) {
         wall::Searcher searcher(backend);
         middle = findLeft(stack, {typical, order.reversed}, searcher);
     }
-    order.firstPhase = guessExtremes(stack, middle, usualLvRadiusMm).fullest;
+    order.firstPhase = guessExtremes(stack, middle, usualLvRadiusMm, backend.threads()).fullest;
     return order;
 }
 

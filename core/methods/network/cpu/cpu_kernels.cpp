@@ -69,7 +69,7 @@ public:
     }
 
     Volume<Shares> run(const RunControl& control) {
-        Volume<Shares> shares(images_.extent());
+        auto shares = Volume<Shares>::unset(images_.extent());
         std::array<int, levels> mixed{};
         for (int read = 0; read < frames_; read += batch_) {
             FrameRange range{read, std::min(frames_, read + batch_)};

@@ -1,5 +1,8 @@
 #include "core/work/report/pdf/figures.hpp"
 
+#include <turbojpeg.h>
+
+#include <memory>
 #include <numbers>
 
 #include "core/base/masks.hpp"
@@ -122,7 +125,23 @@ void drawColourBar(const Pages& pages, Box bar, const BullseyeFigure& figure) {
     pages.label({bar.right() + 4, y}, numberLabel(figure.deep), tickStyle(Align::Left));
 }
 
-void paintPicture(cairo_t* cairo, Box box, const Image<Rgb>& picture) {
+/// A PDF takes a JPEG as it is. Packing the pixels without loss took half of the report's time.
+void attachJpeg(cairo_surface_t* surface, const Image<Rgb>& picture) {
+    constexpr int quality = 95;
+    const std::unique_ptr<void, decltype(&tjDestroy)> packer(tjInitCompress(), tjDestroy);
+    unsigned char* bytes = nullptr;
+    unsigned long size = 0;
+    const auto release = [](void* packed) { tjFree(static_cast<unsigned char*>(packed)); };
+    if (tjCompress2(packer.get(), &picture[0].red, picture.columns(), 0, picture.rows(), TJPF_RGB,
+                    &bytes, &size, TJSAMP_GRAY, quality, 0) != 0 ||
+        cairo_surface_set_mime_data(surface, CAIRO_MIME_TYPE_JPEG, bytes, size, release, bytes) !=
+            CAIRO_STATUS_SUCCESS) {
+        release(bytes);
+        throw std::bad_alloc();
+    }
+}
+
+void paintGreyPicture(cairo_t* cairo, Box box, const Image<Rgb>& picture) {
     cairo_surface_t* surface =
         cairo_image_surface_create(CAIRO_FORMAT_RGB24, picture.columns(), picture.rows());
     // Rows of four-byte pixels need no padding.
@@ -130,6 +149,7 @@ void paintPicture(cairo_t* cairo, Box box, const Image<Rgb>& picture) {
         for (const Rgb& pixel : picture) *to++ = pixel.red << 16 | pixel.green << 8 | pixel.blue;
     }
     cairo_surface_mark_dirty(surface);
+    attachJpeg(surface, picture);
     cairo_save(cairo);
     cairo_translate(cairo, box.x, box.y);
     cairo_scale(cairo, box.width / picture.columns(), box.height / picture.rows());
@@ -204,11 +224,15 @@ void drawFrame(const Pages& pages, Box box, const io::Overlay& overlay,
     cairo_save(cairo);
     cairo_rectangle(cairo, box.x, box.y, box.width, box.height);
     cairo_clip(cairo);
-    paintPicture(cairo, box, io::renderOverlay(bare, static_cast<int>(2.2 * box.width)));
+    paintGreyPicture(cairo, box, io::renderOverlay(bare, static_cast<int>(2.2 * box.width)));
     const Region& region = overlay.region;
     for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {
         for (const Contour& outline : smoothOutlines(maskOfLabel(overlay.labels, label))) {
-            for (const ImagePoint& at : outline) {
+            // On paper a long outline's points lie a quarter of a millimetre apart, so half will
+            // do.
+            const std::size_t step = outline.size() > 40 ? 2 : 1;
+            for (std::size_t i = 0; i < outline.size(); i += step) {
+                const ImagePoint at = outline[i];
                 cairo_line_to(cairo, box.x + (at.x - region.x + 0.5) * box.width / region.columns,
                               box.y + (at.y - region.y + 0.5) * box.height / region.rows);
             }
