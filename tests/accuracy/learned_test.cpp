@@ -214,20 +214,14 @@ private Q_SLOTS:
             concat("ACDC, EF of the ", QTest::currentDataTag()),
             concat("error ", spread(errors), "; the interval holds the expert's in ",
                    percent(mean(held)), ", with a median width of ", fixed(median(widths), 1)));
-        // Until the LV meets its bars, it is held to what docs/validation.md states.
-        VERIFY_BETWEEN(standardDeviation(errors), 0, right ? bar : (reviewed ? 3.0 : 4.3));
-        VERIFY_BETWEEN(median(widths), 0, right ? 22 : 14);
-        QEXPECT_FAIL("LV", "the model misses this bar", Continue);
-        QEXPECT_FAIL("LV after two flags", "the model misses this bar", Continue);
-        QVERIFY(standardDeviation(errors) <= bar);
-        VERIFY_NEAR(mean(errors), 0, std::max(bar / 2, 1.3));
-        // That row lies so near the bar that another processor's rounding may decide.
-        if (std::abs(mean(errors)) > bar / 2)
-            QEXPECT_FAIL("LV after two flags", "the model just misses this bar", Continue);
-        QVERIFY(std::abs(mean(errors)) <= bar / 2);
         VERIFY_BETWEEN(mean(held), 0.82, 1);
-        QEXPECT_FAIL("LV", "an interval that holds is wider than this bar", Continue);
-        QVERIFY(median(widths) <= (right ? 22 : 12));
+        VERIFY_BETWEEN(median(widths), 0, right ? 22 : 12);
+        // Until the reviewed LV meets its bar, it is held to what docs/validation.md states.
+        const bool misses = reviewed && !right;
+        VERIFY_BETWEEN(standardDeviation(errors), 0, misses ? 3.0 : bar);
+        VERIFY_NEAR(mean(errors), 0, misses ? 1.5 : bar / 2);
+        QEXPECT_FAIL("LV after two flags", "the model misses this bar", Continue);
+        QVERIFY(standardDeviation(errors) <= bar && std::abs(mean(errors)) <= bar / 2);
     }
 
     // With MYOFIELD_AGREEMENT set, it writes the table that scripts/plot-agreement.py reads.

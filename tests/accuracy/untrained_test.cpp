@@ -1,10 +1,12 @@
 #include <array>
+#include <map>
 #include <random>
 
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/load.hpp"
+#include "core/heart/analysis/review.hpp"
 #include "core/heart/analysis/untrained/locate.hpp"
 #include "core/heart/measures/measures.hpp"
 #include "core/heart/phantom/phantom.hpp"
@@ -154,10 +156,20 @@ private Q_SLOTS:
         SKIP_WITHOUT_DATA("acdc");
         AcdcScores scores;
         std::vector<double> found;
+        std::map<Structure, std::vector<double>> held;
         for (const Patient& patient : acdcPatients()) {
             const analysis::Result result = analysed({.stack = patient.stack});
             scores.add(patient, result);
             found.push_back(inLeftVentricle(patient, result.lv));
+            const study::Settings edThenEs{.edPhase = 0, .esPhase = 1};
+            const study::Measures expert = study::measure(*patient.stack, patient.labels, edThenEs);
+            const analysis::Review ours =
+                review(result.doubts, study::measure(*patient.stack, result.labels, edThenEs), {});
+            for (const Structure structure : {Structure::Lv, Structure::Rv}) {
+                const auto [low, high] = ours.efInterval(structure).value();
+                const double ef = expert.of(structure).efPercent.value();
+                held[structure].push_back(low <= ef && ef <= high);
+            }
         }
         for (const Patient& patient : sunnybrookPatients()) {
             wall::Searcher searcher(Backend::cpu());
@@ -168,6 +180,11 @@ private Q_SLOTS:
         printRow(concat("No clicks, ", found.size(), " studies"),
                  "LV found in " + percent(mean(found)));
         VERIFY_BETWEEN(mean(found), 0.95, 1);
+        for (const auto& [structure, each] : held) {
+            printRow(concat("No clicks, ", infoOf(structure).name, " EF"),
+                     "the interval holds the expert's in " + percent(mean(each)));
+            VERIFY_BETWEEN(mean(each), 0.8, 1);
+        }
     }
 
     void siemensStudy() {

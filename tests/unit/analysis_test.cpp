@@ -4,6 +4,7 @@
 #include "core/base/masks.hpp"
 #include "core/base/text.hpp"
 #include "core/heart/analysis/analysis.hpp"
+#include "core/heart/analysis/parts.hpp"
 #include "core/heart/analysis/untrained/extent.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "core/work/report/report.hpp"
@@ -96,6 +97,33 @@ ImagePoint lastOf(Label label) {
 class AnalysisTest : public QObject {
     Q_OBJECT
 private Q_SLOTS:
+    void partsAreThoseOfAFloodFill() {
+        std::mt19937 random(3);
+        for (const double share : {0.0, 0.3, 0.6, 1.0}) {
+            Mask mask(37, 23);
+            for (std::uint8_t& pixel : mask) pixel = std::bernoulli_distribution(share)(random);
+            std::size_t all = 0;
+            for (const Part& part : connectedParts(mask, {mask.columns(), mask.rows()})) {
+                Mask own(mask.columns(), mask.rows());
+                part.forEachPixel([&](int i) { own[i] = 1; });
+                const PixelIndex seed{part.first() % mask.columns(), part.first() / mask.columns()};
+                QVERIFY(own == connectedTo(mask, {&seed, 1}));
+                all += part.size;
+            }
+            QCOMPARE(all, countInside(mask));
+        }
+    }
+
+    void partsJoinAcrossSlicesButNotAroundEdges() {
+        LabelVolume mask({3, 2, 2});
+        mask(2, 0, 0) = mask(2, 0, 1) = 1;
+        mask(0, 1, 0) = 1;
+        mask(0, 0, 1) = 1;
+        const std::vector<Part> parts = connectedParts(mask, mask.extent());
+        QCOMPARE(parts.size(), 3U);
+        QCOMPARE(parts[0].size, 2);
+    }
+
     void initTestCase_data() {
         QTest::addColumn<QString>("model");
         QTest::newRow("learned") << "auto";

@@ -110,12 +110,12 @@ std::string coverageFault(const Profile& ed, const Profile& es) {
     // The last slice stands for half a step beyond itself, where a thick step may end at the apex.
     const bool apex = ed.apicalShare() > (ed.slenderness() < 1.3 ? 0.55 : 0.75);
     if (base && apex) return "the slices reach neither the base nor the apex of the LV";
-    if (base) return "the slices do not reach the base of the LV";
     if (apex) return "the slices do not reach the apex of the LV";
     // With its apex cut off, a ventricle's narrower end may be its base, and be taken for the apex.
     // In systole a true apex tapers, whereas a base ends bluntly at the valve.
     const bool blunt = ed.basalShare() > 0.8 && es.tipShare() > 0.6 && es.apicalShare() == 0;
-    if (ed.basalShare() > 0.5 && ed.slenderness() < (blunt ? 1.35 : 0.95))
+    if (base && !blunt) return "the slices do not reach the base of the LV";
+    if (base || (ed.basalShare() > 0.5 && ed.slenderness() < (blunt ? 1.35 : 0.95)))
         return "the slices do not reach the base or the apex of the LV";
     return {};
 }
