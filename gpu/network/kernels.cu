@@ -181,7 +181,8 @@ class GpuKernels final : public Kernels {
 public:
     std::unique_ptr<Predictor> prepare(const Weights& weights) const override {
         const cudaDeviceProp& card = gpu::deviceProperties();
-        const std::size_t budgetBytes = std::min(card.totalGlobalMem / 16, std::size_t{400} << 20);
+        // A batch may run 16 studies at once.
+        const std::size_t budgetBytes = std::min(card.totalGlobalMem / 64, std::size_t{400} << 20);
         return std::make_unique<GpuPredictor>(weights, card.major < 8, budgetBytes);
     }
 };

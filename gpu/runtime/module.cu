@@ -21,6 +21,8 @@ public:
         int devices = 0;
         const cudaError_t status = cudaGetDeviceCount(&devices);
         if (status != cudaSuccess) fail(cudaGetErrorString(status));
+        // A thread that waits for the card lets others have its core, as a batch's loaders need.
+        check(cudaSetDeviceFlags(cudaDeviceScheduleYield), "starting");
         preparePool();
 
         // A card can be listed and still be unable to run this module's code.

@@ -168,7 +168,8 @@ private Q_SLOTS:
         VERIFY_NEAR(valueOf(found.atrialVolume) / truth.atrialVolumeMl, 1, 0.1);
         VERIFY_NEAR(valueOf(found.tapse) / truth.tapseMm, 1, 0.15);
         VERIFY_NEAR(ef, truth.efPercent, 3);
-        if (pose == 209) QEXPECT_FAIL("", "only three slices hold this small heart at ES", Abort);
+        QEXPECT_FAIL("pose 209, true labels", "only three slices hold this small heart at ES",
+                     Abort);
         VERIFY_NEAR(ef, truth.efPercent, 2);
     }
 };

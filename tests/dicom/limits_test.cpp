@@ -114,7 +114,7 @@ private Q_SLOTS:
     }
 
     void whatWeWriteStaysWithinTheExpansionLimit() {
-        const std::string blank(16 << 20, 0);
+        const std::string blank(io::samplesOfAnyFile + 1, 0);
         QVERIFY(blank.size() < io::maxSamplesPerByte * io::deflated(blank).size());
     }
 

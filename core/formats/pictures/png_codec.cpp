@@ -48,6 +48,24 @@ Raster splitChannels(const char* pixels, Extent extent, int channels) {
     return picture;
 }
 
+/// Each row as PNG's "up" filter stores it: its bytes, the high ones first, minus those above them.
+template <class T>
+std::string filteredRows(const Raster& picture) {
+    const std::size_t width = sizeof(T) * picture.channels() * picture.extent().columns;
+    std::string rows((width + 1) * picture.extent().rows, PNG_FILTER_VALUE_UP);
+    std::vector<T> row;
+    std::vector<T> above(width / sizeof(T));
+    for (int y = 0; y < picture.extent().rows; ++y, row.swap(above)) {
+        interleaveRow(picture, 0, y, row);
+        const char* own = reinterpret_cast<const char*>(row.data());
+        const char* upper = reinterpret_cast<const char*>(above.data());
+        char* to = &rows[(width + 1) * y + 1];
+        for (std::size_t i = 0; i < width; ++i)
+            to[i ^ (sizeof(T) - 1)] = static_cast<char>(own[i] - upper[i]);
+    }
+    return rows;
+}
+
 template <class T>
 std::string encodePngPlanes(const Raster& picture) {
     constexpr std::array types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
@@ -57,20 +75,19 @@ std::string encodePngPlanes(const Raster& picture) {
     auto& [png, info] = writer;
     if (info == nullptr) throw std::bad_alloc();
     png_set_write_fn(png, &bytes, givePngBytes, [](png_structp) {});
-    // Trying every filter on every row, or a higher level, saves a sixth for twice the time.
-    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
-    png_set_compression_level(png, 1);
     png_set_IHDR(png, info, picture.extent().columns, picture.extent().rows, 8 * sizeof(T),
                  types.at(picture.channels() - 1), PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
     png_write_info(png, info);
-    png_set_swap(png);
-    std::vector<T> row;
-    for (int y = 0; y < picture.extent().rows; ++y) {
-        interleaveRow(picture, 0, y, row);
-        png_write_row(png, reinterpret_cast<png_const_bytep>(row.data()));
+    // libpng's own packing, by zlib, would take longer than all the drawing of a cohort's sheet.
+    constexpr std::size_t chunkBytes = 1 << 24;
+    const std::string packed = deflated(filteredRows<T>(picture));
+    for (std::size_t at = 0; at < packed.size(); at += chunkBytes) {
+        png_write_chunk(png, reinterpret_cast<png_const_bytep>("IDAT"),
+                        reinterpret_cast<png_const_bytep>(&packed[at]),
+                        std::min(chunkBytes, packed.size() - at));
     }
-    png_write_end(png, nullptr);
+    png_write_chunk(png, reinterpret_cast<png_const_bytep>("IEND"), nullptr, 0);
     return bytes;
 }
 

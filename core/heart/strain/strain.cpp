@@ -232,6 +232,25 @@ void addCycleError(const motion::Tracking& tracking, const LabelVolume& labels,
                                      " pixels from their start, so the tracking is doubtful"));
 }
 
+/// The mean of the segments' radial strain, as wall thickening is averaged. A mean over pixels
+/// would favour the thickest wall, which thickens least. Only a sliver of a segment counts for
+/// less.
+std::vector<double> radialOverSegments(const std::vector<PhaseSums>& phases) {
+    const double enough = phases[0][0].weight / (2 * segmentCount);
+    std::vector<double> percent(phases.size());
+    double weights = 0;
+    for (int part = 1; part <= segmentCount; ++part) {
+        const double weight = std::min(phases[0][part].weight, enough);
+        if (weight == 0) continue;
+        weights += weight;
+        for (std::size_t i = 0; i < phases.size(); ++i)
+            percent[i] += 100 * weight * phases[i][part].across / phases[i][part].weight;
+    }
+    if (weights == 0) return {};
+    for (double& value : percent) value /= weights;
+    return percent;
+}
+
 void addWallCurves(const WallSums& sums, const Stack& stack, Strain& strain) {
     const auto curve = [&](int part, Peak kind) -> Curve {
         if (sums.phases[0][part].trackedShare() < leastTrackedShare) return {};
@@ -249,6 +268,10 @@ void addWallCurves(const WallSums& sums, const Stack& stack, Strain& strain) {
     }
     strain.circumferential = curve(0, Peak::Shortening);
     strain.radial = curve(0, Peak::Thickening);
+    if (std::vector<double> even = radialOverSegments(sums.phases);
+        !even.empty() && !strain.radial.percent.empty())
+        strain.radial =
+            curveOf(std::move(even), Peak::Thickening, strain.reference, stack.phaseTimesMs);
     strain.segments.reserve(segmentCount);
     for (int number = 1; number <= segmentCount; ++number) {
         strain.segments.push_back({number, segmentName(number), curve(number, Peak::Shortening),

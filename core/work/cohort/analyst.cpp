@@ -103,9 +103,8 @@ StudyResult measuredAsSaved(const Entry& entry, bool withStrain, const ResultsFo
 Analyst makeAnalyst(const Options& options, const ResultsFolder& folder, const Backend& whole,
                     int studies) {
     // Threads gain more from a study each than from sharing one, but each study takes memory.
-    constexpr int mostLanes = 8;
-    int lanes = std::clamp(std::min(whole.threads() / 2, studies), 1, mostLanes);
-    if (getenv("LANES")) lanes = atoi(getenv("LANES"));
+    constexpr int mostLanes = 16;
+    const int lanes = std::clamp(std::min(whole.threads(), studies), 1, mostLanes);
     const Backend backend = whole.withThreads(whole.threads() / lanes);
     const auto load = [options, &folder, backend](const Entry& entry) -> Analyst::Solve {
         const std::string input = std::filesystem::absolute(entry.input);
