@@ -43,7 +43,7 @@ __host__ __device__ int borderedColumns(Taps across) {
 }
 
 template <class T>
-__global__ void __launch_bounds__(blurThreads, 5)
+__global__ void __launch_bounds__(blurThreads, gpu::blocksThatFit(blurThreads, 5))
     blurKernel(Planes in, Planes out, Taps across, Taps down) {
     extern __shared__ float4 blurMemory[];
     const ImageView<float> between{reinterpret_cast<float*>(blurMemory), borderedColumns(across),

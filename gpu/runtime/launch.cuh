@@ -13,6 +13,15 @@ constexpr unsigned blocksFor(std::size_t items, unsigned perBlock) {
     return static_cast<unsigned>((items + perBlock - 1) / perBlock);
 }
 
+/// For launch bounds: the `wanted` blocks on a multiprocessor, or as many as Turing's holds.
+constexpr int blocksThatFit([[maybe_unused]] int threads, int wanted) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+    return std::min(wanted, 1024 / threads);
+#else
+    return wanted;
+#endif
+}
+
 template <class Work>
 __global__ void forEachKernel(std::size_t count, Work work) {
     const std::size_t i = static_cast<std::size_t>(blockIdx.x) * blockDim.x + threadIdx.x;
