@@ -36,7 +36,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", help="a DICOM folder or a NIfTI file")
     parser.add_argument("--cli", default=Path(__file__).parent.parent / "build/bin/myofield-cli")
-    parser.add_argument("--backend", choices=["cpu", "gpu"], default="cpu")
+    parser.add_argument("--backend", choices=["auto", "cpu", "gpu"], default="cpu")
     arguments = parser.parse_args()
 
     print("| `--model` |", " | ".join(STAGES), "| whole command | peak memory |")

@@ -6,7 +6,9 @@ from torch.nn import functional
 
 CLASSES = 4  # background, RV cavity, myocardium, LV cavity
 FIRST_MIXED_LEVEL = 2  # finer levels would see only the shift between breath-holds
-DROPOUT = 0.15  # of the two coarsest levels' channels, so that training does not learn slices by heart
+DROPOUT = (
+    0.15  # of the two coarsest levels' channels, so that training does not learn slices by heart
+)
 
 
 class Convolution(nn.Module):
@@ -79,7 +81,7 @@ class UNet(nn.Module):
     def forward(self, images: Tensor, follows: Tensor) -> Tensor:
         """Logits for [slice, 1, y, x]. `follows` marks each slice that lies next to the one before
         it; it is false for the first, so that one batch can hold several stacks."""
-        skips = []
+        skips: list[Tensor] = []
         features = images
         for down in self.down:
             features = down(features, follows)

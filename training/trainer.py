@@ -62,7 +62,9 @@ class Trainer:
         inner = [one for one in parameters if one.ndim > 1 and min(one.shape[:2]) > CLASSES]
         rest = [one for one in parameters if one.ndim == 1 or min(one.shape[:2]) <= CLASSES]
         self.muon = Muon(list(inner), self.rate)
-        self.adam = torch.optim.Adam(rest, self.rate, (0.9, 0.99), fused=True, capturable=self.on_gpu)
+        self.adam = torch.optim.Adam(
+            rest, self.rate, (0.9, 0.99), fused=True, capturable=self.on_gpu
+        )
         self.steps: dict[float, Callable[[], None]] = {}
 
     def advance(self, share: float) -> None:

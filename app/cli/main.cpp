@@ -22,6 +22,8 @@ void print(const std::string& text) {
 
 void runCommand(const Command& command, const Arguments& arguments) {
     const Stopwatch watch;
+    // A batch's many threads would each keep their own, so that its memory grew with the cohort.
+    if (command.name != "batch") keepFreedMemory();
     static io::OutputGuard guard(outputRules(command, arguments));
     io::programGuard() = &guard;
     Reply reply = command.run(arguments);
@@ -64,7 +66,6 @@ void dispatch(int count, char** words) {
 
 int main(int count, char** words) {
     using namespace myofield;
-    keepFreedMemory();
     std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which is cleaned up
     io::deferInterruptsWhileWriting();
     try {

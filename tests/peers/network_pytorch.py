@@ -47,10 +47,10 @@ def median_seconds(work: Callable[[], object]) -> float:
     return statistics.median(seconds)
 
 
-@torch.no_grad()
 def pytorch_graph(network: nn.Module, images: Tensor) -> Callable[[], object]:
     """Half precision, channels last, cuDNN's best kernels and one CUDA graph. Its host memory is
     pinned and allocated beforehand, which Myofield's is not."""
+    torch.set_grad_enabled(False)
     torch.backends.cudnn.benchmark = True
     model = Probabilities(network, len(images) // SLICES).eval().cuda().half()
     model = model.to(memory_format=torch.channels_last)
