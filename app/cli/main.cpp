@@ -22,8 +22,7 @@ void print(const std::string& text) {
 
 void runCommand(const Command& command, const Arguments& arguments) {
     const Stopwatch watch;
-    // A batch's many threads would each keep their own, so that its memory grew with the cohort.
-    if (command.name != "batch") keepFreedMemory();
+    if (command.name != "batch") keepFreedMemory();  // which decides by its back end
     static io::OutputGuard guard(outputRules(command, arguments));
     io::programGuard() = &guard;
     Reply reply = command.run(arguments);

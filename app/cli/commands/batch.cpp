@@ -5,6 +5,7 @@
 #include "app/cli/report_flags.hpp"
 #include "core/base/error.hpp"
 #include "core/base/printable.hpp"
+#include "core/compute/host_memory.hpp"
 #include "core/compute/installation.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/methods/network/model.hpp"
@@ -62,7 +63,10 @@ cohort::Batch batchFrom(const Arguments& arguments) {
     }
     batch.hire = [&arguments, options = batch.options](const cohort::ResultsFolder& folder,
                                                        int studies) {
-        return cohort::makeAnalyst(options, folder, arguments.backend(), studies);
+        const Backend backend = arguments.backend();
+        // On the CPU, each of many threads would keep the network's large buffers.
+        if (backend.gpu() != nullptr) keepFreedMemory();
+        return cohort::makeAnalyst(options, folder, backend, studies);
     };
     if (const std::optional<std::string> limit = arguments.text("time-limit")) {
         batch.secondsPerStudy = parseNumber(*limit).value_or(0);

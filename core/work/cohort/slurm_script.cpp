@@ -15,7 +15,7 @@ std::string slurmScript(const SlurmJob& job) {
     for (const std::string& word : job.command) command += shellWord(word) + ' ';
     return concat(R"(#!/bin/sh
 # Submits a Myofield batch as a job array, and a merge that runs once the array has ended.
-# Arguments go to sbatch, for both: --partition gpu --gpus 1 --mem 4G --time 60
+# Arguments go to sbatch, for both: --partition gpu --gpus 1 --mem 8G --time 60
 # Run it again to resume.
 set -eu
 
