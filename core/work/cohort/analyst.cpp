@@ -17,8 +17,9 @@ namespace myofield::cohort {
 namespace {
 
 /// The same stack, going by the study's id.
-std::shared_ptr<const Stack> pseudonymous(std::shared_ptr<const Stack> shared, const Entry& entry) {
-    // Its images are copied only if someone else still holds it.
+std::shared_ptr<const Stack> pseudonymous(const std::shared_ptr<const Stack>& shared,
+                                          const Entry& entry) {
+    // It is changed in place unless someone else holds it too, which spares copying its images.
     auto stack = shared.use_count() == 1 ? std::const_pointer_cast<Stack>(shared)
                                          : std::make_shared<Stack>(*shared);
     const Stack& original = *shared;
@@ -54,7 +55,7 @@ std::map<std::string, std::string> cellsOf(const report::Report& report, const B
 
 work::Work& workToMeasure(const Entry& entry, work::Exam& exam) {
     work::Work& work = chosenStack(exam, entry.stack.value_or(pipeline::usualStack(exam)));
-    work.stack = pseudonymous(std::move(work.stack), entry);
+    work.stack = pseudonymous(work.stack, entry);
     return work;
 }
 
