@@ -13,7 +13,7 @@ namespace myofield::io {
 inline constexpr std::uint64_t maxNiftiExtraBytes = 16 << 20;
 
 /// Sparse labels pack far better than images, so any file may hold 17 usual studies' worth. What
-/// Myofield writes stays below the ratio, even when blank.
+/// Myofield writes beyond that size stays below the ratio, even when blank.
 inline constexpr std::uint64_t samplesOfAnyFile = 1 << 28;
 inline constexpr std::uint64_t maxSamplesPerByte = 256;
 
