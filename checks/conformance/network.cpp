@@ -97,7 +97,8 @@ const Add cancelling({"network/stops-when-cancelled", [](const Backend& backend)
                           RunControl control;
                           control.cancel();
                           expect(model->predictor(backend)
-                                     .predict(randomStacks({16, 16, 2, 2}, 10), 1, control)
+                                     .begin(randomStacks({16, 16, 2, 2}, 10), 1, control)
+                                     .get()
                                      .empty(),
                                  "a cancelled run gave shares");
                       }});

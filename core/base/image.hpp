@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -108,10 +109,15 @@ struct Region {
 template <class T>
 Image<std::remove_const_t<T>> crop(ImageView<T> image, Region region) {
     Image<std::remove_const_t<T>> part(region.columns, region.rows);
+    if (part.empty()) return part;
+    const int first = std::clamp(-region.x, 0, region.columns);
+    const int end = std::clamp(image.columns - region.x, first, region.columns);
     for (int y = 0; y < region.rows; ++y) {
-        for (int x = 0; x < region.columns; ++x) {
-            part(x, y) = image.clamped(region.x + x, region.y + y);
-        }
+        const T* from = &image.clamped(0, region.y + y);
+        auto* to = &part(0, y);
+        std::fill(to, to + first, from[0]);
+        if (end > first) std::copy_n(from + (region.x + first), end - first, to + first);
+        std::fill(to + end, to + region.columns, from[image.columns - 1]);
     }
     return part;
 }
@@ -119,11 +125,11 @@ Image<std::remove_const_t<T>> crop(ImageView<T> image, Region region) {
 /// Writes `part` into `image` with its first pixel at (left, top), dropping what overhangs.
 template <class T>
 void paste(const Image<T>& part, int left, int top, ImageView<T> image) {
-    for (int y = 0; y < part.rows(); ++y) {
-        for (int x = 0; x < part.columns(); ++x) {
-            if (image.contains(left + x, top + y)) image(left + x, top + y) = part(x, y);
-        }
-    }
+    const int first = std::max(-left, 0);
+    const int count = std::min(part.columns(), image.columns - left) - first;
+    if (count <= 0) return;
+    for (int y = std::max(-top, 0); y < std::min(part.rows(), image.rows - top); ++y)
+        std::copy_n(&part(first, y), count, &image(left + first, top + y));
 }
 
 }  // namespace myofield

@@ -1,23 +1,111 @@
 #include "core/base/masks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
 
 #include "core/base/error.hpp"
+#include "core/base/vectorised.hpp"
 
 namespace myofield {
 namespace {
 
-bool isBlank(const std::uint8_t* row, int count) {
-    std::uint8_t any = 0;
-    for (int x = 0; x < count; ++x) any |= row[x];
-    return any == 0;
+/// How many of the indices below `size` pass the test.
+template <class Test>
+std::size_t countWhere(std::size_t size, Test test) {
+    // Counting in bytes makes the vectors eight times as wide.
+    constexpr std::size_t lanes = 64;
+    std::size_t total = 0;
+    vectorised([&total, size, test] {
+        std::size_t count = 0;
+        std::size_t done = 0;
+        while (done + lanes <= size) {
+            std::array<std::uint8_t, lanes> counts{};
+            for (int turn = 0; turn < UINT8_MAX && done + lanes <= size; ++turn, done += lanes) {
+                for (std::size_t i = 0; i < lanes; ++i) counts[i] += test(done + i) ? 1 : 0;
+            }
+            for (const std::uint8_t own : counts) count += own;
+        }
+        for (; done < size; ++done) count += test(done) ? 1 : 0;
+        total = count;
+    });
+    return total;
+}
+
+template <class Inside>
+double diceWhere(std::span<const std::uint8_t> a, std::span<const std::uint8_t> b, Inside inside) {
+    const std::size_t shared =
+        countWhere(a.size(), [=](std::size_t i) { return std::min(inside(a[i]), inside(b[i])); });
+    const std::size_t either =
+        countWhere(a.size(), [=](std::size_t i) { return std::max(inside(a[i]), inside(b[i])); });
+    return either == 0 ? 1 : 2 * static_cast<double>(shared) / static_cast<double>(shared + either);
+}
+
+template <class Inside>
+Region regionWhere(MaskView image, int margin, Inside inside) {
+    int top = 0;
+    int bottom = image.rows;
+    std::vector<std::uint8_t> columns(image.columns);
+    vectorised([&, image, inside] {
+        const auto isBlank = [=](int y, int rows) {
+            std::uint8_t any = 0;
+            for (const std::uint8_t value : MaskView{image.row(y), image.columns, rows})
+                any |= inside(value) ? 1 : 0;
+            return any == 0;
+        };
+        for (const int rows : {8, 1}) {
+            while (top + rows <= bottom && isBlank(top, rows)) top += rows;
+            while (top + rows <= bottom && isBlank(bottom - rows, rows)) bottom -= rows;
+        }
+        std::uint8_t* any = columns.data();
+        for (int y = top; y < bottom; ++y) {
+            const std::uint8_t* row = image.row(y);
+            const int count = image.columns;
+#pragma omp simd
+            for (int x = 0; x < count; ++x) any[x] |= inside(row[x]) ? 1 : 0;
+        }
+    });
+    if (top == bottom) return {};
+    const auto left = static_cast<int>(std::ranges::find(columns, 1) - columns.begin());
+    const auto right =
+        static_cast<int>(columns.rend() - std::find(columns.rbegin(), columns.rend(), 1));
+    const PixelIndex low{std::max(left - margin, 0), std::max(top - margin, 0)};
+    return {low.x, low.y, std::min(right + margin, image.columns) - low.x,
+            std::min(bottom + margin, image.rows) - low.y};
+}
+
+template <class Inside>
+std::optional<ImagePoint> centroidWhere(MaskView image, Inside inside) {
+    const Region region = regionWhere(image, 0, inside);
+    if (region.empty()) return std::nullopt;
+    ImagePoint sum;
+    double count = 0;
+    for (int y = region.y; y < region.y + region.rows; ++y) {
+        const std::uint8_t* row = image.row(y);
+        int own = 0;
+        int moment = 0;
+        for (int x = region.x; x < region.x + region.columns; ++x) {
+            const int weight = inside(row[x]) ? 1 : 0;
+            own += weight;
+            moment += -weight & x;
+        }
+        sum = {sum.x + moment, sum.y + 1.0 * own * y};
+        count += own;
+    }
+    return ImagePoint{sum.x / count, sum.y / count};
+}
+
+constexpr auto notZero = [](std::uint8_t value) { return value != 0; };
+
+auto equalTo(std::uint8_t label) {
+    return [label](std::uint8_t value) { return value == label; };
 }
 
 template <class Out, class In, class Rule>
 Image<Out> mapPixels(ImageView<const In> image, Rule rule) {
     Image<Out> result(image.columns, image.rows);
-    std::transform(image.begin(), image.end(), result.begin(), rule);
+    vectorised([&] { std::transform(image.begin(), image.end(), result.begin(), rule); });
     return result;
 }
 
@@ -60,7 +148,7 @@ LabelVolume threshold(const Volume<float>& field, float level) {
 }
 
 Mask maskOfLabel(MaskView labels, std::uint8_t label) {
-    return mapPixels<std::uint8_t>(labels, [label](std::uint8_t value) { return value == label; });
+    return mapPixels<std::uint8_t>(labels, equalTo(label));
 }
 
 Image<float> toField(MaskView mask) {
@@ -68,17 +156,11 @@ Image<float> toField(MaskView mask) {
 }
 
 std::size_t countLabel(std::span<const std::uint8_t> labels, std::uint8_t label) {
-    // Short runs are counted in bytes, which is eight times as wide a vector.
-    constexpr std::size_t run = 240;
-    std::size_t count = 0;
-    for (std::size_t start = 0; start < labels.size(); start += run) {
-        std::uint8_t inRun = 0;
-        for (const auto value : labels.subspan(start, std::min(run, labels.size() - start))) {
-            inRun += value == label ? 1 : 0;
-        }
-        count += inRun;
-    }
-    return count;
+    return countWhere(labels.size(), [=](std::size_t i) { return labels[i] == label; });
+}
+
+bool holdsLabel(std::span<const std::uint8_t> labels, std::uint8_t label) {
+    return !labels.empty() && std::memchr(labels.data(), label, labels.size()) != nullptr;
 }
 
 std::size_t countInside(std::span<const std::uint8_t> mask) {
@@ -88,51 +170,23 @@ std::size_t countInside(std::span<const std::uint8_t> mask) {
 double dice(std::span<const std::uint8_t> a, std::span<const std::uint8_t> b,
             std::optional<std::uint8_t> label) {
     if (a.size() != b.size()) fail("masks of different sizes cannot be compared");
-    std::size_t shared = 0;
-    std::size_t total = 0;
-    for (std::size_t i = 0; i < a.size(); ++i) {
-        const bool inA = label ? a[i] == *label : a[i] != 0;
-        const bool inB = label ? b[i] == *label : b[i] != 0;
-        shared += inA && inB;
-        total += inA + inB;
-    }
-    return total == 0 ? 1 : 2 * static_cast<double>(shared) / static_cast<double>(total);
+    return label ? diceWhere(a, b, equalTo(*label)) : diceWhere(a, b, notZero);
 }
 
 std::optional<ImagePoint> centroid(MaskView mask) {
-    ImagePoint sum;
-    double count = 0;
-    for (int y = 0; y < mask.rows; ++y) {
-        if (isBlank(mask.row(y), mask.columns)) continue;
-        for (int x = 0; x < mask.columns; ++x) {
-            if (mask(x, y) == 0) continue;
-            sum = {sum.x + x, sum.y + y};
-            ++count;
-        }
-    }
-    if (count == 0) return std::nullopt;
-    return ImagePoint{sum.x / count, sum.y / count};
+    return centroidWhere(mask, notZero);
 }
 
 Region boundingRegion(MaskView mask, int margin) {
-    PixelIndex low{mask.columns, mask.rows};
-    PixelIndex high{-1, -1};
-    for (int y = 0; y < mask.rows; ++y) {
-        const std::uint8_t* row = mask.row(y);
-        if (isBlank(row, mask.columns)) continue;
-        low.y = std::min(low.y, y);
-        high.y = y;
-        if (!isBlank(row, low.x)) {
-            for (low.x = 0; row[low.x] == 0;) ++low.x;
-        }
-        if (!isBlank(row + high.x + 1, mask.columns - high.x - 1)) {
-            for (high.x = mask.columns - 1; row[high.x] == 0;) --high.x;
-        }
-    }
-    if (high.x < 0) return {};
-    low = {std::max(low.x - margin, 0), std::max(low.y - margin, 0)};
-    return {low.x, low.y, std::min(high.x + margin + 1, mask.columns) - low.x,
-            std::min(high.y + margin + 1, mask.rows) - low.y};
+    return regionWhere(mask, margin, notZero);
+}
+
+std::optional<ImagePoint> centroidOfLabel(MaskView labels, std::uint8_t label) {
+    return centroidWhere(labels, equalTo(label));
+}
+
+Region regionOfLabel(MaskView labels, std::uint8_t label, int margin) {
+    return regionWhere(labels, margin, equalTo(label));
 }
 
 Mask connectedTo(MaskView mask, std::span<const PixelIndex> seeds) {

@@ -3,19 +3,28 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <span>
 #include <vector>
 
 // Each takes any range of numbers, and gives 0 for an empty one.
 namespace myofield {
 
+/// The value with `rank` others below it. Ranks near either end are found without sorting the rest.
+float valueOfRank(std::span<const float> values, std::size_t rank);
+
 /// The value below which `share` (0 to 1) of the values lie, by nearest rank.
 template <class Range>
 double quantile(const Range& values, double share) {
-    std::vector copy(std::begin(values), std::end(values));
-    if (copy.empty()) return 0;
-    const auto rank = copy.begin() + std::lround(share * static_cast<double>(copy.size() - 1));
-    std::nth_element(copy.begin(), rank, copy.end());
-    return *rank;
+    const auto count = std::distance(std::begin(values), std::end(values));
+    if (count == 0) return 0;
+    const long rank = std::lround(share * static_cast<double>(count - 1));
+    if constexpr (std::is_convertible_v<const Range&, std::span<const float>>) {
+        return valueOfRank(values, rank);
+    } else {
+        std::vector copy(std::begin(values), std::end(values));
+        std::nth_element(copy.begin(), copy.begin() + rank, copy.end());
+        return copy[rank];
+    }
 }
 
 template <class Range>

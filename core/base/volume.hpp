@@ -100,7 +100,7 @@ public:
     }
 
     Volume copyOfPhase(int phase) const {
-        Volume copy(extent_.onePhase());
+        Volume copy = unset(extent_.onePhase());
         std::copy_n(frame(0, phase).data, copy.size(), copy.data());
         return copy;
     }

@@ -29,20 +29,12 @@ void parallelFor(int count, int threads, Work&& work) {
     if (failure) std::rethrow_exception(failure);
 }
 
-/// A loop within one item of a parallelFor. Threads that have run out of items help with it.
+/// Calls `work(slice, phase)` for every frame of a cine. Its slices alone are too few for many
+/// threads.
 template <class Work>
-void nestedFor(int count, Work&& work) {
-    std::exception_ptr failure;
-#pragma omp taskloop grainsize(1) shared(work, failure)
-    for (int i = 0; i < count; ++i) {
-        try {
-            work(i);
-        } catch (...) {
-#pragma omp critical(myofield_failure)
-            if (!failure) failure = std::current_exception();
-        }
-    }
-    if (failure) std::rethrow_exception(failure);
+void forEachFrame(std::size_t slices, int phases, int threads, Work&& work) {
+    parallelFor(static_cast<int>(slices) * phases, threads,
+                [&](int frame) { work(frame / phases, frame % phases); });
 }
 
 }  // namespace myofield

@@ -147,8 +147,9 @@ Figures measure(const Work& work, int threads) {
     // A fault in the file comes first, since it is what makes the labels look wrong too.
     figures.unusable = work.stack->unusable;
     if (!work.labels.empty()) {
-        std::ranges::move(analysis::whyUnusable(*work.stack, work.labels, figures.measures),
-                          std::back_inserter(figures.unusable));
+        std::ranges::move(
+            analysis::whyUnusable(*work.stack, work.labels, figures.measures, threads),
+            std::back_inserter(figures.unusable));
     }
     return figures;
 }
@@ -162,9 +163,9 @@ LabelVolume countedLabels(const Work& work, const study::Measures& measures, int
         const int slice = frame % all.slices();
         const int phase = frame / all.slices();
         labels.setFrame(slice, phase, all.frame(slice, phase));
-        if (countInside(labels.frame(slice, phase).values()) == 0) return;
         for (const StructureInfo& info : structureTable) {
             if (measures.of(info.structure).counts(slice)) continue;
+            if (countInside(labels.frame(slice, phase).values()) == 0) return;
             for (std::uint8_t& value : labels.frame(slice, phase)) {
                 if (belongsTo(value, info.structure)) value = Background;
             }

@@ -73,6 +73,30 @@ struct Layout {
     std::size_t octets = 0;
 };
 
+/// A prediction that the card is working on.
+struct Underway {
+    Extent extent;
+    std::vector<Batch> batches;
+    gpu::DeviceBuffer<Octet> memory;
+    gpu::DeviceBuffer<float> in;
+    gpu::DeviceBuffer<Shares> out;
+    gpu::SideStream stream;  ///< with a mark after each batch
+
+    Volume<Shares> collect(int threads) const {
+        // The host maps this memory while the card works.
+        auto shares = Volume<Shares>::unset(extent);
+        touchPages(shares.data(), shares.size() * sizeof(Shares), threads);
+        for (std::size_t i = 0; i < batches.size(); ++i) {
+            const std::size_t first = extent.index(0, 0, batches[i].first + batches[i].keptBegin);
+            const std::size_t end = extent.index(0, 0, batches[i].first + batches[i].keptEnd);
+            stream.await(i);
+            gpu::downloadStaged(shares.data() + first, out.data() + first,
+                                (end - first) * sizeof(Shares), threads);
+        }
+        return shares;
+    }
+};
+
 class GpuPredictor final : public Predictor {
 public:
     GpuPredictor(const Weights& weights, bool portable, std::size_t budgetBytes)
@@ -94,42 +118,34 @@ public:
         gpu::synchronize();  // other threads have other streams
     }
 
-    Volume<Shares> predict(const Volume<float>& images, int threads,
-                           const RunControl& control) const override {
-        const Extent extent = images.extent();
+    std::future<Volume<Shares>> begin(const Volume<float>& images, int threads,
+                                      const RunControl& control) const override {
+        auto work = std::make_unique<Underway>();
+        const Extent extent = work->extent = images.extent();
         const std::size_t frameBytes = layout(extent, 1).octets * sizeof(Octet);
-        const std::vector<Batch> batches =
+        work->batches =
             planBatches(extent, std::max<int>(smallestBatch, budgetBytes_ / frameBytes));
-        const int largest = std::ranges::max(batches, {}, &Batch::count).count;
-        const gpu::DeviceBuffer<Octet> memory(layout(extent, largest).octets);
-        const gpu::DeviceBuffer<float> in(images.size());
-        const gpu::DeviceBuffer<Shares> out(images.size());
+        const int largest = std::ranges::max(work->batches, {}, &Batch::count).count;
+        work->memory = gpu::DeviceBuffer<Octet>(layout(extent, largest).octets);
+        work->in = gpu::DeviceBuffer<float>(images.size());
+        work->out = gpu::DeviceBuffer<Shares>(images.size());
         // One batch crosses the bus while the card works on another.
-        gpu::SideStream stream;
         std::size_t sent = 0;
-        for (Batch batch : batches) {
-            if (control.cancelled()) return {};
+        for (Batch batch : work->batches) {
+            if (control.cancelled())
+                return std::async(std::launch::deferred, [] { return Volume<Shares>(); });
             const std::size_t first = extent.index(0, 0, batch.first);
             const std::size_t end = extent.index(0, 0, batch.first + batch.count);
-            gpu::uploadStaged(in.data() + sent, images.data() + sent, (end - sent) * sizeof(float),
-                              threads);
+            gpu::uploadStaged(work->in.data() + sent, images.data() + sent,
+                              (end - sent) * sizeof(float), threads);
             sent = end;
-            batch.stream = stream.get();
-            run(batch, layout(extent, batch.count), memory.data(), in.data() + first,
-                out.data() + first);
-            stream.mark();
+            batch.stream = work->stream.get();
+            run(batch, layout(extent, batch.count), work->memory.data(), work->in.data() + first,
+                work->out.data() + first);
+            work->stream.mark();
         }
-        // The host maps this memory while the card works.
-        auto shares = Volume<Shares>::unset(extent);
-        touchPages(shares.data(), shares.size() * sizeof(Shares), threads);
-        for (std::size_t i = 0; i < batches.size(); ++i) {
-            const std::size_t first = extent.index(0, 0, batches[i].first + batches[i].keptBegin);
-            const std::size_t end = extent.index(0, 0, batches[i].first + batches[i].keptEnd);
-            stream.await(i);
-            gpu::downloadStaged(shares.data() + first, out.data() + first,
-                                (end - first) * sizeof(Shares), threads);
-        }
-        return shares;
+        return std::async(std::launch::deferred,
+                          [own = std::move(work), threads]() mutable { return std::exchange(own, nullptr)->collect(threads); });
     }
 
 private:

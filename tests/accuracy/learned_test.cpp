@@ -85,13 +85,16 @@ LabelVolume withoutSettling(const Stack& stack, const LabelVolume& settled) {
     const auto model = network::chooseModel("auto");
     const analysis::Setting setting{stack, *model, backend, control};
     analysis::Proposal proposal(setting, findHeart(setting, std::nullopt).value());
-    proposal.see(std::array{0, 1}, analysis::allViews);
+    proposal.take(proposal.begin(std::array{0, 1}, analysis::allViews));
     decideEnds(proposal);
-    const analysis::LinearMap toWindow(
-        [&](ImagePoint at) { return proposal.window().fromStack(at); });
-    return volumeOf<std::uint8_t>(stack.pixels.extent(), [&](int x, int y, int slice, int phase) {
-        const auto odds =
-            analysis::probabilitiesAt(proposal.shares({slice, phase}), toWindow(x, y));
+    const Extent extent = stack.pixels.extent();
+    std::map<FrameIndex, std::array<Image<float>, network::classes>> frames;
+    return volumeOf<std::uint8_t>(extent, [&](int x, int y, int slice, int phase) {
+        auto& planes = frames[{slice, phase}];
+        if (planes[0].empty())
+            planes = probabilitiesIn({0, 0, extent.columns, extent.rows}, proposal.window(),
+                                     proposal.frame({slice, phase}).shares);
+        const std::array odds{planes[0](x, y), planes[1](x, y), planes[2](x, y), planes[3](x, y)};
         const auto label = static_cast<Label>(std::ranges::max_element(odds) - odds.begin());
         for (const StructureInfo& info : structureTable) {
             if (proposal.of(info.structure, {slice, phase}).kept == 1) continue;

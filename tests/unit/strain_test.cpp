@@ -367,7 +367,7 @@ private Q_SLOTS:
         field.parts[slice][lattice.axes[1].nodes / 2 * lattice.axes[0].nodes +
                            lattice.axes[0].nodes / 2] += 25;
         QVERIFY(foldedShare(field) > 0);
-        motion::unfold(field, slice, {0, 0, 128, 128});
+        motion::Unfolder(lattice, {0, 0, 128, 128}).unfold(field.parts[slice]);
         QCOMPARE(foldedShare(field), 0);
     }
 };

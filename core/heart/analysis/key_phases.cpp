@@ -64,16 +64,17 @@ Extremes extremesOf(std::span<const double> curve) {
 Extremes guessExtremes(const Stack& stack, Click middle, double radiusMm, int threads) {
     const Volume<float>& pixels = stack.pixels;
     Mask disc(pixels.columns(), pixels.rows());
-    paintStroke({&middle.point, 1}, radiusMm, stack.geometry.spacing, 1, disc);
+    paintStroke({&middle.point, 1}, radiusMm, stack.geometry.spacing, LvCavity, disc);
     std::vector<double> blood(pixels.phases());
     const int last = std::min(middle.slice + 1, pixels.slices() - 1);
-    const std::vector<Part> parts = connectedParts(disc, {disc.columns(), disc.rows()});
+    const Part inDisc = pixelsOfLabels(disc, disc.columns(), LvCavity, LvCavity);
     parallelFor(pixels.phases(), threads, [&](int phase) {
         for (int slice = std::max(middle.slice - 1, 0); slice <= last; ++slice) {
             const float* frame = pixels.frame(slice, phase).data;
             std::vector<float> values;
-            for (const Part& part : parts)
-                part.forEachPixel([&](int i) { values.push_back(frame[i]); });
+            values.reserve(inDisc.size);
+            for (const PixelRun run : inDisc.runs)
+                values.insert(values.end(), frame + run.begin, frame + run.end);
             // Blood brightens as it flows in, so each phase is counted against its own levels.
             const double level = std::midpoint(quantile(values, 0.1), quantile(values, 0.95));
             blood[phase] += static_cast<double>(std::ranges::count_if(

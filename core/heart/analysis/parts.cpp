@@ -2,30 +2,49 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "core/base/vectorised.hpp"
 
 namespace myofield::analysis {
 namespace {
 
+std::vector<PixelRun> runsOf(std::span<const std::uint8_t> mask, int columns) {
+    const auto find = [&](int value, int from, int to) {
+        const void* found = std::memchr(mask.data() + from, value, to - from);
+        if (found == nullptr) return to;
+        return static_cast<int>(static_cast<const std::uint8_t*>(found) - mask.data());
+    };
+    const int count = static_cast<int>(mask.size());
+    std::vector<PixelRun> runs;
+    runs.reserve(count / columns);
+    for (int begin = find(1, 0, count); begin < count; begin = find(1, runs.back().end, count))
+        runs.push_back({begin, find(0, begin, (begin / columns + 1) * columns)});
+    return runs;
+}
+
+LabelVolume maskOfRange(std::span<const std::uint8_t> labels, Label low, Label high) {
+    auto mask = LabelVolume::unset({static_cast<int>(labels.size()), 1});
+    vectorised([&] {
+        std::ranges::transform(labels, mask.begin(),
+                               [=](std::uint8_t label) { return label >= low && label <= high; });
+    });
+    return mask;
+}
+
 /// The runs of a mask, in sets that merge as they are found to touch.
 class RunSets {
 public:
-    RunSets(std::span<const std::uint8_t> mask, int columns) : columns_(columns) {
-        const auto find = [&](int value, int from, int to) {
-            const void* found = std::memchr(mask.data() + from, value, to - from);
-            if (found == nullptr) return to;
-            return static_cast<int>(static_cast<const std::uint8_t*>(found) - mask.data());
-        };
-        const int count = static_cast<int>(mask.size());
-        for (int begin = find(1, 0, count); begin < count;) {
-            const int row = begin / columns;
-            rowStarts_.resize(row + 1, static_cast<int>(runs_.size()));
-            parents_.push_back(static_cast<int>(runs_.size()));
-            runs_.push_back({begin, find(0, begin, (row + 1) * columns)});
-            begin = find(1, runs_.back().end, count);
+    RunSets(std::span<const std::uint8_t> mask, int columns)
+        : columns_(columns),
+          runs_(runsOf(mask, columns)),
+          parents_(runs_.size()),
+          rowStarts_(mask.size() / columns + 1) {
+        std::iota(parents_.begin(), parents_.end(), 0);
+        for (int row = 0, run = 0; row < std::ssize(rowStarts_); ++row) {
+            while (run < std::ssize(runs_) && runs_[run].begin < row * columns) ++run;
+            rowStarts_[row] = run;
         }
-        rowStarts_.resize(count / columns + 1, static_cast<int>(runs_.size()));
     }
 
     void joinRows(int earlier, int later) {
@@ -97,12 +116,13 @@ std::vector<Part> connectedParts(std::span<const std::uint8_t> mask, Extent exte
 
 std::vector<Part> partsOfLabels(std::span<const std::uint8_t> labels, Extent extent, Label low,
                                 Label high) {
-    std::vector<std::uint8_t> mask(labels.size());
-    vectorised([&] {
-        std::ranges::transform(labels, mask.begin(),
-                               [=](std::uint8_t label) { return label >= low && label <= high; });
-    });
-    return connectedParts(mask, extent);
+    return connectedParts(maskOfRange(labels, low, high), extent);
+}
+
+Part pixelsOfLabels(std::span<const std::uint8_t> labels, int columns, Label low, Label high) {
+    Part all{runsOf(maskOfRange(labels, low, high), columns)};
+    for (const PixelRun run : all.runs) all.size += run.end - run.begin;
+    return all;
 }
 
 }  // namespace myofield::analysis

@@ -49,4 +49,7 @@ std::vector<Part> connectedParts(std::span<const std::uint8_t> mask, Extent exte
 std::vector<Part> partsOfLabels(std::span<const std::uint8_t> labels, Extent extent, Label low,
                                 Label high);
 
+/// All those pixels of a frame as one Part, whether they hang together or not.
+Part pixelsOfLabels(std::span<const std::uint8_t> labels, int columns, Label low, Label high);
+
 }  // namespace myofield::analysis

@@ -39,6 +39,6 @@ Review review(std::span<const Doubt> doubts, const study::Measures& measures,
 
 /// The causes, in words fit to show, for which the measures cannot be trusted. Empty if they can.
 std::vector<std::string> whyUnusable(const Stack& stack, const LabelVolume& labels,
-                                     const study::Measures& measures);
+                                     const study::Measures& measures, int threads = 1);
 
 }  // namespace myofield::analysis

@@ -5,42 +5,38 @@
 #include "core/base/masks.hpp"
 #include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
+#include "core/heart/analysis/parts.hpp"
 
 namespace myofield::analysis {
 namespace {
 
 void draw(const Layer& layer, Image<float> field, Label label, LabelView labels) {
     phasefield::stampStrokes(field, layer.hints, layer.region);
-    vectorised([&, region = layer.region, drawn = std::uint8_t{label}] {
-        for (int y = 0; y < region.rows; ++y) {
-            const float* from = &field(0, y);
-            std::uint8_t* to = &labels(region.x, region.y + y);
-            const int columns = region.columns;
-#pragma omp simd
-            for (int x = 0; x < columns; ++x) to[x] = from[x] > 0.5F ? drawn : +to[x];
-        }
+    // A copy of the region can be walked as one row.
+    Mask part = crop(labels, layer.region);
+    vectorised([&, drawn = std::uint8_t{label}] {
+        std::transform(field.begin(), field.end(), part.begin(), part.begin(),
+                       [drawn](float u, std::uint8_t old) { return u > 0.5F ? drawn : old; });
     });
+    paste(part, layer.region.x, layer.region.y, labels);
 }
 
 /// Removes the slivers of RV that its outline leaves on the far side of the left ventricle.
 void dropSlivers(LabelView labels, const Layer& layer) {
     const Region region = layer.region;
     if (region.empty()) return;
-    Mask rest = maskOfLabel(crop(labels, region), RvCavity);
-    const std::size_t whole = countInside(rest);
-    const Mask claimed = layer.hints.grow.empty() ? Mask(region.columns, region.rows)
-                                                  : crop(layer.hints.grow.view(), region);
-    for (int i = 0; i < static_cast<int>(rest.size()); ++i) {
-        if (rest[i] == 0) continue;
-        const PixelIndex seed{i % region.columns, i / region.columns};
-        const Mask part = connectedTo(rest, {&seed, 1});
-        if (countInside(part) == whole) return;
-        const bool sliver = 4 * countInside(part) < whole && dice(part, claimed) == 0;
-        for (int j = i; j < static_cast<int>(rest.size()); ++j) {
-            if (part[j] == 0) continue;
-            rest[j] = 0;
-            if (sliver) labels(region.x + j % region.columns, region.y + j / region.columns) = 0;
-        }
+    const std::vector<Part> parts =
+        partsOfLabels(crop(labels, region), {region.columns, region.rows}, RvCavity, RvCavity);
+    int whole = 0;
+    for (const Part& part : parts) whole += part.size;
+    const auto pixelOf = [&](auto& image, int i) -> decltype(auto) {
+        return image(region.x + i % region.columns, region.y + i / region.columns);
+    };
+    const Mask& claimed = layer.hints.grow;
+    const auto isClaimed = [&](int i) { return !claimed.empty() && pixelOf(claimed, i) != 0; };
+    for (const Part& part : parts) {
+        if (4 * part.size < whole && !part.anyPixel(isClaimed))
+            part.forEachPixel([&](int i) { pixelOf(labels, i) = Background; });
     }
 }
 

@@ -6,6 +6,7 @@
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/text.hpp"
+#include "core/compute/parallel.hpp"
 #include "core/heart/analysis/heart.hpp"
 #include "core/heart/analysis/review.hpp"
 
@@ -24,7 +25,7 @@ Section sectionOf(const Stack& stack, const LabelVolume& labels, FrameIndex at) 
     const MaskView frame = labels.frame(at.slice, at.phase);
     std::array<double, 6> sums{};
     auto& [count, x1, y1, xx, yy, xy] = sums;
-    const Region region = boundingRegion(frame);
+    const Region region = regionOfLabel(frame, LvCavity);
     for (int row = region.y; row < region.y + region.rows; ++row) {
         for (int column = region.x; column < region.x + region.columns; ++column) {
             if (frame(column, row) != LvCavity) continue;
@@ -50,10 +51,13 @@ struct Profile {
     int slices = 0;  ///< that hold cavity
 
     Profile(const Stack& stack, const LabelVolume& labels, const study::Measures& measures,
-            int phase) {
-        for (int slice = 0; slice < labels.slices(); ++slice) {
-            const Section& section = sections.emplace_back(
-                measures.lv.counts(slice) ? sectionOf(stack, labels, {slice, phase}) : Section());
+            int phase, int threads)
+        : sections(labels.slices()) {
+        parallelFor(labels.slices(), threads, [&](int slice) {
+            if (measures.lv.counts(slice))
+                sections[slice] = sectionOf(stack, labels, {slice, phase});
+        });
+        for (const Section& section : sections) {
             if (section.areaMm2 == 0) continue;
             widestMm2 = std::max(widestMm2, section.areaMm2);
             lengthMm += section.slabMm;
@@ -149,9 +153,9 @@ std::string sizeFault(const Stack& stack, const study::Ventricle& lv) {
 
 }  // namespace
 
-bool cavityStandsOut(const Stack& stack, const LabelVolume& labels, int phase) {
-    std::vector<double> separations;
-    for (int slice = 0; slice < labels.slices(); ++slice) {
+bool cavityStandsOut(const Stack& stack, const LabelVolume& labels, int phase, int threads) {
+    std::vector<double> separations(labels.slices(), NAN);
+    parallelFor(labels.slices(), threads, [&](int slice) {
         const Region region = boundingRegion(labels.frame(slice, phase));
         const Mask frame = crop(labels.frame(slice, phase), region);
         const Image<float> pixels = crop(stack.pixels.frame(slice, phase), region);
@@ -161,25 +165,26 @@ bool cavityStandsOut(const Stack& stack, const LabelVolume& labels, int phase) {
             if (frame[i] == LvCavity) blood.push_back(pixels[i]);
             if (frame[i] == LvMyocardium) muscle.push_back(pixels[i]);
         }
-        if (blood.empty() || muscle.empty()) continue;
+        if (blood.empty() || muscle.empty()) return;
         const double spread = std::hypot(standardDeviation(blood), standardDeviation(muscle));
         // Labels that are measured without their images lie on a blank stack.
-        if (spread == 0 && mean(blood) == mean(muscle)) continue;
-        separations.push_back(std::abs(mean(blood) - mean(muscle)) / std::max(spread, 1e-30));
-    }
+        if (spread == 0 && mean(blood) == mean(muscle)) return;
+        separations[slice] = std::abs(mean(blood) - mean(muscle)) / std::max(spread, 1e-30);
+    });
+    std::erase_if(separations, [](double one) { return std::isnan(one); });
     return separations.empty() || median(separations) > 0.5;
 }
 
 std::vector<std::string> whyUnusable(const Stack& stack, const LabelVolume& labels,
-                                     const study::Measures& measures) {
+                                     const study::Measures& measures, int threads) {
     if (stack.view == CardiacView::LongAxis)
         return {"this is a long-axis view, but the measures assume a short-axis stack"};
-    const Profile ed(stack, labels, measures, measures.edPhase);
+    const Profile ed(stack, labels, measures, measures.edPhase, threads);
     if (ed.slices == 0) return {};  // there is no figure to distrust
-    const Profile es(stack, labels, measures, measures.esPhase);
+    const Profile es(stack, labels, measures, measures.esPhase, threads);
     std::vector<std::string> causes{coverageFault(ed, es), beatFault(measures.lv),
                                     sizeFault(stack, measures.lv)};
-    if (!cavityStandsOut(stack, labels, measures.edPhase))
+    if (!cavityStandsOut(stack, labels, measures.edPhase, threads))
         causes.emplace_back("the labelled cavity looks no different from its wall");
     std::erase(causes, "");
     return causes;

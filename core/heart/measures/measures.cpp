@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/base/error.hpp"
-#include "core/base/vectorised.hpp"
+#include "core/base/masks.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/heart/measures/wall_measures.hpp"
 
@@ -36,25 +36,9 @@ constexpr HumanRange heartRates{"heart rate", "beats a minute", 10, 300};
 using Amounts = std::array<double, 4>;
 
 Amounts countLabels(MaskView frame) {
-    std::array<unsigned, 4> counts{};
-    vectorised([&] {
-        // Short runs are counted in bytes, which is four times as wide a vector.
-        for (std::size_t start = 0; start < frame.size(); start += 224) {
-            std::uint8_t rv = 0;
-            std::uint8_t wall = 0;
-            std::uint8_t lv = 0;
-            for (std::size_t i = start; i < std::min(start + 224, frame.size()); ++i) {
-                rv += frame.data[i] == RvCavity;
-                wall += frame.data[i] == LvMyocardium;
-                lv += frame.data[i] == LvCavity;
-            }
-            counts[RvCavity] += rv;
-            counts[LvMyocardium] += wall;
-            counts[LvCavity] += lv;
-        }
-    });
-    Amounts amounts;
-    std::copy(counts.begin(), counts.end(), amounts.begin());
+    Amounts amounts{};
+    for (const Label label : {RvCavity, LvMyocardium, LvCavity})
+        amounts[label] = static_cast<double>(countLabel(frame.values(), label));
     return amounts;
 }
 
@@ -232,8 +216,8 @@ Measures measure(const Stack& stack, const LabelVolume& labels, const Settings& 
 
     const Image<Amounts> volumes = frameVolumes(stack, labels, settings.papillary, threads);
     const auto layOut = [&](int phase) {
-        return layOutSegments(labels, phase, stack.geometry, settings.baseSlice,
-                              settings.apexSlice);
+        return layOutSegments(labels, phase, stack.geometry, settings.baseSlice, settings.apexSlice,
+                              threads);
     };
     // Which end is the base must be known before the limits can apply.
     const int widest = largestPhase(curveOf(volumes, LvCavity, 0, extent.slices - 1));

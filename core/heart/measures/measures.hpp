@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "core/base/json.hpp"
-#include "core/base/segments.hpp"
 #include "core/base/stack.hpp"
 #include "core/base/structures.hpp"
+#include "core/heart/segments/segments.hpp"
 
 namespace myofield::study {
 

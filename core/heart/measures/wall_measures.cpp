@@ -37,7 +37,7 @@ struct WallRay {
 };
 
 std::vector<WallRay> raysThroughWall(MaskView frame, Spacing spacing) {
-    const Region region = boundingRegion(maskOfLabel(frame, LvMyocardium), 3);
+    const Region region = regionOfLabel(frame, LvMyocardium, 3);
     if (region.empty()) return {};
     Mask whole = crop(frame, region);
     const Mask cavity = maskOfLabel(whole, LvCavity);

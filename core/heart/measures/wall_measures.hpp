@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/base/segments.hpp"
 #include "core/base/stack.hpp"
+#include "core/heart/segments/segments.hpp"
 
 namespace myofield::study {
 

@@ -1,104 +1,129 @@
 #include "core/heart/strain/cycle.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <numbers>
 
-#include "core/methods/motion/banded.hpp"
+#include "core/base/vectorised.hpp"
 
 namespace myofield::strain {
 namespace {
 
-constexpr int mostHarmonics = 8;
-using Waves = std::array<std::array<double, rayCount>, 2 * mostHarmonics + 1>;
-
 /// 1, then the sine and the cosine of each harmonic.
-const Waves& harmonicWaves() {
-    static const Waves all = [] {
-        Waves waves{};
-        for (int term = 0; term < std::ssize(waves); ++term) {
-            const int harmonic = (term + 1) / 2;
-            for (int ray = 0; ray < rayCount; ++ray) {
+constexpr int terms = 2 * std::tuple_size_v<Spreads> - 1;
+/// The lower triangle of a matrix of terms, row by row, and room to fill a whole vector.
+using Triangle = std::array<float, 48>;
+static_assert(terms * (terms + 1) / 2 <= std::tuple_size_v<Triangle>);
+
+struct Waves {
+    std::array<Cycle, terms> values{};
+    std::array<Triangle, rayCount> products{};
+
+    Waves() {
+        for (int row = 0, entry = 0; row < terms; ++row) {
+            const int harmonic = (row + 1) / 2;
+            values[row] = eachRay([&](int ray) {
                 const double angle = 2 * std::numbers::pi * harmonic * ray / rayCount;
-                waves[term][ray] = term % 2 == 0 ? std::cos(angle) : std::sin(angle);
+                return row % 2 == 0 ? std::cos(angle) : std::sin(angle);
+            });
+            for (int column = 0; column <= row; ++column, ++entry) {
+                for (int ray = 0; ray < rayCount; ++ray)
+                    products[ray][entry] = values[row][ray] * values[column][ray];
             }
         }
-        return waves;
-    }();
-    return all;
-}
+    }
+};
 
-double innerProduct(const double* a, const double* b, std::size_t count) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (std::size_t i = 0; i < count; ++i) sum += a[i] * b[i];
-    return sum;
+/// Solves the normal equations, with the spreads as a prior, by Gaussian elimination.
+void solveFor(std::array<double, terms>& amplitudes, const Triangle& normal,
+              const Spreads& spreads) {
+    std::array<std::array<double, terms>, terms> matrix{};
+    for (int row = 0, entry = 0; row < terms; ++row) {
+        for (int column = 0; column <= row; ++column) matrix[column][row] = normal[entry++];
+    }
+    for (int k = 0; k < terms; ++k) {
+        const double spread = spreads[(k + 1) / 2];
+        // Only rounding can take the evidence's part of a pivot below zero.
+        matrix[k][k] = 1 / (std::max(matrix[k][k], 0.0) + 1 / (spread * spread));
+        for (int row = k + 1; row < terms; ++row) {
+            const double times = matrix[k][row] * matrix[k][k];
+            for (int column = row; column < terms; ++column)
+                matrix[row][column] -= times * matrix[k][column];
+            amplitudes[row] -= times * amplitudes[k];
+        }
+    }
+    for (int k = terms - 1; k >= 0; --k) {
+        for (int column = terms - 1; column > k; --column)
+            amplitudes[k] -= matrix[k][column] * amplitudes[column];
+        amplitudes[k] *= matrix[k][k];
+    }
 }
 
 }  // namespace
 
-double valueAt(const Cycle& values, double place) {
-    const auto count = static_cast<int>(values.size());
-    while (place < 0) place += count;
-    while (place >= count) place -= count;
-    const auto before = static_cast<int>(place);
-    const double after = values[before + 1 < count ? before + 1 : 0];
-    return values[before] + (place - before) * (after - values[before]);
+Cycle valuesAt(const Cycle& values, const Cycle& places) {
+    Cycle found;
+    vectorised([&] { found = eachRay([&](int ray) { return Between(places[ray]).in(values); }); });
+    return found;
 }
 
 void bridgeGaps(Cycle& values) {
-    const auto count = static_cast<int>(values.size());
-    const auto first = static_cast<int>(
-        std::ranges::find_if(values, [](double value) { return !std::isnan(value); }) -
-        values.begin());
-    for (int from = first, to = first + 1; to <= first + count; ++to) {
-        if (std::isnan(values[to % count])) continue;
-        for (int i = from + 1; i < to; ++i) {
-            values[i % count] =
-                std::lerp(values[from % count], values[to % count], 1.0 * (i - from) / (to - from));
-        }
-        from = to;
-    }
+    forEachGap(
+        rayCount, [&](int ray) { return !std::isnan(values[ray]); },
+        [&](int from, int to, int ray, float share) {
+            values[ray] = std::lerp(values[from], values[to], share);
+        });
 }
 
-LowPass::LowPass(int count, double halvedHarmonic) : taps_(2 * static_cast<std::size_t>(count)) {
+LowPass::LowPass(int count, double halvedHarmonic) {
+    std::vector<double> turn(count);
     for (int k = 0; k < count; ++k) {
         const double gain = 1 / (1 + std::pow(std::min(k, count - k) / halvedHarmonic, 6));
         for (int i = 0; i < count; ++i)
-            taps_[i] += gain / count * std::cos(2 * std::numbers::pi * k * i / count);
+            turn[i] += gain / count * std::cos(2 * std::numbers::pi * k * i / count);
     }
-    std::copy_n(taps_.begin(), count, taps_.begin() + count);
+    taps_.assign(turn.begin(), turn.end());
+    taps_.insert(taps_.end(), turn.begin(), turn.end());
 }
 
 Cycle LowPass::operator()(const Cycle& values) const {
-    Cycle smooth(values.size());
-    for (std::size_t i = 0; i < values.size(); ++i)
-        smooth[i] = innerProduct(values.data(), &taps_[values.size() - i], values.size());
-    return smooth;
+    Cycle result;
+    vectorised([&] {
+        Cycle smooth{};
+        for (int from = 0; from < rayCount; ++from) {
+            const float* taps = &taps_[rayCount - from];
+            for (int to = 0; to < rayCount; ++to) smooth[to] += values[from] * taps[to];
+        }
+        result = smooth;
+    });
+    return result;
 }
 
-Cycle HarmonicFit::solve(std::span<const double> spreads) const {
-    const Waves& waves = harmonicWaves();
-    const int terms = 2 * std::min(static_cast<int>(spreads.size()) - 1, mostHarmonics) + 1;
-    motion::BandedMatrix matrix(terms, terms - 1);
-    std::vector<double> amplitudes(terms);
-    std::array<double, rayCount> weighted{};
-    for (int row = 0; row < terms; ++row) {
-        for (int ray = 0; ray < rayCount; ++ray) weighted[ray] = weights_[ray] * waves[row][ray];
-        for (int column = 0; column <= row; ++column)
-            matrix(row, column) = innerProduct(weighted.data(), waves[column].data(), rayCount);
-        const double spread = spreads[(row + 1) / 2];
-        matrix(row, row) += 1 / (spread * spread);
-        amplitudes[row] = innerProduct(pulls_.data(), waves[row].data(), rayCount);
-    }
-    matrix.factor();
-    matrix.solve(amplitudes);
-    Cycle values(rayCount);
-    for (int term = 0; term < terms; ++term) {
-        for (int ray = 0; ray < rayCount; ++ray) values[ray] += amplitudes[term] * waves[term][ray];
-    }
-    return values;
+Cycle fitHarmonics(const Cycle& weights, const Cycle& pulls, const Spreads& spreads) {
+    static const Waves waves;
+    Cycle result;
+    vectorised([&] {
+        Triangle normal{};
+        for (int ray = 0; ray < rayCount; ++ray) {
+#pragma omp simd
+            for (std::size_t i = 0; i < normal.size(); ++i)
+                normal[i] += weights[ray] * waves.products[ray][i];
+        }
+        std::array<double, terms> amplitudes{};
+        for (int term = 0; term < terms; ++term) {
+            amplitudes[term] =
+                rayCount *
+                meanOf(eachRay([&](int ray) { return pulls[ray] * waves.values[term][ray]; }));
+        }
+        solveFor(amplitudes, normal, spreads);
+        Cycle values{};
+        for (int term = 0; term < terms; ++term) {
+            const auto amplitude = static_cast<float>(amplitudes[term]);
+            for (int ray = 0; ray < rayCount; ++ray)
+                values[ray] += amplitude * waves.values[term][ray];
+        }
+        result = values;
+    });
+    return result;
 }
 
 }  // namespace myofield::strain

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/masks.hpp"
+#include "core/base/prefetch.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
@@ -16,51 +17,73 @@ namespace {
 Image<float> contrastAround(const LabelVolume& labels, int slice, Region region, Spacing spacing) {
     constexpr float nearHeart = 0.05F;
     constexpr float fadeMm = 50;
-    Mask heart(region.columns, region.rows);
-    for (int phase = 0; phase < labels.phases(); ++phase) {
-        for (int y = 0; y < region.rows; ++y) {
-            const std::uint8_t* row = &labels(region.x, region.y + y, slice, phase);
-            std::transform(row, row + region.columns, &heart(0, y), &heart(0, y), std::bit_or());
+    // Whole rows are quicker to walk than parts of them.
+    Mask rows(labels.columns(), region.rows);
+    vectorised([&] {
+        for (int phase = 0; phase < labels.phases(); ++phase) {
+            std::transform(rows.begin(), rows.end(), labels.frame(slice, phase).row(region.y),
+                           rows.begin(), std::bit_or());
         }
-    }
-    Image<float> contrast = distanceTo(heart, spacing);
+    });
+    Image<float> contrast =
+        distanceTo(crop(rows.view(), {region.x, 0, region.columns, region.rows}), spacing);
     for (float& value : contrast)
         value = std::min(nearHeart + value * value / (fadeMm * fadeMm), 1.0F);
     return contrast;
 }
 
-/// Writes one slice of the cine, within `region`, to all phases of `guide`.
-void paintSlice(const Volume<float>& cine, const LabelVolume* labels, int slice, int reference,
-                Region region, Spacing spacing, Volume<float>& guide) {
-    // Blood is 1 and the tissue around the heart near 0, so the wall between them has two borders.
-    constexpr float darkestWall = 0.3F;
-    constexpr float wallContrast = 0.2F;
-    const Image<float> sample = crop(cine.frame(slice, reference), region);
-    const auto low = static_cast<float>(quantile(sample, 0.01));
-    const auto span = static_cast<float>(quantile(sample, 0.99)) - low;
-    const float scale = span > 1e-30F ? 1 / span : 0;
-    const Image<float> contrast =
-        labels != nullptr ? contrastAround(*labels, slice, region, spacing) : Image<float>();
-    for (int phase = 0; phase < cine.phases(); ++phase) {
-        vectorised([&] {
-            for (int y = 0; y < region.rows; ++y) {
-                const float* from = &cine(region.x, region.y + y, slice, phase);
-                float* to = &guide(0, y, slice, phase);
-                for (int x = 0; x < region.columns; ++x)
-                    to[x] = std::clamp((from[x] - low) * scale, 0.0F, 1.0F);
-                if (labels == nullptr) continue;
-                const std::uint8_t* label = &(*labels)(region.x, region.y + y, slice, phase);
-                const float* kept = &contrast(0, y);
-                for (int x = 0; x < region.columns; ++x) {
-                    const float tissue = label[x] == LvMyocardium
-                                             ? darkestWall + wallContrast * to[x]
-                                             : kept[x] * to[x];
-                    to[x] = label[x] == LvCavity || label[x] == RvCavity ? 1 : tissue;
-                }
+/// Paints the frames of one slice, within a region.
+class Painter {
+public:
+    Painter() = default;
+    /// Without `labels` the image is only scaled.
+    Painter(const Volume<float>& cine, const LabelVolume* labels, int slice, int reference,
+            Region region, Spacing spacing)
+        : cine_(&cine), labels_(labels), slice_(slice), region_(region) {
+        const Image<float> sample = crop(cine.frame(slice, reference), region);
+        low_ = static_cast<float>(quantile(sample, 0.01));
+        const auto span = static_cast<float>(quantile(sample, 0.99)) - low_;
+        scale_ = span > 1e-30F ? 1 / span : 0;
+        if (labels != nullptr) contrast_ = contrastAround(*labels, slice, region, spacing);
+    }
+
+    void paint(int phase, ImageView<float> into) const {
+        // Blood is 1 and the tissue around the heart near 0, so the wall between them has two
+        // borders.
+        constexpr float darkestWall = 0.3F;
+        constexpr float wallContrast = 0.2F;
+        const ImageView<const float> frame = cine_->frame(slice_, phase);
+        prefetch(frame, region_);
+        const Mask labels =
+            labels_ != nullptr ? crop(labels_->frame(slice_, phase), region_) : Mask();
+        vectorised([&, low = low_, scale = scale_] {
+            for (int y = 0; y < into.rows; ++y) {
+                const float* from = &frame(region_.x, region_.y + y);
+                std::transform(from, from + into.columns, into.row(y), [=](float value) {
+                    return std::clamp((value - low) * scale, 0.0F, 1.0F);
+                });
+            }
+            float* to = into.data;
+            const float* kept = contrast_.data();
+            const std::uint8_t* label = labels.data();
+            for (std::size_t i = 0, size = labels.size(); i < size; ++i) {
+                const float outside = kept[i] * to[i];
+                const float tissue =
+                    label[i] == LvMyocardium ? darkestWall + wallContrast * to[i] : outside;
+                to[i] = label[i] == LvCavity || label[i] == RvCavity ? 1 : tissue;
             }
         });
     }
-}
+
+private:
+    const Volume<float>* cine_ = nullptr;
+    const LabelVolume* labels_ = nullptr;
+    int slice_ = 0;
+    Region region_;
+    float low_ = 0;
+    float scale_ = 0;
+    Image<float> contrast_;
+};
 
 }  // namespace
 
@@ -72,9 +95,13 @@ motion::Tracking trackWithLabels(const Volume<float>& cine, const LabelVolume& l
     const Region region = std::exchange(request.region, {});
     request.composed = true;
     auto guide = Volume<float>::unset({region.columns, region.rows, cine.slices(), cine.phases()});
+    std::vector<Painter> painters(cine.slices());
     parallelFor(cine.slices(), backend.threads(), [&](int slice) {
-        paintSlice(cine, guided[slice] ? &labels : nullptr, slice, request.reference, region,
-                   spacing, guide);
+        painters[slice] = Painter(cine, guided[slice] ? &labels : nullptr, slice, request.reference,
+                                  region, spacing);
+    });
+    forEachFrame(cine.slices(), cine.phases(), backend.threads(), [&](int slice, int phase) {
+        painters[slice].paint(phase, guide.frame(slice, phase));
     });
     const auto onWholeFrames = [&](motion::Tracking tracking) {
         for (auto* fields : {&tracking.fields, &tracking.steps}) {

@@ -2,30 +2,25 @@
 
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
-#include "core/compute/parallel.hpp"
+#include "core/base/vectorised.hpp"
 
 namespace myofield::strain {
 namespace {
 
 /// A ray that meets less has passed through a gap, such as the outflow tract.
-constexpr double leastWallMm = 1;
+constexpr float leastWallMm = 1;
 /// The most that a line of two pixels is thick.
-constexpr double lineMm = 3;
+constexpr float lineMm = 3;
 /// A narrower cavity has closed, or the apex has moved through the slice.
-constexpr double leastRadiusMm = 2;
+constexpr float leastRadiusMm = 2;
 
 /// 0 at `none` and 1 at `whole`. A sharp limit would let noise switch a slice on and off.
 double rampBetween(double value, double none, double whole) {
     return std::clamp((value - none) / (whole - none), 0.0, 1.0);
 }
 
-const Ring& evenRays() {
-    static const Ring rays = [] {
-        Ring ring{.angle = Cycle(rayCount)};
-        for (int ray = 0; ray < rayCount; ++ray) ring.angle[ray] = ray * radiansPerRay;
-        return ring;
-    }();
-    return rays;
+Cycle evenAngles() {
+    return eachRay([](int ray) { return static_cast<float>(ray) * radiansPerRay; });
 }
 
 void keepBordersApart(Ring& ring) {
@@ -38,10 +33,16 @@ void keepBordersApart(Ring& ring) {
 /// How many steps lie in the cavity, and how many in the wall, before the ray leaves both. Counting
 /// steps, rather than seeking borders, is not misled by an island of muscle in the cavity.
 std::array<int, 2> stepsAlong(MaskView labels, ImagePoint start, ImagePoint step) {
+    // In fixed point, a shift finds the nearest pixel.
+    constexpr int fractionBits = 32;
+    const auto fixed = [](double pixels) {
+        return static_cast<std::int64_t>(pixels * (std::int64_t{1} << fractionBits));
+    };
+    const std::array from{fixed(start.x + 0.5), fixed(start.y + 0.5)};
+    const std::array by{fixed(step.x), fixed(step.y)};
     const auto labelAt = [&](int steps) {
-        // The offset of 1.5 rounds to the nearest pixel, also just outside the image.
-        const int x = static_cast<int>(start.x + 1.5 + steps * step.x) - 1;
-        const int y = static_cast<int>(start.y + 1.5 + steps * step.y) - 1;
+        const auto x = static_cast<int>((from[0] + steps * by[0]) >> fractionBits);
+        const auto y = static_cast<int>((from[1] + steps * by[1]) >> fractionBits);
         return labels.contains(x, y) ? labels(x, y) : 0;
     };
     constexpr int stride = 4;  // through the open cavity, where there is nothing to place
@@ -54,22 +55,46 @@ std::array<int, 2> stepsAlong(MaskView labels, ImagePoint start, ImagePoint step
     }
 }
 
-/// The cavity's centroid. Most of a frame is blank, so it is cropped first.
-std::optional<ImagePoint> cavityCentre(MaskView labels) {
-    const Region region = boundingRegion(labels);
-    if (region.empty()) return {};
-    const auto centre = centroid(maskOfLabel(crop(labels, region), LvCavity));
+/// A ray that meets less wall than its `leastMm` passes through a gap.
+std::optional<Ring> ringOf(MaskView labels, Spacing spacing, std::optional<ImagePoint> centre,
+                           const Cycle& leastMm) {
+    // Finer detail than this is the pixels' stair steps, and trabeculae.
+    static const LowPass smooth(rayCount, 8);
     if (!centre) return {};
-    return ImagePoint{centre->x + region.x, centre->y + region.y};
+    Ring ring{*centre, evenAngles()};
+    const Directions directions = ring.directions(spacing);
+    const double stepMm = std::min(spacing.x, spacing.y) / 3;
+    for (int ray = 0; ray < rayCount; ++ray) {
+        // Rays start out of step with each other, so that their rounding errors cancel.
+        const auto [cavity, wall] =
+            stepsAlong(labels, ring.pointAt(directions, ray, (ray % 3 + 0.5) / 3 * stepMm),
+                       {directions.x[ray] * stepMm, directions.y[ray] * stepMm});
+        const bool walled = cavity > 0 && wall * stepMm >= leastMm[ray];
+        ring.inner[ray] = walled ? static_cast<float>(cavity * stepMm) : NAN;
+        ring.outer[ray] = walled ? static_cast<float>((cavity + wall) * stepMm) : NAN;
+        ring.walled[ray] = walled ? 1 : 0;
+    }
+    if (meanOf(ring.walled) < 0.5) return {};
+    for (Cycle* border : {&ring.inner, &ring.outer}) {
+        bridgeGaps(*border);
+        *border = smooth(*border);
+    }
+    if (meanOf(ring.inner) < leastRadiusMm) return {};
+    keepBordersApart(ring);
+    return ring;
 }
 
-/// Fills in one number of each phase that has no ring.
-template <class Number>
-void bridgePhases(std::vector<Ring>& rings, Number number) {
-    Cycle values(rings.size());
-    std::ranges::transform(rings, values.begin(), number);
-    bridgeGaps(values);
-    for (std::size_t phase = 0; phase < rings.size(); ++phase) number(rings[phase]) = values[phase];
+/// An unwalled ring that lies that share of the way from one to another.
+Ring ringBetween(const Ring& from, const Ring& to, float share) {
+    const auto mixed = [&](Cycle Ring::*border) {
+        return eachRay(
+            [&](int ray) { return std::lerp((from.*border)[ray], (to.*border)[ray], share); });
+    };
+    return {{std::lerp(from.centre.x, to.centre.x, share),
+             std::lerp(from.centre.y, to.centre.y, share)},
+            from.angle,
+            mixed(&Ring::inner),
+            mixed(&Ring::outer)};
 }
 
 /// The wall's area in the quarter of the phases with the smallest cavity, over that in the quarter
@@ -77,7 +102,7 @@ void bridgePhases(std::vector<Ring>& rings, Number number) {
 double systolicAreaRatio(std::span<const Ring> rings) {
     std::vector<std::pair<double, double>> phases;
     phases.reserve(rings.size());
-    for (const Ring& ring : rings) phases.emplace_back(mean(ring.inner), ring.area());
+    for (const Ring& ring : rings) phases.emplace_back(meanOf(ring.inner), ring.area());
     std::ranges::sort(phases);
     double systolic = 0;
     double diastolic = 0;
@@ -90,11 +115,23 @@ double systolicAreaRatio(std::span<const Ring> rings) {
 
 }  // namespace
 
-std::vector<ImagePoint> Ring::directions(Spacing spacing) const {
-    std::vector<ImagePoint> steps(rayCount);
-    std::ranges::transform(angle, steps.begin(), [&](double radians) {
-        const auto single = static_cast<float>(radians);
-        return ImagePoint{std::cos(single) / spacing.x, std::sin(single) / spacing.y};
+Directions Ring::directions(Spacing spacing) const {
+    Directions steps;
+    vectorised([&, perX = static_cast<float>(1 / spacing.x),
+                perY = static_cast<float>(1 / spacing.y)] {
+#pragma omp simd
+        for (int ray = 0; ray < rayCount; ++ray) {
+            // The library's sine takes one angle at a time. This is its series for a quarter of the
+            // angle, which is then doubled twice.
+            constexpr float turn = rayCount * radiansPerRay;
+            const float t = (angle[ray] - turn * std::floor(angle[ray] / turn + 0.5F)) / 4;
+            const float t2 = t * t;
+            const float sine = t * (1 - t2 * (1.0F / 6 - t2 * (1.0F / 120 - t2 * (1.0F / 5040))));
+            const float cosine = 1 - 2 * sine * sine;  // of half the angle
+            const float halfSine = 2 * sine * std::sqrt(1 - sine * sine);
+            steps.x[ray] = perX * (1 - 2 * halfSine * halfSine);
+            steps.y[ray] = perY * 2 * halfSine * cosine;
+        }
     });
     return steps;
 }
@@ -110,78 +147,44 @@ double Ring::area() const {
 
 Ring Ring::resampled(const Cycle& places) const {
     // Angles do not repeat round the cycle, but their lead over even ones does.
-    Cycle lead = angle;
-    for (int ray = 0; ray < rayCount; ++ray) lead[ray] -= ray * radiansPerRay;
-    Ring ring = *this;
-    for (int ray = 0; ray < rayCount; ++ray) {
-        const double place = places[ray];
-        ring.angle[ray] = place * radiansPerRay + valueAt(lead, place);
-        ring.inner[ray] = valueAt(inner, place);
-        ring.outer[ray] = valueAt(outer, place);
-        ring.walled[ray] = valueAt(walled, place);
-    }
-    return ring;
+    const Cycle even = evenAngles();
+    const Cycle lead = valuesAt(eachRay([&](int ray) { return angle[ray] - even[ray]; }), places);
+    return {centre, eachRay([&](int ray) { return places[ray] * radiansPerRay + lead[ray]; }),
+            valuesAt(inner, places), valuesAt(outer, places), valuesAt(walled, places)};
 }
 
-std::optional<Ring> ringOf(MaskView labels, Spacing spacing, std::optional<ImagePoint> centre,
-                           const Cycle& leastMm) {
-    // Finer detail than this is the pixels' stair steps, and trabeculae.
-    static const LowPass smooth(rayCount, 8);
-    if (!centre) centre = cavityCentre(labels);
-    if (!centre) return {};
-    Ring ring{*centre, evenRays().angle, Cycle(rayCount, NAN), Cycle(rayCount, NAN),
-              Cycle(rayCount)};
-    const std::vector<ImagePoint> directions = ring.directions(spacing);
-    const double stepMm = std::min(spacing.x, spacing.y) / 3;
-    for (int ray = 0; ray < rayCount; ++ray) {
-        // Rays start out of step with each other, so that their rounding errors cancel.
-        const std::array<int, 2> steps =
-            stepsAlong(labels, ring.pointAt(directions[ray], (ray % 3 + 0.5) / 3 * stepMm),
-                       {directions[ray].x * stepMm, directions[ray].y * stepMm});
-        if (steps[0] == 0 || steps[1] * stepMm < (leastMm.empty() ? leastWallMm : leastMm[ray]))
-            continue;
-        ring.inner[ray] = steps[0] * stepMm;
-        ring.outer[ray] = (steps[0] + steps[1]) * stepMm;
-        ring.walled[ray] = 1;
-    }
-    if (mean(ring.walled) < 0.5) return {};
-    for (Cycle* border : {&ring.inner, &ring.outer}) {
-        bridgeGaps(*border);
-        *border = smooth(*border);
-    }
-    if (mean(ring.inner) < leastRadiusMm) return {};
-    keepBordersApart(ring);
-    return ring;
+std::optional<RingReader> RingReader::of(MaskView reference, MaskView wall, Spacing spacing) {
+    const Cycle leastMm = eachRay([](int) { return leastWallMm; });
+    const std::optional<ImagePoint> centre = centroidOfLabel(reference, LvCavity);
+    const std::optional<Ring> first = ringOf(reference, spacing, centre, leastMm);
+    const std::optional<Ring> given = ringOf(wall, spacing, centre, leastMm);
+    if (!first || !given) return {};
+    return RingReader(*first, *given, spacing);
 }
 
-std::vector<Ring> ringsOf(const LabelVolume& labels, int slice, int reference, MaskView wall,
-                          Spacing spacing) {
-    const std::optional<Ring> first = ringOf(labels.frame(slice, reference), spacing);
-    if (!first) return {};
-    const std::optional<Ring> given = ringOf(wall, spacing, first->centre);
-    if (!given) return {};
-
+std::optional<Ring> RingReader::read(MaskView labels) const {
     // Labels often close the outflow tract with a line, but muscle never thins that much.
-    Cycle leastMm(rayCount);
-    for (int ray = 0; ray < rayCount; ++ray)
-        leastMm[ray] = std::clamp((first->outer[ray] - first->inner[ray]) / 2, leastWallMm, lineMm);
-    const Cycle unknown(rayCount, NAN);
-    const Ring absent{{NAN, NAN}, evenRays().angle, unknown, unknown, Cycle(rayCount)};
-    std::vector<Ring> rings(labels.phases());
-    nestedFor(labels.phases(), [&](int phase) {
-        rings[phase] = ringOf(labels.frame(slice, phase), spacing, {}, leastMm).value_or(absent);
+    const Cycle leastMm = eachRay([&](int ray) {
+        return std::clamp((reference_.outer[ray] - reference_.inner[ray]) / 2, leastWallMm, lineMm);
     });
-    bridgePhases(rings, [](Ring& ring) -> double& { return ring.centre.x; });
-    bridgePhases(rings, [](Ring& ring) -> double& { return ring.centre.y; });
-    for (int ray = 0; ray < rayCount; ++ray) {
-        bridgePhases(rings, [ray](Ring& ring) -> double& { return ring.inner[ray]; });
-        bridgePhases(rings, [ray](Ring& ring) -> double& { return ring.outer[ray]; });
-    }
+    return ringOf(labels, spacing_, centroidOfLabel(labels, LvCavity), leastMm);
+}
+
+std::vector<Ring> RingReader::completed(std::span<const std::optional<Ring>> phases) const {
+    if (std::ranges::none_of(phases, &std::optional<Ring>::has_value)) return {};
+    std::vector<Ring> rings(phases.size());
+    std::ranges::transform(phases, rings.begin(),
+                           [](const auto& ring) { return ring.value_or(Ring()); });
+    forEachGap(
+        static_cast<int>(phases.size()), [&](int phase) { return phases[phase].has_value(); },
+        [&](int from, int to, int phase, float share) {
+            rings[phase] = ringBetween(rings[from], rings[to], share);
+        });
     for (Ring& ring : rings) {
         for (int ray = 0; ray < rayCount; ++ray) {
-            ring.inner[ray] += given->inner[ray] - first->inner[ray];
-            ring.outer[ray] += given->outer[ray] - first->outer[ray];
-            ring.walled[ray] *= given->walled[ray] * first->walled[ray];
+            ring.inner[ray] += wall_.inner[ray] - reference_.inner[ray];
+            ring.outer[ray] += wall_.outer[ray] - reference_.outer[ray];
+            ring.walled[ray] *= wall_.walled[ray] * reference_.walled[ray];
         }
         keepBordersApart(ring);
     }
@@ -200,20 +203,21 @@ Cycle trackedShares(std::span<const Ring> rings) {
     // Labels may lose a thin wall for a phase or two, but the outflow tract stays for longer.
     constexpr double longestGap = 0.2;
 
-    Cycle shares(rayCount);
+    Cycle walled{};
     std::vector<double> areas;
     areas.reserve(rings.size());
     for (const Ring& ring : rings) {
-        for (int ray = 0; ray < rayCount; ++ray)
-            shares[ray] += ring.walled[ray] / static_cast<double>(rings.size());
+        for (int ray = 0; ray < rayCount; ++ray) walled[ray] += ring.walled[ray];
         areas.push_back(ring.area());
     }
     // The quantiles pass over a single phase with wrong labels.
     const double growth = quantile(areas, 0.95) / quantile(areas, 0.05);
     const double ofSlice = rampBetween(growth, impossibleGrowth, plausibleGrowth) *
                            rampBetween(systolicAreaRatio(rings), impossibleLoss, plausibleLoss);
-    for (double& share : shares) share = ofSlice * rampBetween(share, 1 - longestGap, 1);
-    return shares;
+    return eachRay([&](int ray) {
+        return ofSlice *
+               rampBetween(walled[ray] / static_cast<double>(rings.size()), 1 - longestGap, 1);
+    });
 }
 
 }  // namespace myofield::strain

@@ -7,7 +7,7 @@ namespace myofield::strain {
 /// Moves the rays of each phase's ring so that ray i meets the same tissue in all of them. The
 /// borders say where the wall is, and the texture between them says how it turns. Where the image
 /// shows a border as it did in the reference phase, that places it more finely than the labels.
-void followTissue(std::vector<Ring>& rings, Borders source, const Volume<float>& cine, int slice,
-                  int reference, Spacing spacing);
+void followTissue(std::span<SliceRings> slices, const Volume<float>& cine, int reference,
+                  Spacing spacing, int threads);
 
 }  // namespace myofield::strain

@@ -5,9 +5,11 @@
 
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
+#include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/heart/strain/curves.hpp"
 #include "core/heart/strain/wall_directions.hpp"
+#include "core/methods/motion/probe.hpp"
 
 namespace myofield::strain {
 namespace {
@@ -38,19 +40,22 @@ using PhaseSums = std::array<Sums, segmentCount + 1>;
 
 struct CountedPixel {
     WallPixel wall;
+    motion::Probe probe;
     double weight = 1;
     int segment = 0;
 };
 
-std::vector<CountedPixel> countedPixels(const LabelVolume& labels, int slice, Spacing spacing,
-                                        const Coverage& coverage) {
+std::vector<CountedPixel> countedPixels(const LabelVolume& labels, int slice,
+                                        const motion::Lattice& lattice, const Coverage& coverage) {
     std::vector<CountedPixel> pixels;
     if (coverage.excludedSlices.contains(slice)) return pixels;
     for (const WallPixel& own :
-         wallPixels(maskOfLabel(labels.frame(slice), LvMyocardium), spacing)) {
+         wallPixels(maskOfLabel(labels.frame(slice), LvMyocardium), lattice.spacing)) {
         const auto [x, y] = own.pixel;
         pixels.push_back(
-            {own, coverage.tracked.empty() ? 1 : coverage.tracked(x, y, slice),
+            {own,
+             {lattice, {1.0 * x, 1.0 * y}, slice},
+             coverage.tracked.empty() ? 1 : coverage.tracked(x, y, slice),
              coverage.segments ? coverage.segments->segmentAt({1.0 * x, 1.0 * y}, slice) : 0});
     }
     return pixels;
@@ -62,34 +67,24 @@ struct FrameSums {
 };
 
 /// The strain along a unit vector e is |F e| - 1, with F = I + grad u.
-FrameSums sumsOf(const motion::Field& field, int slice, const std::vector<CountedPixel>& pixels) {
-    constexpr double probeMm = 0.05;
+FrameSums sumsOf(const motion::Field& field, const std::vector<CountedPixel>& pixels) {
     const Spacing& mm = field.lattice.spacing;
-    const ImagePoint probe{probeMm / mm.x, probeMm / mm.y};
-    const Vector3 perShift{mm.x / probeMm, mm.y / probeMm, mm.z / probeMm};
     FrameSums sums;
     Vector3 sumBefore, sumAfter;
     double crossed = 0, aligned = 0;
-    for (const auto& [wall, weight, segment] : pixels) {
+    for (const auto& [wall, probe, weight, segment] : pixels) {
         Sums own{.weight = weight, .pixels = 1};
         if (weight > 0) {
             const ImagePoint at{1.0 * wall.pixel.x, 1.0 * wall.pixel.y};
-            const motion::Shift here = field.at(at, slice);
-            const auto stretched = [&](double x, double y) {
-                const motion::Shift there =
-                    field.at({at.x + x * probe.x, at.y + y * probe.y}, slice);
-                return Vector3{x + (there.x - here.x) * perShift.x,
-                               y + (there.y - here.y) * perShift.y,
-                               (there.z - here.z) * perShift.z};
-            };
-            const Vector3 across = stretched(wall.acrossX, wall.acrossY);
-            const Vector3 along = stretched(-wall.acrossY, wall.acrossX);
+            const motion::LocalMotion local = probe.read(field);
+            const Vector3 across = wall.acrossX * local.xAxis + wall.acrossY * local.yAxis;
+            const Vector3 along = wall.acrossX * local.yAxis - wall.acrossY * local.xAxis;
             own.along = weight * (length(along) - 1);
             own.across = weight * (length(across) - 1);
             own.folded = cross(across, along).z > 0 ? 0 : weight;
 
             const Vector3 before{at.x * mm.x, at.y * mm.y, 0};
-            const Vector3 after = before + Vector3{here.x * mm.x, here.y * mm.y, 0};
+            const Vector3 after = before + Vector3{local.shift.x, local.shift.y, 0};
             sumBefore = sumBefore + weight * before;
             sumAfter = sumAfter + weight * after;
             crossed += weight * cross(before, after).z;
@@ -111,17 +106,18 @@ struct WallSums {
     std::vector<SliceTurn> turns;  ///< of the slices that are mostly tracked
 };
 
-WallSums sumsOfWall(const motion::Tracking& tracking, const LabelVolume& labels, Spacing spacing,
+WallSums sumsOfWall(const motion::Tracking& tracking, const LabelVolume& labels,
                     const Coverage& coverage, int threads) {
     const int slices = labels.slices();
     const auto phases = static_cast<int>(tracking.fields.size());
     std::vector<std::vector<CountedPixel>> walls(slices);
-    parallelFor(slices, threads,
-                [&](int slice) { walls[slice] = countedPixels(labels, slice, spacing, coverage); });
+    parallelFor(slices, threads, [&](int slice) {
+        walls[slice] = countedPixels(labels, slice, tracking.fields[0].lattice, coverage);
+    });
     std::vector<FrameSums> frames(tracking.fields.size() * slices);
-    parallelFor(phases * slices, threads, [&](int frame) {
-        frames[frame] =
-            sumsOf(tracking.fields[frame / slices], frame % slices, walls[frame % slices]);
+    forEachFrame(slices, phases, threads, [&](int slice, int phase) {
+        vectorised(
+            [&] { frames[phase * slices + slice] = sumsOf(tracking.fields[phase], walls[slice]); });
     });
     WallSums sums{std::vector<PhaseSums>(phases)};
     for (int slice = 0; slice < slices; ++slice) {
@@ -137,13 +133,9 @@ WallSums sumsOfWall(const motion::Tracking& tracking, const LabelVolume& labels,
     return sums;
 }
 
-bool holds(const LabelVolume& labels, Label label) {
-    return std::ranges::find(labels, label) != labels.end();
-}
-
 /// For a long-axis view that has the cavity alone: label 3, or else a plain mask.
 Curve alongCavity(const motion::Tracking& tracking, const LabelVolume& labels, Spacing spacing) {
-    const bool labelled = holds(labels, LvCavity);
+    const bool labelled = holdsLabel(labels, LvCavity);
     Mask widest;
     int chosen = 0;
     for (int slice = 0; slice < labels.slices(); ++slice) {
@@ -164,17 +156,20 @@ void leaveOutUnsegmented(const SegmentLayout& layout, Volume<float>& tracked) {
     }
 }
 
-LabelVolume leftOutOf(const LabelVolume& labels, const Coverage& coverage) {
-    LabelVolume leftOut(labels.extent());
-    for (int slice = 0; slice < labels.slices(); ++slice) {
+LabelVolume leftOutOf(const LabelVolume& labels, const Coverage& coverage, int threads) {
+    auto leftOut = LabelVolume::unset(labels.extent());
+    parallelFor(labels.slices(), threads, [&](int slice) {
+        std::ranges::fill(leftOut.frame(slice), 0);
         const bool excluded = coverage.excludedSlices.contains(slice);
-        if (!excluded && coverage.tracked.empty()) continue;
-        const MaskView frame = labels.frame(slice);
-        for (std::size_t i = 0; i < frame.size(); ++i) {
-            if (frame.data[i] != LvMyocardium) continue;
-            leftOut.frame(slice).data[i] = excluded || coverage.tracked.frame(slice).data[i] < 0.5F;
+        if (!excluded && coverage.tracked.empty()) return;
+        const Region region = regionOfLabel(labels.frame(slice), LvMyocardium);
+        for (int y = region.y; y < region.y + region.rows; ++y) {
+            for (int x = region.x; x < region.x + region.columns; ++x) {
+                if (labels(x, y, slice) != LvMyocardium) continue;
+                leftOut(x, y, slice) = excluded || coverage.tracked(x, y, slice) < 0.5F;
+            }
         }
-    }
+    });
     return leftOut;
 }
 
@@ -223,8 +218,12 @@ void warnOfGaps(const std::vector<PhaseSums>& phases, Strain& strain) {
 
 void addCycleError(const motion::Tracking& tracking, const LabelVolume& labels,
                    const std::vector<int>& slices, int threads, Strain& strain) {
-    LabelVolume counted(labels.extent());
-    for (const int slice : slices) counted.setFrame(slice, 0, labels.frame(slice));
+    auto counted = LabelVolume::unset(labels.extent());
+    parallelFor(labels.slices(), threads, [&](int slice) {
+        if (std::ranges::count(slices, slice) > 0)
+            return counted.setFrame(slice, 0, labels.frame(slice));
+        std::ranges::fill(counted.frame(slice), Background);
+    });
     strain.cycleError = motion::cycleError(tracking, counted, threads);
     if (strain.cycleError.closed <= 1) return;
     strain.warnings.push_back(concat("the contours end the cycle ",
@@ -290,7 +289,7 @@ void checkLabels(const Stack& stack, const LabelVolume& labels) {
     }
     if (stack.view == CardiacView::LongAxis) {
         if (countInside(labels) == 0) fail("the labels are empty in the reference phase");
-    } else if (!holds(labels, LvMyocardium)) {
+    } else if (!holdsLabel(labels, LvMyocardium)) {
         fail("the labels hold no myocardium (label 2) in the reference phase");
     }
 }
@@ -302,15 +301,15 @@ Strain measure(const motion::Tracking& tracking, const Stack& stack, const Label
     const bool longAxis = stack.view == CardiacView::LongAxis;
     Strain strain{.reference = tracking.reference, .excludedSlices = coverage.excludedSlices};
     std::vector<int> slices;
-    if (holds(labels, LvMyocardium)) {
+    if (holdsLabel(labels, LvMyocardium)) {
         if (!longAxis && !coverage.segments) {
             coverage.segments = layOutSegments(labels, 0, stack.geometry);
             strain.warnings = coverage.segments->warnings;
         }
         if (coverage.segments) leaveOutUnsegmented(*coverage.segments, coverage.tracked);
-        const WallSums sums = sumsOfWall(tracking, labels, spacing, coverage, threads);
+        const WallSums sums = sumsOfWall(tracking, labels, coverage, threads);
         addWallCurves(sums, stack, strain);
-        strain.leftOut = leftOutOf(labels, coverage);
+        strain.leftOut = leftOutOf(labels, coverage, threads);
         if (strain.empty()) {
             strain.warnings.push_back(
                 sums.phases[0][0].pixels == 0

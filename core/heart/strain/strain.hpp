@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/base/json.hpp"
-#include "core/base/segments.hpp"
 #include "core/base/stack.hpp"
+#include "core/heart/segments/segments.hpp"
 #include "core/methods/motion/tracking.hpp"
 
 // Strain is the change in length over the length in the reference phase, in percent.

@@ -3,100 +3,139 @@
 #include "core/base/masks.hpp"
 #include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
-#include "core/heart/strain/ring_matching.hpp"
 #include "core/methods/motion/corrections.hpp"
 
 namespace myofield::strain {
 namespace {
 
-/// Calls `visit(point, weight)` for the same points of tissue in any phase's ring.
-template <class Visit>
-void forLandmarks(const Ring& ring, const Cycle& shares, Spacing spacing, Visit visit) {
+/// The same points of tissue in any phase's ring.
+std::vector<motion::Landmark> landmarksOf(const Ring& ring, const Cycle& shares, Spacing spacing) {
     // The borders count most, since they alone decide how much the wall thickens.
-    constexpr std::array<std::pair<double, double>, 4> depths{
-        {{0, 1}, {1.0 / 3, 0.5}, {2.0 / 3, 0.5}, {1, 1}}};
+    constexpr std::array weights{1.0, 0.5, 0.5, 1.0};
+    const std::array radii{ring.inner, ring.radiiAt(1.0F / 3), ring.radiiAt(2.0F / 3), ring.outer};
     // Blood is not followed. A light hold on it only keeps the field there tidy.
     constexpr double bloodWeight = 0.03;
-    const std::vector<ImagePoint> directions = ring.directions(spacing);
+    const Directions directions = ring.directions(spacing);
+    std::vector<motion::Landmark> landmarks;
+    landmarks.reserve(rayCount * (radii.size() + 1));
     for (int ray = 0; ray < rayCount; ++ray) {
         if (shares[ray] == 0) continue;
-        for (const auto& [depth, weight] : depths)
-            visit(ring.pointAt(directions[ray], ring.radiusAt(ray, depth)), weight);
-        visit(ring.pointAt(directions[ray], ring.inner[ray] * (ray % 3 + 0.5) / 4), bloodWeight);
+        for (std::size_t i = 0; i < radii.size(); ++i)
+            landmarks.push_back({ring.pointAt(directions, ray, radii[i][ray]), weights[i]});
+        landmarks.push_back(
+            {ring.pointAt(directions, ray, ring.inner[ray] * (ray % 3 + 0.5) / 4), bloodWeight});
     }
+    return landmarks;
 }
 
 void markTracked(const Ring& ring, const Cycle& shares, MaskView wall, Spacing spacing,
                  ImageView<float> tracked) {
-    Cycle byAngle(rayCount, NAN);
+    Cycle byAngle;
+    byAngle.fill(NAN);
     for (int ray = 0; ray < rayCount; ++ray) {
         const long place = std::lround(ring.angle[ray] / radiansPerRay);
         byAngle[(place % rayCount + rayCount) % rayCount] = shares[ray];
     }
     bridgeGaps(byAngle);
-    const Region region = boundingRegion(wall);
+    const Region region = regionOfLabel(wall, LvMyocardium);
     for (int y = region.y; y < region.y + region.rows; ++y) {
         for (int x = region.x; x < region.x + region.columns; ++x) {
             if (wall(x, y) != LvMyocardium) continue;
             const double angle =
                 std::atan2((y - ring.centre.y) * spacing.y, (x - ring.centre.x) * spacing.x);
-            tracked(x, y) = static_cast<float>(valueAt(byAngle, angle / radiansPerRay));
+            tracked(x, y) = Between(static_cast<float>(angle) / radiansPerRay).in(byAngle);
         }
+    }
+}
+
+/// Bends one slice of each phase's field until it takes the resting ring to that phase's.
+class RingHold {
+public:
+    RingHold(const SliceRings& slice, int reference, const motion::Lattice& lattice)
+        : slice_(slice),
+          shares_(trackedShares(slice.rings)),
+          fit_(lattice, landmarksOf(slice.rings[reference], shares_, lattice.spacing)) {}
+
+    void apply(int phase, const motion::Unfolder& unfolder, motion::Field& field) const {
+        const std::vector<motion::Landmark> destinations =
+            landmarksOf(slice_.rings[phase], shares_, field.lattice.spacing);
+        if (destinations.empty()) return;
+        const motion::LandmarkFit::Pulls pulls = fit_.pullsTowards(destinations);
+        // Undoing a fold beside the wall moves the wall too, so the two take turns until they
+        // agree.
+        constexpr int mostTurns = 8;
+        for (int turn = 0; turn < mostTurns; ++turn) {
+            fit_.apply(pulls, field.parts[slice_.slice]);
+            if (!unfolder.unfold(field.parts[slice_.slice])) break;
+        }
+    }
+
+private:
+    const SliceRings& slice_;
+    Cycle shares_;
+    motion::LandmarkFit fit_;
+};
+
+void smoothThroughBeat(motion::Tracking& tracking, int slice, const LowPass& filter) {
+    const auto phases = static_cast<int>(tracking.fields.size());
+    std::vector<std::vector<float>> rough(phases);
+    for (int phase = 0; phase < phases; ++phase)
+        rough[phase].swap(tracking.fields[phase].parts[slice]);
+    for (int phase = 0; phase < phases; ++phase) {
+        if (rough[phase].empty()) continue;
+        std::vector<float>& smooth = tracking.fields[phase].parts[slice];
+        smooth.resize(rough[phase].size());
+        vectorised([&] {
+            for (int from = 0; from < phases; ++from) {
+                const float weight = filter.weight(from, phase);
+                for (std::size_t i = 0; i < rough[from].size(); ++i)
+                    smooth[i] += weight * rough[from][i];
+            }
+        });
     }
 }
 
 }  // namespace
 
-void holdToRings(std::vector<Ring> rings, Borders source, const Stack& stack, MaskView wall,
-                 int slice, Region region, motion::Tracking& tracking, ImageView<float> tracked) {
-    const Spacing& spacing = stack.geometry.spacing;
+Volume<float> holdToRings(std::span<const SliceRings> slices, const LabelVolume& wall,
+                          Region region, int threads, motion::Tracking& tracking) {
+    const motion::Lattice& lattice = tracking.fields[0].lattice;
     const int reference = tracking.reference;
-    followTissue(rings, source, stack.pixels, slice, reference, spacing);
-    const Cycle shares = trackedShares(rings);
-    markTracked(rings[reference], shares, wall, spacing, tracked);
-
-    std::vector<motion::Landmark> landmarks;
-    forLandmarks(rings[reference], shares, spacing, [&](ImagePoint point, double weight) {
-        landmarks.push_back({point, weight});
-    });
-    if (landmarks.empty()) return;
-    const motion::LandmarkFit fit(tracking.fields[0].lattice, std::move(landmarks));
-    nestedFor(static_cast<int>(rings.size()), [&](int phase) {
-        if (phase == reference) return;
-        std::vector<ImagePoint> destinations;
-        forLandmarks(rings[phase], shares, spacing,
-                     [&](ImagePoint point, double) { destinations.push_back(point); });
-        // Undoing a fold beside the wall moves the wall too, so the two take turns until they
-        // agree.
-        constexpr int mostTurns = 8;
-        motion::Field& field = tracking.fields[phase];
-        for (int turn = 0; turn < mostTurns; ++turn) {
-            fit.apply(destinations, field, slice);
-            if (!motion::unfold(field, slice, region)) break;
+    const int count = static_cast<int>(slices.size());
+    auto tracked = Volume<float>::unset(wall.extent());
+    std::vector<std::optional<RingHold>> holds(count);
+    // The threads that have no hold to prepare mark the wall meanwhile.
+    parallelFor(count + wall.slices(), threads, [&](int i) {
+        if (i < count) {
+            holds[i].emplace(slices[i], reference, lattice);
+            return;
         }
+        const int slice = i - count;
+        std::ranges::fill(tracked.frame(slice), 0.0F);
+        const auto own = std::ranges::find(slices, slice, &SliceRings::slice);
+        if (own == slices.end()) return;
+        markTracked(own->rings[reference], trackedShares(own->rings), wall.frame(slice),
+                    lattice.spacing, tracked.frame(slice));
     });
+    const motion::Unfolder unfolder(lattice, region);
+    forEachFrame(count, static_cast<int>(tracking.fields.size()), threads, [&](int i, int phase) {
+        if (phase != reference) holds[i]->apply(phase, unfolder, tracking.fields[phase]);
+    });
+    return tracked;
 }
 
-void smoothAndUnfold(motion::Tracking& tracking, int slice, Region region) {
+void smoothAndUnfold(motion::Tracking& tracking, std::span<const int> slices, Region region,
+                     int threads) {
     // Five or six harmonics of the heart rate hold a ventricle's volume curve.
     constexpr double halvedHarmonic = 7;
     const auto phases = static_cast<int>(tracking.fields.size());
     const LowPass filter(phases, halvedHarmonic);
-    std::vector<std::vector<float>> rough(phases);
-    for (int phase = 0; phase < phases; ++phase)
-        rough[phase].swap(tracking.fields[phase].parts[slice]);
-    nestedFor(phases, [&](int phase) {
-        if (rough[phase].empty()) return;
-        std::vector<float>& smooth = tracking.fields[phase].parts[slice];
-        smooth.resize(rough[phase].size());
-        vectorised([&] {
-            for (int from = 0; from < phases; ++from) {
-                const auto weight = static_cast<float>(filter.weight(from, phase));
-                for (std::size_t i = 0; i < rough[from].size(); ++i)
-                    smooth[i] += weight * rough[from][i];
-            }
-        });
-        motion::unfold(tracking.fields[phase], slice, region);
+    parallelFor(static_cast<int>(slices.size()), threads,
+                [&](int i) { smoothThroughBeat(tracking, slices[i], filter); });
+    const motion::Unfolder unfolder(tracking.fields[0].lattice, region);
+    forEachFrame(slices.size(), phases, threads, [&](int i, int phase) {
+        std::vector<float>& part = tracking.fields[phase].parts[slices[i]];
+        if (!part.empty()) unfolder.unfold(part);
     });
 }
 

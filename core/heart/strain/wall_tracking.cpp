@@ -1,48 +1,45 @@
 #include "core/heart/strain/wall_tracking.hpp"
 
-#include <atomic>
-#include <cstring>
-
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/heart/strain/guide.hpp"
+#include "core/heart/strain/ring_matching.hpp"
 #include "core/heart/strain/wall_motion.hpp"
 #include "core/methods/motion/warp.hpp"
 
 namespace myofield::strain {
 namespace {
 
-bool hasLabel(std::span<const std::uint8_t> labels, Label label) {
-    return std::memchr(labels.data(), label, labels.size()) != nullptr;
-}
-
 /// Labels of the wall alone get the cavity that the wall encloses.
-LabelVolume withCavities(LabelVolume labels) {
-    for (int slice = 0; slice < labels.slices(); ++slice) {
+LabelVolume withCavities(const LabelVolume& given, int threads) {
+    auto labels = LabelVolume::unset(given.extent());
+    parallelFor(labels.slices(), threads, [&](int slice) {
+        labels.setFrame(slice, 0, given.frame(slice));
         const ImageView<std::uint8_t> frame = labels.frame(slice);
-        if (hasLabel(frame.values(), LvCavity) || !hasLabel(frame.values(), LvMyocardium)) continue;
+        if (holdsLabel(frame.values(), LvCavity) || !holdsLabel(frame.values(), LvMyocardium))
+            return;
         const Mask filled = withHolesFilled(maskOfLabel(frame, LvMyocardium));
         for (std::size_t i = 0; i < filled.size(); ++i) {
             if (filled[i] != 0 && frame.data[i] != LvMyocardium) frame.data[i] = LvCavity;
         }
-    }
+    });
     return labels;
 }
 
 /// The slices in which `labels` show the same heart as `wall`.
 std::vector<bool> slicesInAgreement(const LabelVolume& labels, int reference,
-                                    const LabelVolume& wall) {
+                                    const LabelVolume& wall, int threads) {
     // Two readers' walls overlap by 0.85 or so, and far less only if one of them is wrong.
     constexpr double leastDice = 0.5;
-    std::vector<bool> agreed(wall.slices());
-    for (int slice = 0; slice < wall.slices(); ++slice) {
+    std::vector<std::uint8_t> agreed(wall.slices());
+    parallelFor(wall.slices(), threads, [&](int slice) {
         const auto given = wall.frame(slice).values();
         const auto other = labels.frame(slice, reference).values();
         agreed[slice] = countInside(given) > 0 && dice(given, other, LvMyocardium) >= leastDice &&
-                        hasLabel(given, LvCavity) == hasLabel(other, LvCavity);
-    }
-    return agreed;
+                        holdsLabel(given, LvCavity) == holdsLabel(other, LvCavity);
+    });
+    return {agreed.begin(), agreed.end()};
 }
 
 /// What the labels show to move out of one slice.
@@ -54,15 +51,18 @@ struct SliceLosses {
 SliceLosses lossesOf(const LabelVolume& labels, int slice, int reference, Region region) {
     // Contraction alone does not take a slice of the RV below a fifth of its area.
     constexpr double leastRvShare = 0.2;
-    std::vector<Mask> frames(labels.phases());
-    for (int phase = 0; phase < labels.phases(); ++phase)
-        frames[phase] = crop(labels.frame(slice, phase), region);
+    // The pixels of each label in each phase, in the region's rows.
+    std::array<std::vector<double>, LvCavity + 1> counts;
+    counts.fill(std::vector<double>(labels.phases()));
+    for (int phase = 0; phase < labels.phases(); ++phase) {
+        const MaskView rows{labels.frame(slice, phase).row(region.y), labels.columns(),
+                            region.rows};
+        for (const Label label : {RvCavity, LvMyocardium, LvCavity})
+            counts[label][phase] = static_cast<double>(countLabel(rows.values(), label));
+    }
     SliceLosses losses;
-    std::vector<double> areas(labels.phases());
     for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {
-        std::ranges::transform(frames, areas.begin(), [label](const Mask& frame) {
-            return static_cast<double>(std::ranges::count(frame, label));
-        });
+        const std::vector<double>& areas = counts[label];
         for (int phase = 0; phase < labels.phases() && areas[reference] > 0; ++phase) {
             if (areas[phase] == 0) losses.departures.push_back({slice, phase, label});
         }
@@ -72,12 +72,35 @@ SliceLosses lossesOf(const LabelVolume& labels, int slice, int reference, Region
     return losses;
 }
 
-/// The labels that show one slice's wall in every phase, if the image alone has guided the fields.
-LabelVolume carriedThroughCycle(const motion::Tracking& tracking, MaskView wall, int slice) {
-    LabelVolume carried({wall.columns, wall.rows, 1, static_cast<int>(tracking.fields.size())});
-    for (int phase = 0; phase < carried.phases(); ++phase)
-        carried.setFrame(0, phase, motion::carryLabels(tracking.fields[phase], wall, slice));
-    return carried;
+/// The rings of the slices that have one: those of the labels where they guide, and elsewhere those
+/// of the wall as the fields carry it.
+std::vector<SliceRings> ringsOf(const LabelVolume& labels, const LabelVolume& wall,
+                                const std::vector<bool>& guided, const motion::Tracking& tracking,
+                                int threads) {
+    const auto phases = static_cast<int>(tracking.fields.size());
+    std::vector<std::optional<RingReader>> readers(wall.slices());
+    std::vector<std::vector<std::optional<Ring>>> found(wall.slices());
+    parallelFor(wall.slices(), threads, [&](int slice) {
+        readers[slice] = RingReader::of(
+            guided[slice] ? labels.frame(slice, tracking.reference) : wall.frame(slice),
+            wall.frame(slice), tracking.fields[0].lattice.spacing);
+        found[slice].resize(phases);
+    });
+    forEachFrame(wall.slices(), phases, threads, [&](int slice, int phase) {
+        if (!readers[slice]) return;
+        found[slice][phase] = guided[slice]
+                                  ? readers[slice]->read(labels.frame(slice, phase))
+                                  : readers[slice]->read(motion::carryLabels(
+                                        tracking.fields[phase], wall.frame(slice), slice));
+    });
+    std::vector<SliceRings> all(wall.slices());
+    parallelFor(wall.slices(), threads, [&](int slice) {
+        if (!readers[slice]) return;
+        all[slice] = {slice, guided[slice] ? Borders::Labelled : Borders::Carried,
+                      readers[slice]->completed(found[slice])};
+    });
+    std::erase_if(all, [](const SliceRings& one) { return one.rings.empty(); });
+    return all;
 }
 
 /// Holds the fields to the ring of each slice. Returns how far each voxel of the wall could be
@@ -85,24 +108,11 @@ LabelVolume carriedThroughCycle(const motion::Tracking& tracking, MaskView wall,
 Volume<float> refineFields(const Stack& stack, const LabelVolume& labels, const LabelVolume& wall,
                            const std::vector<bool>& guided, const motion::TrackRequest& around,
                            int threads, motion::Tracking& tracking) {
-    Volume<float> tracked(wall.extent());
-    std::atomic<bool> anyRing = false;
-    parallelFor(static_cast<int>(around.slices.size()), threads, [&](int index) {
-        const int slice = around.slices[index];
-        const MaskView frame = wall.frame(slice);
-        const Spacing& spacing = stack.geometry.spacing;
-        std::vector<Ring> rings = guided[slice]
-                                      ? ringsOf(labels, slice, around.reference, frame, spacing)
-                                      : ringsOf(carriedThroughCycle(tracking, frame, slice), 0,
-                                                around.reference, frame, spacing);
-        if (!rings.empty()) {
-            anyRing = true;
-            holdToRings(std::move(rings), guided[slice] ? Borders::Labelled : Borders::Carried,
-                        stack, frame, slice, around.region, tracking, tracked.frame(slice));
-        }
-        smoothAndUnfold(tracking, slice, around.region);
-    });
-    if (!anyRing) return {};
+    std::vector<SliceRings> rings = ringsOf(labels, wall, guided, tracking, threads);
+    followTissue(rings, stack.pixels, around.reference, stack.geometry.spacing, threads);
+    Volume<float> tracked;
+    if (!rings.empty()) tracked = holdToRings(rings, wall, around.region, threads, tracking);
+    smoothAndUnfold(tracking, around.slices, around.region, threads);
     return tracked;
 }
 
@@ -112,7 +122,10 @@ bool coversEveryPhase(const Stack& stack, const LabelVolume& labels) {
     if (labels.extent() != stack.pixels.extent()) return false;
     const std::size_t size = labels.extent().onePhase().size();
     for (int phase = 0; phase < labels.phases(); ++phase) {
-        if (!hasLabel({labels.frame(0, phase).data, size}, LvMyocardium)) return false;
+        // The wall is soonest found in the middle.
+        const MaskView middle = labels.frame(labels.slices() / 2, phase);
+        if (holdsLabel(middle.values().subspan(middle.size() / 2), LvMyocardium)) continue;
+        if (!holdsLabel({labels.frame(0, phase).data, size}, LvMyocardium)) return false;
     }
     return true;
 }
@@ -130,7 +143,8 @@ TrackedStrain trackAndMeasure(const Stack& stack, const LabelVolume& labels, Req
         result.labels = labels.extent() == cine.extent() ? labels.copyOfPhase(reference) : labels;
     checkLabels(stack, result.labels);
     const bool shortAxis = stack.view != CardiacView::LongAxis;
-    const LabelVolume wall = shortAxis ? withCavities(result.labels) : result.labels;
+    const LabelVolume wall =
+        shortAxis ? withCavities(result.labels, backend.threads()) : result.labels;
 
     // Strain is measured within slices, and on thin ones a 3D field would take many times as long.
     if (options.dimensions == motion::Dimensions::Auto)
@@ -142,7 +156,7 @@ TrackedStrain trackAndMeasure(const Stack& stack, const LabelVolume& labels, Req
                             : around;
     std::vector<bool> guided(cine.slices());
     if (!published && coversEveryPhase(stack, labels))
-        guided = slicesInAgreement(labels, reference, wall);
+        guided = slicesInAgreement(labels, reference, wall, backend.threads());
     const bool anyGuided = std::ranges::count(guided, true) > 0;
     motion::Tracking& tracking = result.tracking;
     tracking = anyGuided ? trackWithLabels(cine, labels, guided, spacing, where, options, backend,
@@ -183,7 +197,7 @@ LabelVolume trackedLabels(const motion::Tracking& tracking, const LabelVolume& l
     for (const auto& [slice, phase, label] : strain.departures) {
         // A cavity that closes within its wall has not left.
         const ImageView<std::uint8_t> frame = carried.frame(slice, phase);
-        const bool walled = label == LvCavity && hasLabel(frame.values(), LvMyocardium);
+        const bool walled = label == LvCavity && holdsLabel(frame.values(), LvMyocardium);
         std::ranges::replace(frame, label, walled ? LvMyocardium : Background);
     }
     return carried;

@@ -1,10 +1,15 @@
 #include "core/methods/motion/corrections.hpp"
+#include "core/base/vectorised.hpp"
+#include "core/methods/motion/solver/lattice_bands.hpp"
 
 #include <algorithm>
 #include <climits>
 
 namespace myofield::motion {
 namespace {
+
+/// The cost of a difference between neighbouring nodes, against that of missing a landmark.
+constexpr double stiffness = 0.01;
 
 /// The nodes that the landmarks reach, and two more on each side for the change to fade out in.
 Region nodesAround(const Lattice& lattice, std::span<const std::array<Taps, 2>> landmarks) {
@@ -94,9 +99,7 @@ void LandmarkFit::forNodesOf(std::size_t landmark, Visit visit) const {
 }
 
 LandmarkFit::LandmarkFit(const Lattice& lattice, std::vector<Landmark> landmarks)
-    : landmarks_(std::move(landmarks)) {
-    // The cost of a difference between neighbouring nodes, against that of missing a landmark.
-    constexpr double stiffness = 0.01;
+    : lattice_(lattice), landmarks_(std::move(landmarks)) {
     taps_.reserve(landmarks_.size());
     for (const Landmark& landmark : landmarks_)
         taps_.push_back(
@@ -106,73 +109,103 @@ LandmarkFit::LandmarkFit(const Lattice& lattice, std::vector<Landmark> landmarks
     matrix_ = BandedMatrix(nodes, 3 * box_.columns + 3);
     for (int node = 0; node < nodes; ++node) {
         matrix_(node, node) = 4 * stiffness;
-        if (node % box_.columns > 0) matrix_(node, node - 1) = -stiffness;
-        if (node >= box_.columns) matrix_(node, node - box_.columns) = -stiffness;
+        if (node % box_.columns > 0) matrix_(node - 1, node) = -stiffness;
+        if (node >= box_.columns) matrix_(node - box_.columns, node) = -stiffness;
     }
     for (std::size_t i = 0; i < landmarks_.size(); ++i) {
         forNodesOf(i, [&](int row, double ofRow) {
             forNodesOf(i, [&](int column, double ofColumn) {
-                if (column <= row) matrix_(row, column) += landmarks_[i].weight * ofRow * ofColumn;
+                if (column >= row) matrix_(row, column) += landmarks_[i].weight * ofRow * ofColumn;
             });
         });
     }
     matrix_.factor();
 }
 
-void LandmarkFit::apply(std::span<const ImagePoint> destinations, Field& field, int slice) const {
-    const Lattice& lattice = field.lattice;
-    const int nodes = box_.columns * box_.rows;
-    std::array<std::vector<double>, 2> changes{std::vector<double>(nodes),
-                                               std::vector<double>(nodes)};
+LandmarkFit::Pulls LandmarkFit::pullsTowards(std::span<const Landmark> destinations) const {
+    Pulls pulls(static_cast<std::size_t>(box_.columns) * box_.rows);
     for (std::size_t i = 0; i < landmarks_.size(); ++i) {
-        const auto& [point, weight] = landmarks_[i];
-        const ImagePoint reached = field.carry(point, slice);
-        const double missX = weight * (destinations[i].x - reached.x) * lattice.spacing.x;
-        const double missY = weight * (destinations[i].y - reached.y) * lattice.spacing.y;
-        forNodesOf(i, [&](int node, double share) {
-            changes[0][node] += share * missX;
-            changes[1][node] += share * missY;
-        });
+        const auto& [from, weight] = landmarks_[i];
+        const ImagePoint to = destinations[i].point;
+        const PlaneVector pull = weight * PlaneVector{(to.x - from.x) * lattice_.spacing.x,
+                                                      (to.y - from.y) * lattice_.spacing.y};
+        forNodesOf(i, [&](int node, double share) { pulls[node] += share * pull; });
     }
-    for (std::size_t component = 0; component < 2; ++component) {
-        matrix_.solve(changes[component]);
-        const ImageView<float> values{&field.parts[slice][component * lattice.nodes()],
-                                      lattice.axes[0].nodes, lattice.axes[1].nodes};
-        for (int node = 0; node < nodes; ++node) {
-            values(box_.x + node % box_.columns, box_.y + node / box_.columns) +=
-                static_cast<float>(changes[component][node]);
+    return pulls;
+}
+
+// The stiffness acts on the change alone. Adding its force on the present values to the pulls lets
+// the equations give the new values, without finding where the field takes each landmark now.
+void LandmarkFit::apply(Pulls pulls, std::span<float> part) const {
+    const ImageView<float> u{part.data(), lattice_.axes[0].nodes, lattice_.axes[1].nodes};
+    const ImageView<float> v{u.end(), u.columns, u.rows};
+    const auto valueAt = [&](int x, int y) {
+        if (x < 0 || y < 0 || x >= box_.columns || y >= box_.rows) return PlaneVector{};
+        return PlaneVector{u(box_.x + x, box_.y + y), v(box_.x + x, box_.y + y)};
+    };
+    for (int y = 0, node = 0; y < box_.rows; ++y) {
+        for (int x = 0; x < box_.columns; ++x, ++node) {
+            pulls[node] += stiffness * (4 * valueAt(x, y) - valueAt(x - 1, y) - valueAt(x + 1, y) -
+                                        valueAt(x, y - 1) - valueAt(x, y + 1));
+        }
+    }
+    const std::vector<PlaneVector> solved = matrix_.solve(std::move(pulls));
+    for (int y = 0, node = 0; y < box_.rows; ++y) {
+        for (int x = 0; x < box_.columns; ++x, ++node) {
+            u(box_.x + x, box_.y + y) = static_cast<float>(solved[node][0]);
+            v(box_.x + x, box_.y + y) = static_cast<float>(solved[node][1]);
         }
     }
 }
 
-bool unfold(Field& field, int slice, Region region) {
-    // A pixel is widened well past the limit, so that mending its neighbours does not undo it.
+Unfolder::Unfolder(const Lattice& lattice, Region region)
+    : lattice_(lattice), window_{region.columns + 2, region.rows + 2, 2} {
+    lattice_.axes[0].first -= region.x - 1;
+    lattice_.axes[1].first -= region.y - 1;
+    const std::array taps{tapsAlong(lattice_, 0, {window_.columns}, false),
+                          tapsAlong(lattice_, 1, {window_.rows}, false)};
+    const Band down = expansionBand(bands_, lattice.axes[1].nodes, taps[1]);
+    for (int along = 0; along < 2; ++along) {
+        const Band across =
+            expansionBand(bands_, lattice.axes[0].nodes, taps[0], 1 / lattice.voxelMm(along));
+        shifts_[along] = {{across, down}, along * lattice.nodes(), window_.index(0, 0, along)};
+    }
+}
+
+std::vector<PixelIndex> Unfolder::foldsOf(std::span<const float> part) const {
     constexpr float leastArea = 0.02F;
-    constexpr float wantedArea = 0.08F;
-    constexpr int mostSweeps = 100;
-    // The same parameters, seen through a window on the region and one pixel around it.
-    Field window{{region.columns + 2, region.rows + 2}, field.lattice, {field.parts[slice]}};
-    Lattice& lattice = window.lattice;
-    lattice.axes[0].first -= region.x - 1;
-    lattice.axes[1].first -= region.y - 1;
+    auto shifts = Volume<float>::unset(window_);
+    std::vector<float> between(shifts_.size() * shifts_[0].betweenPasses(false));
+    applySeparables(bands_, shifts_, part.data(), shifts.data(), between.data());
     std::vector<PixelIndex> folds;
-    int sweep = 0;
-    for (; sweep < mostSweeps; ++sweep) {
-        const auto [u, v, none] = window.slice(0);
-        folds.clear();
-        for (int y = 1; y <= region.rows; ++y) {
-            for (int x = 1; x <= region.columns; ++x) {
-                const float fourAreas =
-                    (2 + u(x + 1, y) - u(x - 1, y)) * (2 + v(x, y + 1) - v(x, y - 1)) -
-                    (u(x, y + 1) - u(x, y - 1)) * (v(x + 1, y) - v(x - 1, y));
-                if (fourAreas < 4 * leastArea) folds.push_back({x, y});
+    vectorised([&folds, u = shifts.frame(0), v = shifts.frame(1)] {
+        for (int y = 1; y + 1 < u.rows; ++y) {
+            const auto folded = [&](int x) {
+                return (2 + u(x + 1, y) - u(x - 1, y)) * (2 + v(x, y + 1) - v(x, y - 1)) -
+                           (u(x, y + 1) - u(x, y - 1)) * (v(x + 1, y) - v(x - 1, y)) <
+                       4 * leastArea;
+            };
+            int any = 0;
+            for (int x = 1; x + 1 < u.columns; ++x) any |= folded(x) ? 1 : 0;
+            for (int x = 1; any != 0 && x + 1 < u.columns; ++x) {
+                if (folded(x)) folds.push_back({x, y});
             }
         }
+    });
+    return folds;
+}
+
+bool Unfolder::unfold(std::span<float> part) const {
+    // A pixel is widened well past the limit, so that mending its neighbours does not undo it.
+    constexpr float wantedArea = 0.08F;
+    constexpr int mostSweeps = 100;
+    int sweep = 0;
+    for (; sweep < mostSweeps; ++sweep) {
+        const std::vector<PixelIndex> folds = foldsOf(part);
         if (folds.empty()) break;
         for (const auto [x, y] : folds)
-            widenAt(lattice, {lattice, 0, x}, {lattice, 1, y}, wantedArea, window.parts[0]);
+            widenAt(lattice_, {lattice_, 0, x}, {lattice_, 1, y}, wantedArea, part);
     }
-    field.parts[slice] = std::move(window.parts[0]);
     return sweep > 0;
 }
 

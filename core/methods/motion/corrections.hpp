@@ -2,9 +2,10 @@
 
 #include "core/methods/motion/banded.hpp"
 #include "core/methods/motion/field.hpp"
+#include "core/methods/motion/solver/band.hpp"
 
 // Changes to a solved field, made on its own lattice so that it is saved and exported as any other.
-// The field must be a spline in plane, and its part for the slice must not be empty.
+// The lattice must be a spline in plane. `part` is the parameters of one slice, and is not empty.
 namespace myofield::motion {
 
 /// A point of the fixed slice whose destination is known from elsewhere.
@@ -17,22 +18,42 @@ struct Landmark {
 /// smooth, and fades out within a few nodes. One fit serves all fields on that lattice.
 class LandmarkFit {
 public:
+    /// How some destinations pull at the nodes.
+    using Pulls = std::vector<PlaneVector>;
+
     LandmarkFit(const Lattice& lattice, std::vector<Landmark> landmarks);
-    void apply(std::span<const ImagePoint> destinations, Field& field, int slice) const;
+    /// `destinations` are the same landmarks, in the same order, where they have gone.
+    Pulls pullsTowards(std::span<const Landmark> destinations) const;
+    void apply(Pulls pulls, std::span<float> part) const;
 
 private:
     /// Calls `visit(node within the box, the spline's weight)` for each node near a landmark.
     template <class Visit>
     void forNodesOf(std::size_t landmark, Visit visit) const;
 
+    Lattice lattice_;
     std::vector<Landmark> landmarks_;
     std::vector<std::array<Taps, 2>> taps_;
     Region box_;  ///< of the nodes that may change
     BandedMatrix matrix_{0, 0};
 };
 
-/// Moves the nodes around any pixel of `region` that folds, by as little as undoes the fold.
-/// Returns whether there was one.
-bool unfold(Field& field, int slice, Region region);
+/// Finds and undoes the folds within a region, in any field on one lattice.
+class Unfolder {
+public:
+    Unfolder(const Lattice& lattice, Region region);
+    /// Moves the nodes around any pixel that folds, by as little as undoes the fold. Returns
+    /// whether there was one.
+    bool unfold(std::span<float> part) const;
+
+private:
+    std::vector<PixelIndex> foldsOf(std::span<const float> part) const;
+
+    // All of these see the lattice through a window on the region and one pixel around it.
+    Lattice lattice_;
+    Extent window_;
+    BandPool bands_;
+    std::array<Separable, 2> shifts_;  ///< from the parameters to each pixel's x and y
+};
 
 }  // namespace myofield::motion

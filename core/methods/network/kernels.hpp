@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 
 #include "core/base/volume.hpp"
@@ -14,9 +15,9 @@ class Predictor {
 public:
     virtual ~Predictor() = default;
 
-    /// Empty if the run was cancelled.
-    virtual Volume<Shares> predict(const Volume<float>& images, int threads,
-                                   const RunControl& control) const = 0;
+    /// See beginPrediction().
+    virtual std::future<Volume<Shares>> begin(const Volume<float>& images, int threads,
+                                              const RunControl& control) const = 0;
 };
 
 class Kernels : public KernelSet {

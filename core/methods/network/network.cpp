@@ -7,13 +7,17 @@ namespace myofield::network {
 
 Volume<Shares> predict(const Model& model, const Volume<float>& images, const Backend& backend,
                        RunControl& control) {
+    return beginPrediction(model, images, backend, control).get();
+}
+
+std::future<Volume<Shares>> beginPrediction(const Model& model, const Volume<float>& images,
+                                            const Backend& backend, RunControl& control) {
     if (images.empty() || images.columns() % sideMultiple != 0 ||
         images.rows() % sideMultiple != 0) {
         fail("the network needs images whose sides are multiples of ", sideMultiple, ", not ",
              toText(images.extent()));
     }
-    if (control.cancelled()) return {};
-    return model.predictor(backend).predict(images, backend.threads(), control);
+    return model.predictor(backend).begin(images, backend.threads(), control);
 }
 
 }  // namespace myofield::network

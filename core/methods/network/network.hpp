@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "core/base/volume.hpp"
 #include "core/compute/backend.hpp"
 #include "core/compute/run_control.hpp"
@@ -15,5 +17,10 @@ namespace myofield::network {
 /// nor on the count of threads. Several threads may call this at once.
 Volume<Shares> predict(const Model& model, const Volume<float>& images, const Backend& backend,
                        RunControl& control);
+
+/// The same in two halves: a GPU works between this call and get(), which leaves the host free.
+/// The model, the images and `control` must outlive the future.
+std::future<Volume<Shares>> beginPrediction(const Model& model, const Volume<float>& images,
+                                            const Backend& backend, RunControl& control);
 
 }  // namespace myofield::network

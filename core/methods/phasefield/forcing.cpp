@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/masks.hpp"
+#include "core/base/vectorised.hpp"
 
 namespace myofield::phasefield {
 namespace {
@@ -58,7 +59,9 @@ Image<float> driveToDepth(Image<float> depth, float radiusMm, Spacing spacing) {
     constexpr float steepness = 3;
     const float pixel = pixelMm(spacing);
     const float raisedMm = pixel * pixel / (2 * std::max(radiusMm, pixel));
-    for (float& value : depth) value = driveAt(steepness * (value + raisedMm), spacing);
+    vectorised([&depth, raisedMm, spacing] {
+        for (float& value : depth) value = driveAt(steepness * (value + raisedMm), spacing);
+    });
     return depth;
 }
 
@@ -111,7 +114,9 @@ void stampStrokes(ImageView<float> field, const SliceHints& hints, Region region
 Problem restingProblem(MaskView start, Image<float> drive, Spacing spacing, double radiusMm) {
     const float tightest = std::max(interfacePixels * pixelMm(spacing) / strongestForcing,
                                     static_cast<float>(radiusMm));
-    for (float& value : drive) value /= tightest;
+    vectorised([&drive, tightest] {
+        for (float& value : drive) value /= tightest;
+    });
     return {toField(start), {}, std::move(drive)};
 }
 

@@ -19,7 +19,7 @@ LabelVolume labelsToTrack(const LabelVolume& labels, const study::Measures& meas
     LabelVolume tracked(labels.extent().onePhase());
     for (int slice = 0; slice < labels.slices(); ++slice) {
         const MaskView frame = labels.frame(slice, measures.edPhase);
-        const auto holds = [&](Label label) { return countLabel(frame.values(), label) > 0; };
+        const auto holds = [&](Label label) { return holdsLabel(frame.values(), label); };
         if (!measures.lv.counts(slice) || !holds(LvCavity) || !holds(LvMyocardium)) continue;
         tracked.setFrame(slice, 0, frame);
     }
@@ -47,7 +47,7 @@ void warnOfRadialGaps(const strain::Strain& strain, Report& report) {
 void addTrackedStrain(const work::Work& work, const Backend& backend, RunControl& control,
                       Report& report) {
     strain::Request request = strainRequest(work, report.measures);
-    if (work.labels.phases() < 2 || countInside(request.wall) == 0) {
+    if (work.labels.phases() < 2 || !holdsLabel(request.wall, LvMyocardium)) {
         report.warnings.emplace_back("there is no strain: it needs two phases and a labelled wall");
         return;
     }

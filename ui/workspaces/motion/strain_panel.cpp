@@ -3,7 +3,7 @@
 #include <QBoxLayout>
 #include <QLabel>
 
-#include "core/base/segments.hpp"
+#include "core/heart/segments/segments.hpp"
 #include "ui/model/view_state.hpp"
 #include "ui/widgets/bullseye.hpp"
 #include "ui/widgets/fields.hpp"

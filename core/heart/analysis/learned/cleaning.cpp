@@ -10,7 +10,6 @@ namespace {
 
 using network::Shares;
 
-constexpr Shares background{255, 0, 0, 0};
 constexpr double reachMm = 50;
 /// A spoilt slice can cut a heart in two. A piece this large, on the same axis, belongs to it.
 constexpr double leastPieceShare = 0.1;
@@ -69,15 +68,12 @@ bool canBeRv(const Part& pool, const Part& cavity, MaskView labels, const Window
 }
 
 /// Leaves a frame one LV with one cavity, and an RV without crumbs.
-void cleanFrame(ImageView<Shares> frame, const Window& window) {
+void cleanFrame(PredictedFrame predicted, const Window& window) {
+    const MaskView frame = predicted.labels;
     const Extent extent{frame.columns, frame.rows};
-    std::vector<std::uint8_t> labels = likeliestLabels(frame.values());
+    const std::span<const std::uint8_t> labels = frame.values();
     const auto turn = [&](const Part& part, Label label) {
-        part.forEachPixel([&](int i) {
-            labels[i] = label;
-            frame.data[i] = {};
-            frame.data[i][label] = 255;
-        });
+        part.forEachPixel([&](int i) { predicted.set(i, label); });
     };
     const std::vector<Part> cavities = partsOfLabels(labels, extent, LvCavity, LvCavity);
     for (std::size_t i = 1; i < cavities.size(); ++i) turn(cavities[i], LvMyocardium);
@@ -96,8 +92,7 @@ void cleanFrame(ImageView<Shares> frame, const Window& window) {
     }
     std::vector<Part> pools = partsOfLabels(labels, extent, RvCavity, RvCavity);
     std::erase_if(pools, [&](const Part& pool) {
-        const MaskView view{labels.data(), frame.columns, frame.rows};
-        if (cavities.empty() || canBeRv(pool, cavities[0], view, window)) return false;
+        if (cavities.empty() || canBeRv(pool, cavities[0], frame, window)) return false;
         turn(pool, Background);
         return true;
     });
@@ -106,12 +101,13 @@ void cleanFrame(ImageView<Shares> frame, const Window& window) {
     }
 }
 
-void dropOtherPieces(Volume<Shares>& shares, int phase, const Window& window,
+void dropOtherPieces(Prediction& seen, int phase, const Window& window,
                      std::optional<ImagePoint> near) {
-    const Extent extent = shares.extent().onePhase();
-    const std::span<Shares> own(shares.frame(0, phase).data, extent.size());
-    const std::vector<Part> parts = partsOfLabels(likeliestLabels(own), extent, RvCavity, LvCavity);
-    if (parts.empty()) return;
+    const Extent extent = seen.shares.extent().onePhase();
+    const std::span<Shares> own(seen.shares.frame(0, phase).data, extent.size());
+    const std::vector<Part> parts = partsOfLabels({seen.labels.frame(0, phase).data, extent.size()},
+                                                  extent, RvCavity, LvCavity);
+    if (parts.size() < 2) return;
     std::vector<Piece> pieces(parts.size());
     std::ranges::transform(parts, pieces.begin(),
                            [&](const Part& part) { return pieceOf(part, own, window); });
@@ -126,18 +122,19 @@ void dropOtherPieces(Volume<Shares>& shares, int phase, const Window& window,
         const bool belongs = pieces[i].cavity > leastPieceShare * best->cavity &&
                              apartMm(pieces[i].centre, best->centre) < sameAxisMm;
         if (belongs || &pieces[i] == &*best) continue;
-        parts[i].forEachPixel([&](int index) { own[index] = background; });
+        parts[i].forEachPixel([&](int index) { seen.frame(0, phase).set(index, Background); });
     }
 }
 
 }  // namespace
 
-void keepOneHeart(Volume<Shares>& shares, const Window& window, std::optional<ImagePoint> near,
+void keepOneHeart(Prediction& seen, const Window& window, std::optional<ImagePoint> near,
                   int threads) {
-    parallelFor(shares.phases(), threads,
-                [&](int phase) { dropOtherPieces(shares, phase, window, near); });
-    parallelFor(shares.slices() * shares.phases(), threads, [&](int i) {
-        cleanFrame(shares.frame(i % shares.slices(), i / shares.slices()), window);
+    const Extent extent = seen.shares.extent();
+    parallelFor(extent.phases, threads,
+                [&](int phase) { dropOtherPieces(seen, phase, window, near); });
+    parallelFor(extent.slices * extent.phases, threads, [&](int i) {
+        cleanFrame(seen.frame(i % extent.slices, i / extent.slices), window);
     });
 }
 

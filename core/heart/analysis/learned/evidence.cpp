@@ -2,7 +2,6 @@
 
 #include "core/base/masks.hpp"
 #include "core/base/vectorised.hpp"
-#include "core/heart/analysis/learned/viewer.hpp"
 
 namespace myofield::analysis {
 namespace {
@@ -25,44 +24,69 @@ double unsurePixels(ImageView<const network::Shares> frame, Label label) {
     return sum / (255 * 255);
 }
 
+/// Sums over the pixels of a cavity. Shares run to 255.
+struct CavitySums {
+    int pixels = 0;
+    int shares = 0;
+    int deepPixels = 0;  ///< two pixels or more from its border
+    int deepShares = 0;
+    int border = 0;  ///< the sides of the other pixels that face outwards
+    int walled = 0;  ///< those that face myocardium
+};
+
+CavitySums sumsOfCavity(PredictedFrame frame, std::uint8_t cavity, Region region) {
+    // With a margin around them, the rows can be walked as one.
+    constexpr int margin = 2;
+    const int width = region.columns + 2 * margin;
+    const Mask labels =
+        crop(frame.labels, {region.x - margin, region.y - margin, width, region.rows + 2 * margin});
+    Mask shares(width, labels.rows());
+    for (int y = 0; y < region.rows; ++y) {
+        const network::Shares* row = &frame.shares(region.x, region.y + y);
+        std::transform(row, row + region.columns, &shares(margin, margin + y),
+                       [cavity](const network::Shares& one) { return one[cavity]; });
+    }
+    CavitySums result;
+    vectorised([&result, label = labels.data(), share = shares.data(), cavity, width,
+                end = (margin + region.rows) * width] {
+        CavitySums sums;
+        for (std::ptrdiff_t i = std::ptrdiff_t{margin} * width, down = width; i < end; ++i) {
+            const auto around = [&](std::ptrdiff_t reach, std::uint8_t wanted) -> std::uint8_t {
+                return (label[i - reach] == wanted) + (label[i + reach] == wanted) +
+                       (label[i - reach * down] == wanted) + (label[i + reach * down] == wanted);
+            };
+            // The likeliest label's share is never 0, except in the margin.
+            const std::uint8_t own = (label[i] == cavity ? 255 : 0) & (share[i] != 0 ? 255 : 0);
+            const std::uint8_t deep = own & (around(2, cavity) == 4 ? 255 : 0);
+            const std::uint8_t shallow = own ^ deep;
+            sums.pixels += own & 1;
+            sums.shares += own & share[i];
+            sums.deepPixels += deep & 1;
+            sums.deepShares += deep & share[i];
+            sums.border += shallow & (4 - around(1, cavity));
+            sums.walled += shallow & around(1, LvMyocardium);
+        }
+        result = sums;
+    });
+    return result;
+}
+
 }  // namespace
 
-Evidence weigh(ImageView<const network::Shares> frame, Structure structure, const Window& window) {
+Evidence weigh(PredictedFrame frame, Structure structure, const Window& window) {
     const Label cavity = infoOf(structure).cavity;
-    const std::vector<std::uint8_t> values = likeliestLabels(frame.values());
-    const MaskView labels{values.data(), frame.columns, frame.rows};
     Evidence evidence;
-    double pixels = 0;
-    double border = 0;
-    double weights = 0;
-    evidence.unsureMm2 = unsurePixels(frame, cavity) * window.pixelMm2();
-    const Region region = boundingRegion(maskOfLabel(labels, cavity));
-    for (int y = region.y; y < region.y + region.rows; ++y) {
-        for (int x = region.x; x < region.x + region.columns; ++x) {
-            if (labels(x, y) != cavity) continue;
-            const double probability = frame(x, y)[cavity] * (1 / 255.0);
-            ++pixels;
-            // A border is always soft, and would make every small cavity seem unsure.
-            const bool deep =
-                labels.clamped(x - 2, y) == cavity && labels.clamped(x + 2, y) == cavity &&
-                labels.clamped(x, y - 2) == cavity && labels.clamped(x, y + 2) == cavity;
-            const double weight = deep ? 1 : 0.01;
-            evidence.confidence += weight * probability;
-            weights += weight;
-            evidence.centre = {evidence.centre.x + x, evidence.centre.y + y};
-            if (deep) continue;
-            for (const std::uint8_t next : {labels.clamped(x - 1, y), labels.clamped(x + 1, y),
-                                            labels.clamped(x, y - 1), labels.clamped(x, y + 1)}) {
-                border += next != cavity;
-                evidence.walled += next == LvMyocardium;
-            }
-        }
-    }
-    if (pixels == 0) return evidence;
-    evidence.areaMm2 = pixels * window.pixelMm2();
-    evidence.confidence /= weights;
-    evidence.walled /= std::max(border, 1.0);
-    evidence.centre = {evidence.centre.x / pixels, evidence.centre.y / pixels};
+    evidence.unsureMm2 = unsurePixels(frame.shares, cavity) * window.pixelMm2();
+    const std::optional<ImagePoint> centre = centroidOfLabel(frame.labels, cavity);
+    if (!centre) return evidence;
+    const CavitySums sums = sumsOfCavity(frame, cavity, regionOfLabel(frame.labels, cavity));
+    // A border is always soft, and would make every small cavity seem unsure.
+    const auto weighted = [](int deep, int all) { return deep + 0.01 * (all - deep); };
+    evidence.areaMm2 = sums.pixels * window.pixelMm2();
+    evidence.confidence =
+        weighted(sums.deepShares, sums.shares) / (255 * weighted(sums.deepPixels, sums.pixels));
+    evidence.walled = 1.0 * sums.walled / std::max(sums.border, 1);
+    evidence.centre = *centre;
     return evidence;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/structures.hpp"
+#include "core/heart/analysis/learned/prediction.hpp"
 #include "core/heart/analysis/learned/window.hpp"
-#include "core/methods/network/pixel.hpp"
 
 namespace myofield::analysis {
 
@@ -19,7 +19,7 @@ struct Evidence {
     double keptMm2() const { return kept * areaMm2; }
 };
 
-Evidence weigh(ImageView<const network::Shares> frame, Structure structure, const Window& window);
+Evidence weigh(PredictedFrame frame, Structure structure, const Window& window);
 
 /// Whether this is a left ventricle beyond reasonable doubt.
 bool isClearVentricle(const Evidence& evidence);

@@ -25,7 +25,7 @@ constexpr double widestHeartPixels = 112;
 /// What one look at some slices shows of the heart.
 struct Sighting {
     Window window;
-    Volume<network::Shares> shares;
+    Prediction seen;
     std::vector<Evidence> left;  ///< for each of the slices
 
     int clearSlices() const {
@@ -43,11 +43,12 @@ struct Sighting {
 
 Sighting look(const Setting& setting, const Window& window, const std::vector<int>& slices,
               int phase, std::optional<ImagePoint> near) {
-    Sighting sighting{window, Viewer(setting, window, slices, phase).predict({&phase, 1}, oneView)};
-    keepOneHeart(sighting.shares, window, near, setting.backend.threads());
+    Sighting sighting{window,
+                      Viewer(setting, window, slices, phase).predict({&phase, 1}, oneView).get()};
+    keepOneHeart(sighting.seen, window, near, setting.backend.threads());
     sighting.left.resize(slices.size());
-    parallelFor(sighting.shares.slices(), setting.backend.threads(), [&](int slice) {
-        sighting.left[slice] = weigh(sighting.shares.frame(slice), Structure::Lv, window);
+    parallelFor(sighting.seen.labels.slices(), setting.backend.threads(), [&](int slice) {
+        sighting.left[slice] = weigh(sighting.seen.frame(slice), Structure::Lv, window);
     });
     return sighting;
 }
@@ -81,53 +82,52 @@ std::vector<int> middleSlices(const Stack& stack) {
 }
 
 /// The centroid of some labels' probabilities in the window, if they have any.
-std::optional<ImagePoint> centreOf(const Sighting& sighting, Label low, Label high) {
-    const Window& window = sighting.window;
-    ImagePoint sum;
-    double total = 0;
+std::optional<ImagePoint> centreOf(const Setting& setting, const Sighting& sighting, Label low,
+                                   Label high) {
     network::Shares counted{};
     std::fill(counted.begin() + low, counted.begin() + high + 1, 255);
-    vectorised([&, kept = network::packed(counted)] {
-        for (int row = 0; row < window.rows * sighting.shares.slices(); ++row) {
-            const network::Shares* shares =
-                &sighting.shares(0, row % window.rows, row / window.rows);
-            unsigned weights = 0;
-            unsigned moment = 0;
-            for (int x = 0; x < window.columns; ++x) {
-                const std::uint32_t own = network::packed(shares[x]) & kept;
-                const unsigned all =
-                    (own & 255U) + (own >> 8U & 255U) + (own >> 16U & 255U) + (own >> 24U);
-                const unsigned weight = all < 64 ? 0 : all;
-                weights += weight;
-                moment += weight * x;
+    // The moments in x and y, and in z the sum of the weights.
+    std::vector<Vector3> moments(sighting.seen.shares.slices());
+    parallelFor(sighting.seen.shares.slices(), setting.backend.threads(), [&](int slice) {
+        vectorised([&, frame = sighting.seen.shares.frame(slice), kept = network::packed(counted)] {
+            Vector3 sum;
+            for (int y = 0; y < frame.rows; ++y) {
+                unsigned weights = 0;
+                unsigned moment = 0;
+                for (int x = 0; x < frame.columns; ++x) {
+                    const std::uint32_t own = network::packed(frame(x, y)) & kept;
+                    const unsigned all =
+                        (own & 255U) + (own >> 8U & 255U) + (own >> 16U & 255U) + (own >> 24U);
+                    const unsigned weight = all < 64 ? 0 : all;
+                    weights += weight;
+                    moment += weight * x;
+                }
+                sum = sum + Vector3{1.0 * moment, 1.0 * weights * y, 1.0 * weights};
             }
-            sum = {sum.x + moment, sum.y + 1.0 * weights * (row % window.rows)};
-            total += weights;
-        }
+            moments[slice] = sum;
+        });
     });
-    if (total == 0) return std::nullopt;
-    return ImagePoint{sum.x / total, sum.y / total};
+    const Vector3 sum = std::accumulate(moments.begin(), moments.end(), Vector3());
+    if (sum.z == 0) return std::nullopt;
+    return ImagePoint{sum.x / sum.z, sum.y / sum.z};
 }
 
 Place placeOf(const Setting& setting, const Sighting& sighting) {
     const Window& seen = sighting.window;
-    const ImagePoint left = centreOf(sighting, LvMyocardium, LvCavity).value_or(seen.middle());
-    const ImagePoint right = centreOf(sighting, RvCavity, RvCavity).value_or(left);
+    const ImagePoint left =
+        centreOf(setting, sighting, LvMyocardium, LvCavity).value_or(seen.middle());
+    const ImagePoint right = centreOf(setting, sighting, RvCavity, RvCavity).value_or(left);
     const ImagePoint centre{std::lerp(left.x, right.x, 0.35), std::lerp(left.y, right.y, 0.35)};
 
     std::vector<double> lvPixels(sighting.left.size());
     std::vector<double> reaches(sighting.left.size());
-    parallelFor(sighting.shares.slices(), setting.backend.threads(), [&](int slice) {
-        const std::vector<std::uint8_t> labels =
-            likeliestLabels(sighting.shares.frame(slice).values());
+    parallelFor(sighting.seen.labels.slices(), setting.backend.threads(), [&](int slice) {
+        const std::span<const std::uint8_t> labels = sighting.seen.labels.frame(slice).values();
         lvPixels[slice] =
             static_cast<double>(countLabel(labels, LvMyocardium) + countLabel(labels, LvCavity));
-        for (const Part& part :
-             partsOfLabels(labels, {seen.columns, seen.rows}, RvCavity, LvCavity)) {
-            for (const ImagePoint end : part.runEnds(seen.columns))
-                reaches[slice] =
-                    std::max(reaches[slice], std::hypot(end.x - centre.x, end.y - centre.y));
-        }
+        for (const ImagePoint end :
+             pixelsOfLabels(labels, seen.columns, RvCavity, LvCavity).runEnds(seen.columns))
+            reaches[slice] = std::max(reaches[slice], distanceMm(end, centre, {}));
     });
     const double widestLv = 2 * std::sqrt(std::ranges::max(lvPixels) / std::numbers::pi);
     const double reach = std::ranges::max(reaches);
@@ -153,6 +153,7 @@ std::vector<int> allSlices(const Stack& stack) {
 
 std::optional<Place> findHeart(const Setting& setting, std::optional<Click> click) {
     const Stack& stack = setting.stack;
+    if (std::min(stack.pixels.columns(), stack.pixels.rows()) < 2) return std::nullopt;
     const int phase = typicalPhase(stack, setting.backend.threads());
     const std::vector<int> slices = allSlices(stack);
     const auto heartAt = [&](ImagePoint point) -> std::optional<Place> {
@@ -167,7 +168,8 @@ std::optional<Place> findHeart(const Setting& setting, std::optional<Click> clic
     }
     const Window whole = wholeFrame(setting);
     for (const std::vector<int>& searched : {middleSlices(stack), slices}) {
-        const auto centre = centreOf(look(setting, whole, searched, phase, {}), RvCavity, LvCavity);
+        const auto centre =
+            centreOf(setting, look(setting, whole, searched, phase, {}), RvCavity, LvCavity);
         if (!centre) continue;
         if (const std::optional<Place> place = heartAt(whole.toStack(*centre))) return place;
     }

@@ -10,21 +10,37 @@
 namespace myofield::analysis {
 namespace {
 
-using Probabilities = std::array<float, network::classes>;
-
 /// A lead of 1 in probability counts as lying this many of the stack's pixels inside a border.
 constexpr float leadPixels = 2;
 /// Where a valve cuts a frame, the wall goes on for this many of the window's pixels.
 constexpr double cutWallPixels = 1.5;
 
 /// How much likelier it is that a pixel lies within a layer than outside it, from -1 to 1.
-float leadOf(const Probabilities& p, Label layer) {
-    const float left = p[LvMyocardium] + p[LvCavity];
-    if (layer == LvCavity)
-        return p[LvCavity] - std::max({p[Background], p[RvCavity], p[LvMyocardium]});
-    if (layer == LvMyocardium) return left - std::max(p[Background], p[RvCavity]);
-    // The RV reaches a little under the wall that will cover it, so that no gap opens between them.
-    return p[RvCavity] - p[Background] - 0.25F * left;
+Image<float> leadOf(std::array<Image<float>, network::classes> probabilities, Label layer) {
+    Image<float> lead = std::move(probabilities[Background]);
+    vectorised([&lead, layer, right = probabilities[RvCavity].data(),
+                wall = probabilities[LvMyocardium].data(), left = probabilities[LvCavity].data()] {
+        const auto larger = [](float a, float b) { return a > b ? a : b; };
+        const auto fill = [&](auto rule) {
+            for (std::size_t i = 0; i < lead.size(); ++i) lead[i] = rule(i, lead[i]);
+        };
+        if (layer == LvCavity) {
+            fill([&](std::size_t i, float none) {
+                return left[i] - larger(none, larger(right[i], wall[i]));
+            });
+        } else if (layer == LvMyocardium) {
+            fill([&](std::size_t i, float none) {
+                return wall[i] + left[i] - larger(none, right[i]);
+            });
+        } else {
+            // The RV reaches a little under the wall that will cover it, so that no gap opens
+            // between them.
+            fill([&](std::size_t i, float none) {
+                return right[i] - none - 0.25F * (wall[i] + left[i]);
+            });
+        }
+    });
+    return lead;
 }
 
 /// The column of the window to the right of which lies the kept share of a cavity. The valves
@@ -41,43 +57,37 @@ double valveColumn(MaskView cavity, double kept) {
     return -HUGE_VAL;
 }
 
-Layer layerOf(const Proposal& proposal, FrameIndex at, MaskView likeliest, Label label,
-              const Extent& stack) {
+Layer layerOf(const Proposal& proposal, FrameIndex at, Label label, const Extent& stack) {
     const Window& window = proposal.window();
-    const Structure structure = infoOf(label).structure;
-    const double kept = proposal.of(structure, at).kept;
+    const PredictedFrame frame = proposal.frame(at);
+    const Label cavity = infoOf(infoOf(label).structure).cavity;
+    const double kept = proposal.of(infoOf(label).structure, at).kept;
     if (kept == 0) return {};
-    Contour covered;
-    double pixels = 0;
+    const Part covered = pixelsOfLabels(frame.labels.values(), window.columns, label, cavity);
+    if (covered.size == 0) return {};
     const LinearMap toStack([&](ImagePoint point) { return window.toStack(point); });
-    for (const Part& part : partsOfLabels(likeliest.values(), {likeliest.columns, likeliest.rows},
-                                          label, infoOf(structure).cavity)) {
-        pixels += part.size;
-        for (const ImagePoint end : part.runEnds(likeliest.columns))
-            covered.push_back(toStack(end.x, end.y));
-    }
-    if (covered.empty()) return {};
-    const Region region = phasefield::regionAround(covered, stack.columns, stack.rows);
-    double cut = -HUGE_VAL;
-    if (kept < 1) {
-        cut = valveColumn(maskOfLabel(likeliest, infoOf(structure).cavity), kept);
-        cut -= label == LvMyocardium ? cutWallPixels : 0;
-    }
+    Contour ends = covered.runEnds(window.columns);
+    for (ImagePoint& end : ends) end = toStack(end.x, end.y);
+    const Region region = phasefield::regionAround(ends, stack.columns, stack.rows);
 
-    const LinearMap toWindow([&](ImagePoint point) { return window.fromStack(point); });
     const auto leadMm =
         static_cast<float>(leadPixels * std::max(window.spacing.x, window.spacing.y));
-    Image<float> depth(region.columns, region.rows);
-    vectorised([&, shares = proposal.shares(at)] {
+    Image<float> depth = leadOf(probabilitiesIn(region, window, frame.shares), label);
+    for (float& value : depth) value *= leadMm;
+    if (kept < 1) {
+        const double cut = valveColumn(maskOfLabel(frame.labels, cavity), kept) -
+                           (label == LvMyocardium ? cutWallPixels : 0);
+        const LinearMap toWindow([&](ImagePoint point) { return window.fromStack(point); });
         for (int y = 0; y < region.rows; ++y) {
             for (int x = 0; x < region.columns; ++x) {
-                const ImagePoint point = toWindow(region.x + x, region.y + y);
-                const double own = leadMm * leadOf(probabilitiesAt(shares, point), label);
-                depth(x, y) = static_cast<float>(std::min(own, (point.x - cut) * window.pixelMm));
+                const double pastCutMm =
+                    (toWindow(region.x + x, region.y + y).x - cut) * window.pixelMm;
+                depth(x, y) = std::min(depth(x, y), static_cast<float>(pastCutMm));
             }
         }
-    });
-    const auto radiusMm = static_cast<float>(std::sqrt(pixels / std::numbers::pi) * window.pixelMm);
+    }
+    const auto radiusMm =
+        static_cast<float>(std::sqrt(covered.size / std::numbers::pi) * window.pixelMm);
     return {region, phasefield::driveToDepth(std::move(depth), radiusMm, window.spacing),
             SliceHints(), window.spacing};
 }
@@ -85,13 +95,9 @@ Layer layerOf(const Proposal& proposal, FrameIndex at, MaskView likeliest, Label
 }  // namespace
 
 Layers layersOf(const Proposal& proposal, FrameIndex at, const Extent& stack) {
-    const ImageView<const network::Shares> shares = proposal.shares(at);
-    const std::vector<std::uint8_t> likeliest = likeliestLabels(shares.values());
     Layers all;
-    for (std::size_t i = 0; i < layers.size(); ++i) {
-        all[i] = layerOf(proposal, at, {likeliest.data(), shares.columns, shares.rows}, layers[i],
-                         stack);
-    }
+    for (std::size_t i = 0; i < layers.size(); ++i)
+        all[i] = layerOf(proposal, at, layers[i], stack);
     return all;
 }
 

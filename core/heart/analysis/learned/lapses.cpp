@@ -12,6 +12,8 @@ namespace {
 /// Of a probability of 255. A border wavers by less than this from phase to phase, and would only
 /// be pushed outwards.
 constexpr int borderWaver = 64;
+/// The window is mended in bands of this many rows.
+constexpr int bandRows = network::sideMultiple;
 
 Mask rvSharesOf(ImageView<const network::Shares> shares) {
     Mask right(shares.columns, shares.rows);
@@ -41,12 +43,17 @@ Mask lackOf(Mask earlier, const Mask& now, const Mask& later) {
     return earlier;
 }
 
-/// `phases` run from ES through ED.
-void mendSlice(Proposal& proposal, int slice, const std::vector<int>& phases) {
+/// `phases` run from ES through ED. Sets `mended` at each of them that changes.
+void mendBand(const Proposal& proposal, int slice, int band, const std::vector<int>& phases,
+              std::uint8_t* mended) {
+    const auto bandIn = [&](int phase) -> PredictedFrame {
+        const auto [shares, labels] = proposal.frame({slice, phase});
+        return {{shares.row(band * bandRows), shares.columns, bandRows},
+                {labels.row(band * bandRows), labels.columns, bandRows}};
+    };
     std::vector<Mask> right(phases.size());
-    std::ranges::transform(phases, right.begin(), [&](int phase) {
-        return rvSharesOf(proposal.shares({slice, phase}));
-    });
+    std::ranges::transform(phases, right.begin(),
+                           [&](int phase) { return rvSharesOf(bandIn(phase).shares); });
     // For each phase, the most that it or any later one gives the RV.
     std::vector<Mask> later = right;
     for (std::size_t k = phases.size() - 1; k > 0; --k) raiseTo(later[k - 1], later[k]);
@@ -54,18 +61,17 @@ void mendSlice(Proposal& proposal, int slice, const std::vector<int>& phases) {
     for (std::size_t k = 1; k + 1 < phases.size(); ++k) {
         const Mask lack = lackOf(earlier, right[k], later[k + 1]);
         raiseTo(earlier, right[k]);
-        const Region region = boundingRegion(lack);
-        if (region.empty()) continue;
-        Image<network::Shares> mended(proposal.shares({slice, phases[k]}));
-        for (int y = region.y; y < region.y + region.rows; ++y) {
-            for (int x = region.x; x < region.x + region.columns; ++x) {
-                network::Shares& own = mended(x, y);
-                const std::uint8_t taken = std::min(lack(x, y), own[Background]);
-                own[RvCavity] += taken;
-                own[Background] -= taken;
-            }
+        if (countInside(lack) == 0) continue;
+        const PredictedFrame own = bandIn(phases[k]);
+        for (std::size_t i = 0; i < lack.size(); ++i) {
+            if (lack[i] == 0) continue;
+            network::Shares& shares = own.shares.data[i];
+            const std::uint8_t taken = std::min(lack[i], shares[Background]);
+            shares[RvCavity] += taken;
+            shares[Background] -= taken;
         }
-        proposal.replace({slice, phases[k]}, mended);
+        own.relabel();
+        mended[phases[k]] = 1;
     }
 }
 
@@ -82,8 +88,18 @@ void mendRvLapses(Proposal& proposal, int threads) {
              ++depth)
             beats[proposal.slice(depth)].push_back(phase);
     }
-    parallelFor(proposal.slices(), threads, [&](int slice) {
-        if (!beats[slice].empty()) mendSlice(proposal, slice, beats[slice]);
+    const int bands = proposal.window().rows / bandRows;
+    LabelVolume mended({proposal.phases(), bands, proposal.slices()});
+    parallelFor(proposal.slices() * bands, threads, [&](int i) {
+        const auto [slice, band] = std::div(i, bands);
+        if (!beats[slice].empty())
+            mendBand(proposal, slice, band, beats[slice], &mended(0, band, slice));
+    });
+    parallelFor(proposal.slices() * proposal.phases(), threads, [&](int i) {
+        const auto [slice, phase] = std::div(i, proposal.phases());
+        for (int band = 0; band < bands; ++band) {
+            if (mended(phase, band, slice) != 0) return proposal.weighFrame({slice, phase});
+        }
     });
     decideEnds(proposal);
 }

@@ -1,7 +1,6 @@
 #include "core/heart/analysis/learned/learned.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 #include "core/base/masks.hpp"
@@ -20,6 +19,8 @@ namespace {
 constexpr int mostSecondLooks = 3;
 /// The frames that each thread gets between two previews.
 constexpr int framesPerBatch = 24;
+/// This many fill a GPU. It works on one batch while the host sees to the one before and after.
+constexpr int framesPerGpuBatch = 120;
 
 class LearnedRun {
 public:
@@ -36,10 +37,17 @@ public:
         for (int phase = 0; phase < proposal_.phases(); ++phase) {
             if (proposal_.viewsOf(phase) == 0) rest.push_back(phase);
         }
-        const std::size_t batch =
-            std::max(1, framesPerBatch * run_.backend.threads() / proposal_.slices());
-        for (std::size_t done = 0; done < rest.size(); done += batch)
-            see(std::span(rest).subspan(done, std::min(batch, rest.size() - done)), view);
+        int frames = framesPerBatch * run_.backend.threads();
+        if (run_.backend.gpu() != nullptr) frames = std::min(frames, framesPerGpuBatch);
+        const std::size_t batch = std::max(1, frames / proposal_.slices());
+        std::optional<Proposal::Look> running;
+        for (std::size_t done = 0; done < rest.size(); done += batch) {
+            Proposal::Look next =
+                begin(std::span(rest).subspan(done, std::min(batch, rest.size() - done)), view);
+            if (running) take(std::move(*running));
+            running = std::move(next);
+        }
+        if (running) take(std::move(*running));
         for (int look = 0; look < mostSecondLooks; ++look) lookClosely(extremesOf(proposal_));
         mendRvLapses(proposal_, run_.backend.threads());
     }
@@ -64,13 +72,19 @@ private:
         std::vector<int> phases{extremes.fullest};
         if (extremes.emptiest != extremes.fullest) phases.push_back(extremes.emptiest);
         std::erase_if(phases, [&](int phase) { return proposal_.viewsOf(phase) > 1; });
-        if (!phases.empty()) see(phases, allViews);
+        if (!phases.empty()) take(begin(phases, allViews));
     }
 
-    void see(std::span<const int> phases, std::span<const View> views) {
+    Proposal::Look begin(std::span<const int> phases, std::span<const View> views) const {
+        if (run_.control.cancelled()) throw Stopped();
+        return proposal_.begin(phases, views);
+    }
+
+    void take(Proposal::Look look) {
         if (run_.control.awaitTurn() == RunControl::Pace::Stop) throw Stopped();
+        const std::vector<int> phases = look.phases;
         const bool fresh = proposal_.viewsOf(phases.front()) == 0;
-        proposal_.see(phases, views);
+        proposal_.take(std::move(look));
         decideEnds(proposal_);
         if (!run_.preview || !fresh) return;
         const Stopwatch previewing;
@@ -115,16 +129,16 @@ bool hits(const LabelVolume& labels, Click click, Structure structure) {
 }
 
 /// Fills in all that follows from the labels.
-void describe(const Request& request, const Place& place, Result& result) {
+void describe(const Request& request, const Place& place, int threads, Result& result) {
     const LabelVolume& labels = result.labels;
-    std::vector<int> holding;
-    for (int slice = 0; slice < labels.slices(); ++slice) {
-        for (int phase = 0; phase < labels.phases(); ++phase) {
-            if (countLabel(labels.frame(slice, phase).values(), LvMyocardium) == 0) continue;
-            holding.push_back(slice);
-            break;
+    std::vector<int> holding(labels.slices(), -1);
+    parallelFor(labels.slices(), threads, [&](int slice) {
+        for (int phase = 0; phase < labels.phases() && holding[slice] < 0; ++phase) {
+            if (holdsLabel(labels.frame(slice, phase).values(), LvMyocardium))
+                holding[slice] = slice;
         }
-    }
+    });
+    std::erase(holding, -1);
     if (!holding.empty()) {
         result.baseSlice = result.baseFirst ? holding.front() : holding.back();
         result.apexSlice = result.baseFirst ? holding.back() : holding.front();
@@ -138,7 +152,7 @@ void describe(const Request& request, const Place& place, Result& result) {
         warnings.emplace_back("the left ventricle was found away from its click: check the clicks");
     if (request.rv && !hits(labels, *request.rv, Structure::Rv))
         warnings.emplace_back("the right ventricle's contour misses its click: check both");
-    if (std::memchr(labels.data(), RvCavity, labels.size()) == nullptr)
+    if (!holdsLabel(labels, RvCavity))
         warnings.emplace_back("no right ventricle was found: draw it, if the images show one");
 }
 
@@ -174,7 +188,7 @@ std::optional<Result> analyzeLearned(const Request& request, const network::Mode
         finished("phase field");
 
         result.doubts = doubtsAbout(learned.proposal(), request);
-        describe(request, *place, result);
+        describe(request, *place, run.backend.threads(), result);
         finished("doubts");
         return result;
     } catch (const Stopped&) {

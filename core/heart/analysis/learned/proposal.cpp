@@ -1,6 +1,7 @@
 #include "core/heart/analysis/learned/proposal.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/heart/analysis/learned/cleaning.hpp"
 
@@ -10,25 +11,73 @@ Proposal::Proposal(const Setting& setting, const Place& place)
     : place_(place),
       viewer_(setting, place.window, allSlices(setting.stack), place.guess.fullest),
       threads_(setting.backend.threads()),
-      shares_(Volume<network::Shares>::unset({place.window.columns, place.window.rows,
-                                              setting.stack.pixels.slices(),
-                                              setting.stack.pixels.phases()})),
-      evidence_(slices(), phases()),
-      views_(phases()) {}
+      evidence_(setting.stack.pixels.slices(), setting.stack.pixels.phases()),
+      phases_(phases()) {}
 
-void Proposal::see(std::span<const int> phases, std::span<const View> views) {
-    Volume<network::Shares> seen = viewer_.predict(phases, views);
-    keepOneHeart(seen, window(), window().fromStack(place_.lvCentre), threads_);
-    for (const int phase : phases) views_[phase] = static_cast<int>(views.size());
-    parallelFor(slices() * seen.phases(), threads_, [&](int i) {
-        replace({i % slices(), phases[i / slices()]}, seen.frame(i % slices(), i / slices()));
+Proposal::Look Proposal::begin(std::span<const int> phases, std::span<const View> views) const {
+    return {{phases.begin(), phases.end()},
+            static_cast<int>(views.size()),
+            viewer_.predict(phases, views)};
+}
+
+void Proposal::take(Look look) {
+    const auto seen = std::make_shared<Prediction>(look.seen.get());
+    keepOneHeart(*seen, window(), window().fromStack(place_.lvCentre), threads_);
+    const int count = static_cast<int>(look.phases.size());
+    for (int i = 0; i < count; ++i) phases_[look.phases[i]] = {seen, i, look.views};
+    parallelFor(slices() * count, threads_, [&](int i) {
+        weighFrame({i % slices(), look.phases[i / slices()]});
     });
 }
 
-void Proposal::replace(FrameIndex at, ImageView<const network::Shares> shares) {
-    shares_.setFrame(at.slice, at.phase, shares);
+void Proposal::weighFrame(FrameIndex at) {
     for (const StructureInfo& info : structureTable)
-        of(info.structure, at) = weigh(shares, info.structure, window());
+        of(info.structure, at) = weigh(frame(at), info.structure, window());
+}
+
+std::array<Image<float>, network::classes> probabilitiesIn(
+    Region region, const Window& window, ImageView<const network::Shares> shares) {
+    std::array<Image<float>, network::classes> planes;
+    for (Image<float>& plane : planes) plane = Image<float>(region.columns, region.rows);
+    const LinearMap toWindow([&](ImagePoint point) {
+        return window.fromStack({region.x + point.x, region.y + point.y});
+    });
+    const int count = region.columns * region.rows;
+    vectorised([&planes, toWindow, shares, count, width = region.columns] {
+        for (int first = 0; first < count; first += SampleBlock::size) {
+            SampleBlock block;
+            std::array<float, SampleBlock::size> inside;
+            const auto [top, left] = std::div(first, width);
+            for (int i = 0; i < SampleBlock::size; ++i) {
+                const auto below = static_cast<int>((static_cast<float>(left + i) + 0.5F) /
+                                                    static_cast<float>(width));
+                const auto [x, y] = toWindow.single(left + i - below * width, top + below);
+                const float within = std::min(static_cast<float>(shares.columns - 1) - x,
+                                              static_cast<float>(shares.rows - 1) - y);
+                inside[i] = std::min(x, y) >= 0 ? (within > 0 ? 1.0F : 0.0F) : 0.0F;
+                block.place(i, x, y, shares.columns, shares.rows);
+            }
+            const SampledPixels<int> pixels(shares, block);
+#pragma GCC unroll 4
+            for (int label = 0; label < network::classes; ++label) {
+                const auto shareOf = [label](int word) {
+                    return static_cast<float>(word >> 8 * label & 255);
+                };
+                std::array<float, SampleBlock::size> values;
+                for (int i = 0; i < SampleBlock::size; ++i) {
+                    values[i] = inside[i] * pixels.at(i, shareOf) * (1 / 255.0F) +
+                                (label == Background ? 1 - inside[i] : 0);
+                }
+                // A copy of a known size takes no call.
+                if (first + SampleBlock::size <= count) {
+                    std::ranges::copy(values, &planes[label][first]);
+                } else {
+                    std::copy_n(values.begin(), count - first, &planes[label][first]);
+                }
+            }
+        }
+    });
+    return planes;
 }
 
 Volume<float> probabilityOf(const Stack& stack, const network::Model& model, Label label, int phase,
@@ -38,15 +87,13 @@ Volume<float> probabilityOf(const Stack& stack, const network::Model& model, Lab
     const std::optional<Place> place = findHeart(setting, std::nullopt);
     if (!place) fail("the model finds no heart in these images");
     Proposal proposal(setting, *place);
-    proposal.see({&phase, 1}, allViews);
-    const LinearMap toWindow([&](ImagePoint point) { return place->window.fromStack(point); });
+    proposal.take(proposal.begin({&phase, 1}, allViews));
     Volume<float> probability(stack.pixels.extent().onePhase());
+    const Region whole{0, 0, probability.columns(), probability.rows()};
     for (int slice = 0; slice < probability.slices(); ++slice) {
-        const auto shares = proposal.shares({slice, phase});
-        for (int y = 0; y < probability.rows(); ++y) {
-            for (int x = 0; x < probability.columns(); ++x)
-                probability(x, y, slice) = probabilitiesAt(shares, toWindow(x, y))[label];
-        }
+        probability.setFrame(
+            slice, 0,
+            probabilitiesIn(whole, place->window, proposal.frame({slice, phase}).shares)[label]);
     }
     return probability;
 }

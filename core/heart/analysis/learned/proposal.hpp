@@ -10,19 +10,28 @@ class Proposal {
 public:
     Proposal(const Setting& setting, const Place& place);
 
-    /// Has the network look at those phases, in place of any earlier look.
-    void see(std::span<const int> phases, std::span<const View> views);
-    /// Puts other probabilities in one frame, and weighs them.
-    void replace(FrameIndex at, ImageView<const network::Shares> shares);
+    /// Some phases that the network has begun on.
+    struct Look {
+        std::vector<int> phases;
+        int views = 0;
+        std::future<Prediction> seen;
+    };
 
-    int slices() const { return shares_.slices(); }
-    int phases() const { return shares_.phases(); }
+    /// The views must outlive the look.
+    Look begin(std::span<const int> phases, std::span<const View> views) const;
+    /// Takes what the network saw, in place of any earlier look at those phases.
+    void take(Look look);
+    /// Updates the evidence from the frame's shares and labels.
+    void weighFrame(FrameIndex at);
+
+    int slices() const { return evidence_.columns(); }
+    int phases() const { return evidence_.rows(); }
     /// In how many views that phase was seen; 0 if it was not yet.
-    int viewsOf(int phase) const { return views_[phase]; }
+    int viewsOf(int phase) const { return phases_[phase].views; }
     const Window& window() const { return place_.window; }
     /// Only for a phase that has been seen.
-    ImageView<const network::Shares> shares(FrameIndex at) const {
-        return shares_.frame(at.slice, at.phase);
+    PredictedFrame frame(FrameIndex at) const {
+        return phases_[at.phase].seen->frame(at.slice, phases_[at.phase].index);
     }
     Evidence& of(Structure structure, FrameIndex at) {
         return evidence_(at.slice, at.phase)[static_cast<std::size_t>(structure)];
@@ -36,40 +45,23 @@ public:
     bool baseFirst = true;
 
 private:
+    struct SeenPhase {
+        std::shared_ptr<Prediction> seen;  ///< with the other phases of its look
+        int index = 0;
+        int views = 0;
+    };
+
     Place place_;
     Viewer viewer_;
     int threads_;
-    Volume<network::Shares> shares_;
     Image<std::array<Evidence, structureTable.size()>> evidence_;
-    std::vector<int> views_;
+    std::vector<SeenPhase> phases_;
 };
 
-/// The probabilities, from 0 to 1, at a point of the window. Beyond it lies background.
-inline std::array<float, network::classes> probabilitiesAt(ImageView<const network::Shares> shares,
-                                                           ImagePoint point) {
-    if (!(point.x >= 0 && point.y >= 0 && point.x < shares.columns - 1 &&
-          point.y < shares.rows - 1)) {
-        return {1, 0, 0, 0};
-    }
-    const int x = static_cast<int>(point.x);
-    const int y = static_cast<int>(point.y);
-    const auto across = static_cast<float>(point.x - x);
-    const auto down = static_cast<float>(point.y - y);
-    const network::Shares* upper = &shares(x, y);
-    const network::Shares* lower = upper + shares.columns;
-    using Four = float __attribute__((vector_size(16)));
-    const auto widened = [](const network::Shares& one) {
-        using Words = int __attribute__((vector_size(16)));
-        const auto word = static_cast<int>(network::packed(one));
-        return __builtin_convertvector(Words{word, word, word, word} >> Words{0, 8, 16, 24} & 255,
-                                       Four);
-    };
-    const auto along = [&](const network::Shares* row) {
-        return (1 - across) * widened(row[0]) + across * widened(row[1]);
-    };
-    const Four mixed = ((1 - down) * along(upper) + down * along(lower)) * (1 / 255.0F);
-    return {mixed[0], mixed[1], mixed[2], mixed[3]};
-}
+/// Each label's probability, from 0 to 1, in a region of the stack's grid. Beyond the window lies
+/// background.
+std::array<Image<float>, network::classes> probabilitiesIn(Region region, const Window& window,
+                                                           ImageView<const network::Shares> shares);
 
 /// The probability of one label in one phase, as [x, y, slice] on the stack's grid. Throws an Error
 /// if the network finds no heart.

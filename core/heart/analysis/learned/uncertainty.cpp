@@ -120,6 +120,7 @@ std::vector<Doubt> doubtsAbout(const Proposal& proposal, const Request& request)
     for (const StructureInfo& info : structureTable) {
         const Assessor assessor(proposal, request.stack->geometry, info.structure);
         std::vector<Assessed> all;
+        all.reserve(static_cast<std::size_t>(proposal.phases()) * proposal.slices());
         for (int phase = 0; phase < proposal.phases(); ++phase) {
             for (int depth = 0; depth < proposal.slices(); ++depth)
                 all.push_back(assessor.assess(depth, phase));

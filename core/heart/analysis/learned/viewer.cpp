@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/prefetch.hpp"
 #include "core/base/statistics.hpp"
 #include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
@@ -58,13 +59,6 @@ std::vector<float> sumsAlong(const Image<float>& image, const AxisFactors& facto
     return sums;
 }
 
-/// Adds a row of probabilities to their sums, class by class.
-void addRow(const network::Shares* row, std::span<std::uint16_t> sums) {
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(row);
-#pragma omp simd
-    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += bytes[i];
-}
-
 }  // namespace
 
 Viewer::Viewer(const Setting& setting, const Window& window, std::vector<int> slices, int phase)
@@ -73,35 +67,22 @@ Viewer::Viewer(const Setting& setting, const Window& window, std::vector<int> sl
       slices_(std::move(slices)),
       inside_(window.columns, window.rows),
       gain_(window.columns, window.rows) {
-    placeTaps();
+    placeSamples();
     measureRange(phase);
-    std::vector<Image<float>> images(slices_.size());
-    parallelFor(static_cast<int>(images.size()), setting.backend.threads(),
-                [&](int i) { images[i] = cutOut(slices_[i], phase); });
-    Image<float> roots(window.columns, window.rows);
-    vectorised([&] {
-        for (const Image<float>& image : images) {
-            for (std::size_t i = 0; i < roots.size(); ++i) roots[i] += std::sqrt(image[i]);
-        }
-    });
-    flattenShading(roots);
-    standardise(images);
+    measureShading(phase);
 }
 
-void Viewer::placeTaps() {
+void Viewer::placeSamples() {
+    static_assert(network::sideMultiple * network::sideMultiple % SampleBlock::size == 0);
     const int columns = setting_.stack.pixels.columns();
     const int rows = setting_.stack.pixels.rows();
     const LinearMap toStack([&](ImagePoint point) { return window_.toStack(point); });
+    source_ = window_.regionIn(columns, rows);
     // Where the stack's pixels are much finer than the window's, several are averaged.
     const double finer = window_.pixelMm / std::min(window_.spacing.x, window_.spacing.y);
     const int side = static_cast<int>(std::clamp(finer + 0.3, 1.0, 3.0));
-    const auto tapAt = [&](ImagePoint at) {
-        at = {std::clamp(at.x, 0.0, columns - 1.0), std::clamp(at.y, 0.0, rows - 1.0)};
-        const int x = std::max(0, std::min(static_cast<int>(at.x), columns - 2));
-        const int y = std::max(0, std::min(static_cast<int>(at.y), rows - 2));
-        return Tap{y * columns + x, static_cast<float>(at.x - x), static_cast<float>(at.y - y)};
-    };
-    taps_.resize(inside_.size() * side * side);
+    samplesPerPixel_ = static_cast<std::size_t>(side) * side;
+    samples_.resize(inside_.size() / SampleBlock::size * samplesPerPixel_);
     parallelFor(window_.rows, setting_.backend.threads(), [&](int y) {
         for (int x = 0; x < window_.columns; ++x) {
             const ImagePoint at = toStack(x, y);
@@ -109,12 +90,16 @@ void Viewer::placeTaps() {
                 at.x >= -0.5 && at.x <= columns - 0.5 && at.y >= -0.5 && at.y <= rows - 0.5;
             inside_(x, y) = within ? 1 : 0;
         }
-        for (int tap = 0; tap < side * side; ++tap) {
-            const auto [down, across] = std::div(tap, side);
+        for (int sample = 0; sample < side * side; ++sample) {
+            const auto [down, across] = std::div(sample, side);
             const ImagePoint offset{(across + 0.5) / side - 0.5, (down + 0.5) / side - 0.5};
-            Tap* row = &taps_[(static_cast<std::size_t>(tap) * window_.rows + y) * window_.columns];
-            for (int x = 0; x < window_.columns; ++x)
-                row[x] = tapAt(toStack(x + offset.x, y + offset.y));
+            for (int x = 0; x < window_.columns; ++x) {
+                const ImagePoint at = toStack(x + offset.x, y + offset.y);
+                const int pixel = y * window_.columns + x;
+                samples_[pixel / SampleBlock::size * samplesPerPixel_ + sample].place(
+                    pixel % SampleBlock::size, static_cast<float>(at.x), static_cast<float>(at.y),
+                    columns, rows);
+            }
         }
     });
 }
@@ -123,40 +108,54 @@ void Viewer::measureRange(int phase) {
     const Volume<float>& pixels = setting_.stack.pixels;
     std::size_t stride = pixels.frame(0).size() * slices_.size() / rangeSamples + 1;
     while (std::gcd(stride, pixels.columns()) > 1) ++stride;  // to visit every column
-    std::vector<float> sample;
-    for (const int slice : slices_) {
-        const ImageView<const float> frame = pixels.frame(slice, phase);
-        for (std::size_t i = 0; i < frame.size(); i += stride) sample.push_back(frame.data[i]);
-    }
+    Image<float> sample(static_cast<int>((pixels.frame(0).size() + stride - 1) / stride),
+                        static_cast<int>(slices_.size()));
+    parallelFor(sample.rows(), setting_.backend.threads(), [&](int row) {
+        const float* frame = pixels.frame(slices_[row], phase).data;
+        for (int i = 0; i < sample.columns(); ++i) sample(i, row) = frame[i * stride];
+    });
     black_ = static_cast<float>(quantile(sample, setting_.stack.inverted ? 0.998 : 0.002));
     white_ = static_cast<float>(quantile(sample, setting_.stack.inverted ? 0.005 : 0.995));
 }
 
-Image<float> Viewer::cutOut(int slice, int phase) const {
-    const ImageView<const float> frame = setting_.stack.pixels.frame(slice, phase);
-    const int right = frame.columns > 1 ? 1 : 0;
-    const int below = frame.rows > 1 ? frame.columns : 0;
-    Image<float> image(window_.columns, window_.rows);
-    const std::size_t count = image.size();
-    const float each = static_cast<float>(count) / static_cast<float>(taps_.size());
-    const float black = black_;
-    const float scale = white_ != black ? 1 / (white_ - black) : 0;
-    vectorised([&] {
-        for (std::size_t first = 0; first < taps_.size(); first += count) {
-            for (std::size_t i = 0; i < count; ++i) {
-                const Tap tap = taps_[first + i];
-                const float* near = frame.data + tap.corner;
-                const float upper = near[0] + tap.across * (near[right] - near[0]);
-                const float lower = near[below] + tap.across * (near[below + right] - near[below]);
-                image[i] += each * (upper + tap.down * (lower - upper));
+Viewer::Block Viewer::cutOut(ImageView<const float> frame, std::size_t block) const {
+    Block values{};
+    for (std::size_t i = 0; i < samplesPerPixel_; ++i)
+        addSamples(frame, samples_[block * samplesPerPixel_ + i], values.data());
+    const float each = 1 / static_cast<float>(samplesPerPixel_);
+    const float scale = white_ != black_ ? 1 / (white_ - black_) : 0;
+    const float* inside = &inside_[block * values.size()];
+#pragma omp simd
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const float value = (each * values[i] - black_) * scale;
+        values[i] = inside[i] * (value > 0 ? (value < brightest ? value : brightest) : 0);
+    }
+    return values;
+}
+
+void Viewer::measureShading(int phase) {
+    // Over the slices, at each of the window's pixels.
+    Image<float> roots(window_.columns, window_.rows), sums(roots), squares(roots);
+    const int bands = window_.rows / network::sideMultiple * 2;
+    const std::size_t blocks = roots.size() / SampleBlock::size / bands;
+    parallelFor(bands, setting_.backend.threads(), [&](int band) {
+        vectorised([&] {
+            for (const int slice : slices_) {
+                for (std::size_t block = band * blocks; block < (band + 1) * blocks; ++block) {
+                    const Block values = cutOut(setting_.stack.pixels.frame(slice, phase), block);
+                    const std::size_t first = block * values.size();
+#pragma omp simd
+                    for (std::size_t i = 0; i < values.size(); ++i) {
+                        roots[first + i] += std::sqrt(values[i]);
+                        sums[first + i] += values[i];
+                        squares[first + i] += values[i] * values[i];
+                    }
+                }
             }
-        }
-        for (std::size_t i = 0; i < count; ++i) {
-            const float value = (image[i] - black) * scale;
-            image[i] = inside_[i] * (value > 0 ? (value < brightest ? value : brightest) : 0);
-        }
+        });
     });
-    return image;
+    flattenShading(roots);
+    standardise(sums, squares);
 }
 
 // The gain is the exponential ramp that brings the centroid of the intensities' square roots to
@@ -186,104 +185,96 @@ void Viewer::flattenShading(const Image<float>& roots) {
     }
 }
 
-void Viewer::standardise(const std::vector<Image<float>>& images) {
+void Viewer::standardise(const Image<float>& sums, const Image<float>& sumsOfSquares) {
     double count = 0;
     double sum = 0;
     double squares = 0;
     vectorised([&] {
-        for (const Image<float>& image : images) {
 #pragma omp simd reduction(+ : count, sum, squares)
-            for (std::size_t i = 0; i < image.size(); ++i) {
-                const double value = image[i] * gain_[i];
-                count += inside_[i];
-                sum += value;
-                squares += value * value;
-            }
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+            count += inside_[i];
+            sum += sums[i] * gain_[i];
+            squares += sumsOfSquares[i] * gain_[i] * gain_[i];
         }
     });
+    count *= static_cast<double>(slices_.size());
     const double level = sum / std::max(count, 1.0);
     const double spread = std::sqrt(std::max(squares / std::max(count, 1.0) - level * level, 1e-6));
     for (float& gain : gain_) gain /= static_cast<float>(spread);
     offset_ = static_cast<float>(level / spread);
 }
 
-Volume<network::Shares> Viewer::predict(std::span<const int> phases,
-                                        std::span<const View> views) const {
-    const int slices = static_cast<int>(slices_.size());
-    const int phaseCount = static_cast<int>(phases.size());
-    const int viewCount = static_cast<int>(views.size());
-    const int threads = setting_.backend.threads();
-    const double stepMm = window_.spacing.z * (slices > 1 ? slices_[1] - slices_[0] : 1);
-    const int stride = static_cast<int>(std::clamp(usualStepMm / stepMm + 0.3, 1.0, 1.0 * slices));
-
-    auto result =
-        Volume<network::Shares>::unset({window_.columns, window_.rows, slices, phaseCount});
-    for (int first = 0; first < stride; ++first) {
-        const int depth = (slices - first + stride - 1) / stride;
-        // The row of a volume of views that holds row y of a frame.
-        const auto rowOf = [&](auto& volume, int frame, int view, int y) {
-            const int place = frame % depth;
-            return volume
-                .frame(views[view].reversed ? depth - 1 - place : place,
-                       frame / depth * viewCount + view)
-                .row(views[view].mirrored ? window_.rows - 1 - y : y);
-        };
-        auto images =
-            Volume<float>::unset({window_.columns, window_.rows, depth, phaseCount * viewCount});
-        parallelFor(depth * phaseCount, threads, [&](int frame) {
-            Image<float> image =
-                cutOut(slices_[first + frame % depth * stride], phases[frame / depth]);
-            vectorised([&, offset = offset_] {
-                for (std::size_t i = 0; i < image.size(); ++i) {
-                    const float value = image[i] * gain_[i] - offset;
-                    image[i] = value > furthestDeviations    ? furthestDeviations
-                               : value < -furthestDeviations ? -furthestDeviations
-                                                             : value;
-                }
-            });
-            for (int view = 0; view < viewCount; ++view) {
-                for (int y = 0; y < image.rows(); ++y)
-                    std::copy_n(&image(0, y), image.columns(), rowOf(images, frame, view, y));
+void Viewer::normalise(ImageView<const float> frame, ImageView<float> into) const {
+    prefetch(frame, source_);
+    vectorised([&, offset = offset_] {
+        for (std::size_t first = 0; first < into.size(); first += SampleBlock::size) {
+            const Block values = cutOut(frame, first / SampleBlock::size);
+#pragma omp simd
+            for (std::size_t i = 0; i < values.size(); ++i) {
+                const float value = values[i] * gain_[first + i] - offset;
+                const float raised = value > -furthestDeviations ? value : -furthestDeviations;
+                into.data[first + i] = raised < furthestDeviations ? raised : furthestDeviations;
             }
-        });
-        const Volume<network::Shares> seen =
-            network::predict(setting_.model, images, setting_.backend, setting_.control);
-        if (seen.empty()) throw Stopped();
-
-        parallelFor(depth * phaseCount, threads, [&](int frame) {
-            const auto into = result.frame(first + frame % depth * stride, frame / depth);
-            std::vector<std::uint16_t> sums(sizeof(network::Shares) * into.columns);
-            vectorised([&, each = 1 / static_cast<float>(viewCount)] {
-                for (int y = 0; y < into.rows; ++y) {
-                    std::ranges::fill(sums, 0);
-                    for (int view = 0; view < viewCount; ++view)
-                        addRow(rowOf(seen, frame, view, y), sums);
-                    std::ranges::transform(
-                        sums, reinterpret_cast<std::uint8_t*>(into.row(y)),
-                        [each](std::uint16_t sum) {
-                            return static_cast<std::uint8_t>(static_cast<float>(sum) * each);
-                        });
-                }
-            });
-        });
-    }
-    return result;
+        }
+    });
 }
 
-std::vector<std::uint8_t> likeliestLabels(std::span<const network::Shares> shares) {
-    std::vector<std::uint8_t> labels(shares.size());
-    vectorised([&] {
-        std::transform(shares.begin(), shares.end(), labels.data(), [](const network::Shares& one) {
-            // Each key holds a share above its label, turned so that the lowest label wins a tie.
-            const std::uint32_t word = network::packed(one);
-            const auto key = [word](unsigned label) {
-                return (word >> 8 * label & 255U) << 2U | (3 - label);
-            };
-            return static_cast<std::uint8_t>(
-                ~std::max(std::max(key(0), key(1)), std::max(key(2), key(3))) & 3U);
-        });
+Volume<float> Viewer::show(std::span<const int> slices, std::span<const int> phases,
+                           std::span<const View> views) const {
+    const int depth = static_cast<int>(slices.size());
+    const int phaseCount = static_cast<int>(phases.size());
+    const int viewCount = static_cast<int>(views.size());
+    auto shown =
+        Volume<float>::unset({window_.columns, window_.rows, depth, phaseCount * viewCount});
+    parallelFor(depth * phaseCount, setting_.backend.threads(), [&](int frame) {
+        const auto [phase, slice] = std::div(frame, depth);
+        auto image = Volume<float>::unset({window_.columns, window_.rows});
+        normalise(setting_.stack.pixels.frame(slices[slice], phases[phase]), image.frame(0));
+        for (int view = 0; view < viewCount; ++view) {
+            for (int y = 0; y < image.rows(); ++y) {
+                std::copy_n(&image(0, y, 0), image.columns(),
+                            views[view].rowIn(shown, y, slice, phase * viewCount + view));
+            }
+        }
     });
-    return labels;
+    return shown;
+}
+
+std::future<Prediction> Viewer::predict(std::span<const int> phases,
+                                        std::span<const View> views) const {
+    const int slices = static_cast<int>(slices_.size());
+    const double stepMm = window_.spacing.z * (slices > 1 ? slices_[1] - slices_[0] : 1);
+    const int stride = static_cast<int>(std::clamp(usualStepMm / stepMm + 0.3, 1.0, 1.0 * slices));
+    struct Interleave {
+        Volume<float> shown;
+        std::future<Volume<network::Shares>> seen;
+    };
+    std::vector<Interleave> interleaves(stride);
+    for (int first = 0; first < stride; ++first) {
+        // Only the last is left running, so that the card never holds them all.
+        if (first > 0) interleaves[first - 1].seen.wait();
+        std::vector<int> own;
+        for (int i = first; i < slices; i += stride) own.push_back(slices_[i]);
+        Interleave& one = interleaves[first];
+        one.shown = show(own, phases, views);
+        one.seen =
+            network::beginPrediction(setting_.model, one.shown, setting_.backend, setting_.control);
+    }
+    const Extent extent{window_.columns, window_.rows, slices, static_cast<int>(phases.size())};
+    return std::async(std::launch::deferred, [all = std::move(interleaves), extent, views, stride,
+                                              threads = setting_.backend.threads()]() mutable {
+        Prediction result{Volume<network::Shares>::unset(extent), LabelVolume::unset(extent)};
+        for (int first = 0; first < stride; ++first) {
+            const Volume<network::Shares> seen = all[first].seen.get();
+            if (seen.empty()) throw Stopped();
+            parallelFor(seen.slices() * extent.phases, threads, [&](int frame) {
+                const auto [phase, slice] = std::div(frame, seen.slices());
+                result.frame(first + slice * stride, phase)
+                    .average(seen, slice, phase * static_cast<int>(views.size()), views);
+            });
+        }
+        return result;
+    });
 }
 
 }  // namespace myofield::analysis

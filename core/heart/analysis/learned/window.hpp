@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
+#include "core/base/image.hpp"
 #include "core/base/points.hpp"
 
 namespace myofield::analysis {
@@ -31,6 +33,20 @@ struct Window {
         return {middle().x + x * std::cos(angle) + y * std::sin(angle),
                 middle().y - x * std::sin(angle) + y * std::cos(angle)};
     }
+    /// The part of a frame of that size in which the window lies.
+    Region regionIn(int frameColumns, int frameRows) const {
+        const double cosine = std::abs(std::cos(angle)) * pixelMm / 2;
+        const double sine = std::abs(std::sin(angle)) * pixelMm / 2;
+        const ImagePoint reach{(columns * cosine + rows * sine) / spacing.x,
+                               (columns * sine + rows * cosine) / spacing.y};
+        const auto within = [](double place, int count) {
+            return static_cast<int>(std::clamp(place, 0.0, count - 1.0));
+        };
+        const int left = within(centre.x - reach.x, frameColumns);
+        const int top = within(centre.y - reach.y, frameRows);
+        return {left, top, within(centre.x + reach.x, frameColumns) + 1 - left,
+                within(centre.y + reach.y, frameRows) + 1 - top};
+    }
 };
 
 /// A linear map of the plane, worked out once so that a loop over pixels needs no sines.
@@ -45,6 +61,15 @@ public:
     ImagePoint operator()(double x, double y) const {
         return {origin_.x + x * (right_.x - origin_.x) + y * (below_.x - origin_.x),
                 origin_.y + x * (right_.y - origin_.y) + y * (below_.y - origin_.y)};
+    }
+    /// In single precision, which fills a vector with twice as many points.
+    std::pair<float, float> single(int x, int y) const {
+        const auto along = [&](double ImagePoint::*axis) {
+            return static_cast<float>(origin_.*axis) +
+                   static_cast<float>(x) * static_cast<float>(right_.*axis - origin_.*axis) +
+                   static_cast<float>(y) * static_cast<float>(below_.*axis - origin_.*axis);
+        };
+        return {along(&ImagePoint::x), along(&ImagePoint::y)};
     }
 
 private:

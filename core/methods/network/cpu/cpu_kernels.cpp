@@ -149,9 +149,12 @@ class CpuPredictor final : public Predictor {
 public:
     CpuPredictor(const Weights& weights, int threads) : layers_(weights, threads) {}
 
-    Volume<Shares> predict(const Volume<float>& images, int threads,
-                           const RunControl& control) const override {
-        return Stream(layers_, images, threads).run(control);
+    std::future<Volume<Shares>> begin(const Volume<float>& images, int threads,
+                                      const RunControl& control) const override {
+        return std::async(std::launch::deferred, [this, &images, threads, &control] {
+            return control.cancelled() ? Volume<Shares>()
+                                       : Stream(layers_, images, threads).run(control);
+        });
     }
 
 private:

@@ -7,8 +7,8 @@
 
 #include "core/base/masks.hpp"
 #include "core/base/outlines.hpp"
-#include "core/base/segments.hpp"
 #include "core/base/text.hpp"
+#include "core/heart/segments/segments.hpp"
 
 namespace myofield::report {
 namespace {

@@ -40,7 +40,7 @@ struct SegmentLayout {
 /// unless both are given.
 SegmentLayout layOutSegments(const LabelVolume& labels, int phase, const Geometry& geometry,
                              std::optional<int> baseSlice = std::nullopt,
-                             std::optional<int> apexSlice = std::nullopt);
+                             std::optional<int> apexSlice = std::nullopt, int threads = 1);
 
 /// [x, y, slice]: the segment of each myocardial voxel of that phase, and 0 elsewhere.
 LabelVolume assignSegments(const LabelVolume& labels, int phase, const SegmentLayout& layout);

@@ -1,4 +1,4 @@
-#include "core/base/segments.hpp"
+#include "core/heart/segments/segments.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,6 +6,7 @@
 
 #include "core/base/masks.hpp"
 #include "core/base/statistics.hpp"
+#include "core/compute/parallel.hpp"
 
 namespace myofield {
 namespace {
@@ -56,14 +57,13 @@ constexpr double leastWallArea = 0.85;
 
 /// A slice's wall in each labelled phase, over that at ED, from the emptiest phase to the fullest.
 /// `middle` is a slice in the middle of the LV, which shows how full each phase is.
-std::vector<double> wallAreas(const LabelVolume& labels, int slice, int middle) {
-    std::vector<std::pair<std::size_t, double>> phases;
-    for (int phase = 0; phase < labels.phases(); ++phase) {
-        const auto cavity = countLabel(labels.frame(middle, phase).values(), LvCavity);
-        if (cavity == 0) continue;
-        phases.emplace_back(cavity, static_cast<double>(countLabel(
-                                        labels.frame(slice, phase).values(), LvMyocardium)));
-    }
+std::vector<double> wallAreas(const LabelVolume& labels, int slice, int middle, int threads) {
+    std::vector<std::pair<std::size_t, double>> phases(labels.phases());
+    parallelFor(labels.phases(), threads, [&](int phase) {
+        phases[phase] = {countLabel(labels.frame(middle, phase).values(), LvCavity),
+                         countLabel(labels.frame(slice, phase).values(), LvMyocardium)};
+    });
+    std::erase_if(phases, [](const auto& phase) { return phase.first == 0; });
     std::ranges::sort(phases);
     const double atEd = phases.back().second;
     std::vector<double> areas(phases.size());
@@ -85,17 +85,20 @@ bool leavesInSystole(const std::vector<double>& areas) {
 /// that the wall leaves, get no ring: their thickening means nothing, and they come and go with
 /// small changes in the labels.
 void assignRings(std::vector<int> slices, const LabelVolume& labels, int phase,
-                 const Geometry& geometry, SegmentLayout& layout) {
+                 const Geometry& geometry, int threads, SegmentLayout& layout) {
     constexpr std::size_t fewestSlices = 4;
     // In a shorter stack, one slice is too much of the LV to leave out of its length.
     constexpr std::size_t finelySliced = 7;
     const int middle = slices[slices.size() / 2];
-    const auto cut = [&] {
-        return !hasWholeWall(labels.frame(slices[0], phase), geometry.spacing);
-    };
-    const auto areas = [&] { return wallAreas(labels, slices[0], middle); };
+    const auto areas = [&] { return wallAreas(labels, slices[0], middle, threads); };
     // The base descends by no more than a quarter of the ventricle.
     const std::size_t fewest = std::max(slices.size() - slices.size() / 4, fewestSlices);
+    std::vector<std::uint8_t> whole(labels.slices());
+    const int basal = static_cast<int>(slices.size() + 1) - static_cast<int>(fewest);
+    parallelFor(basal, threads, [&](int i) {
+        whole[slices[i]] = hasWholeWall(labels.frame(slices[i], phase), geometry.spacing) ? 1 : 0;
+    });
+    const auto cut = [&] { return whole[slices[0]] == 0; };
     while (slices.size() > fewest &&
            (cut() || (slices.size() >= finelySliced && leavesForLong(areas()))))
         slices.erase(slices.begin());
@@ -127,7 +130,7 @@ std::optional<double> insertionOf(MaskView frame, ImagePoint centre, const Segme
     const Mask labels = crop(frame, region);
     centre = {centre.x - region.x, centre.y - region.y};
     const Image<float> fromWall = distanceTo(maskOfLabel(labels, LvMyocardium), layout.spacing);
-    const auto rv = centroid(maskOfLabel(labels, RvCavity));
+    const auto rv = centroidOfLabel(labels, RvCavity);
     if (!rv) return std::nullopt;
 
     const double towardsRv = angleAbout(centre, *rv, layout.spacing);
@@ -145,15 +148,18 @@ std::optional<double> insertionOf(MaskView frame, ImagePoint centre, const Segme
     return towardsRv + anterior * std::clamp(turn, 0.6 * sixty, 1.4 * sixty);
 }
 
-void findInsertion(const LabelVolume& labels, int phase, const Geometry& geometry,
+void findInsertion(const LabelVolume& labels, int phase, const Geometry& geometry, int threads,
                    SegmentLayout& layout) {
     // The middle ring has the clearest insertion; the others stand in for it.
     for (const int ring : {1, 0, 2}) {
-        std::vector<double> angles;
-        for (int slice = 0; slice < labels.slices(); ++slice) {
-            if (layout.slices[slice].ring != ring) continue;
-            const auto angle =
+        std::vector<std::optional<double>> found(labels.slices());
+        parallelFor(labels.slices(), threads, [&](int slice) {
+            if (layout.slices[slice].ring != ring) return;
+            found[slice] =
                 insertionOf(labels.frame(slice, phase), layout.slices[slice].centre, layout);
+        });
+        std::vector<double> angles;
+        for (const std::optional<double> angle : found) {
             if (!angle) continue;
             const double first = angles.empty() ? *angle : angles[0];
             angles.push_back(first + std::remainder(*angle - first, fullTurn));
@@ -193,21 +199,23 @@ int SegmentLayout::segmentAt(ImagePoint point, int slice) const {
 }
 
 SegmentLayout layOutSegments(const LabelVolume& labels, int phase, const Geometry& geometry,
-                             std::optional<int> baseSlice, std::optional<int> apexSlice) {
+                             std::optional<int> baseSlice, std::optional<int> apexSlice,
+                             int threads) {
     SegmentLayout layout{.spacing = geometry.spacing};
     layout.slices.resize(labels.slices());
-    std::vector<int> used;
     std::vector<double> areas(labels.slices());
-    for (int slice = 0; slice < labels.slices(); ++slice) {
+    parallelFor(labels.slices(), threads, [&](int slice) {
         const MaskView frame = labels.frame(slice, phase);
-        const Mask cavity = maskOfLabel(frame, LvCavity);
-        const auto centre = centroid(cavity);
-        if (!centre || countInside(maskOfLabel(frame, LvMyocardium)) == 0) continue;
+        const auto centre = centroidOfLabel(frame, LvCavity);
+        if (!centre || !holdsLabel(frame.values(), LvMyocardium)) return;
         layout.slices[slice].centre = *centre;
         // The LV alone narrows towards both ends, but the RV widens up to its valve.
-        areas[slice] = static_cast<double>(countInside(cavity)) +
-                       static_cast<double>(std::ranges::count(frame, RvCavity));
-        used.push_back(slice);
+        areas[slice] = static_cast<double>(countLabel(frame.values(), LvCavity) +
+                                           countLabel(frame.values(), RvCavity));
+    });
+    std::vector<int> used;
+    for (int slice = 0; slice < labels.slices(); ++slice) {
+        if (areas[slice] > 0) used.push_back(slice);
     }
     layout.baseFirst = baseSlice && apexSlice && baseSlice != apexSlice
                            ? *baseSlice < *apexSlice
@@ -220,7 +228,7 @@ SegmentLayout layOutSegments(const LabelVolume& labels, int phase, const Geometr
     if (used.empty()) return layout;
 
     if (!layout.baseFirst) std::reverse(used.begin(), used.end());
-    assignRings(used, labels, phase, geometry, layout);
+    assignRings(used, labels, phase, geometry, threads, layout);
 
     // The viewer looks along the normal.
     if (hasTrueOrientation(geometry)) {
@@ -231,7 +239,7 @@ SegmentLayout layOutSegments(const LabelVolume& labels, int phase, const Geometr
         layout.warnings.emplace_back(
             "the input has no true orientation: the segments assume a view from the apex");
     }
-    findInsertion(labels, phase, geometry, layout);
+    findInsertion(labels, phase, geometry, threads, layout);
     return layout;
 }
 

@@ -1,0 +1,61 @@
+#include "core/base/statistics.hpp"
+
+#include "core/base/vectorised.hpp"
+
+namespace myofield {
+namespace {
+
+float selected(std::vector<float> values, std::size_t rank) {
+    const auto place = values.begin() + static_cast<std::ptrdiff_t>(rank);
+    std::nth_element(values.begin(), place, values.end());
+    return *place;
+}
+
+/// Deals the values, times `sign`, into piles. The same rank among the least of each pile is a
+/// bound, and few values lie below it.
+float selectedFromTail(std::span<const float> values, std::size_t rank, float sign) {
+    const std::size_t piles = (2 * rank / 32 + 1) * 32;
+    std::vector<float> least(piles, HUGE_VALF);
+    vectorised([&] {
+        for (std::size_t first = 0; first + piles <= values.size(); first += piles) {
+            for (std::size_t i = 0; i < piles; ++i) {
+                const float value = sign * values[first + i];
+                least[i] = value < least[i] ? value : least[i];
+            }
+        }
+    });
+    const float bound = selected(std::move(least), rank);
+    std::vector<float> below;
+    for (const float value : values) {
+        if (sign * value < bound) below.push_back(sign * value);
+    }
+    return sign * (below.size() > rank ? selected(std::move(below), rank) : bound);
+}
+
+/// For a short list, comparing all pairs beats sorting, whose branches cannot be predicted.
+float counted(std::span<const float> values, std::size_t rank) {
+    float found = -HUGE_VALF;
+    vectorised([&] {
+        float greatest = -HUGE_VALF;
+        for (const float candidate : values) {
+            unsigned below = 0;
+            for (const float value : values) below += value < candidate ? 1 : 0;
+            greatest = std::max(greatest, below <= rank ? candidate : -HUGE_VALF);
+        }
+        found = greatest;
+    });
+    return found;
+}
+
+}  // namespace
+
+float valueOfRank(std::span<const float> values, std::size_t rank) {
+    constexpr std::size_t shortList = 128;
+    if (values.size() <= shortList) return counted(values, rank);
+    const std::size_t fromTop = values.size() - 1 - rank;
+    if (8 * rank < values.size()) return selectedFromTail(values, rank, 1);
+    if (8 * fromTop < values.size()) return selectedFromTail(values, fromTop, -1);
+    return selected({values.begin(), values.end()}, rank);
+}
+
+}  // namespace myofield
