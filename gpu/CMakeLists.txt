@@ -3,7 +3,8 @@ add_library(myofield_gpu_core STATIC $<TARGET_OBJECTS:myofield_base>)
 set_target_properties(myofield_gpu_core PROPERTIES LINKER_LANGUAGE CXX)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu *.cpp)
-add_library(myofield-gpu MODULE ${sources} ${PROJECT_SOURCE_DIR}/core/compute/host_memory.cpp)
+add_library(myofield-gpu MODULE ${sources} ${PROJECT_SOURCE_DIR}/core/compute/crew.cpp
+  ${PROJECT_SOURCE_DIR}/core/compute/host_memory.cpp)
 myofield_product(myofield-gpu)
 set_target_properties(myofield-gpu PROPERTIES PREFIX "" CUDA_RUNTIME_LIBRARY Static
   UNITY_BUILD OFF INSTALL_RPATH /usr/local/cuda/lib64 INSTALL_RPATH_USE_LINK_PATH ON)

@@ -126,7 +126,7 @@ void benchLevelSetStep(const Run& run) {
         const Problem problem = brain.problem();
         const DriveRule drive = driveRuleFor(problem, surveyTissue(problem, 1), {});
         const auto kernels = run.backend().kernels<Kernels>();
-        kernels->load(problem.image, {});
+        kernels->load(problem.image, {}, {});
         kernels->begin(startOf(problem, drive, {}));
         kernels->tune(drive, stepRuleFor(problem, {}), Variant::Sparse);
 

@@ -105,7 +105,7 @@ void checkShrinkingSphere(const Backend& backend) {
     for (const Form form : {Form::Published, Form::Robust}) {
         const StepRule rule = stepRuleFor(problem, {.form = form, .curvature = 1});
         const auto kernels = backend.kernels<Kernels>();
-        kernels->load(problem.image, {});
+        kernels->load(problem.image, {}, {});
         kernels->begin(problem.start);
         kernels->tune({}, rule, Variant::Sparse);
         auto volume = static_cast<double>(countInside(ball));

@@ -28,7 +28,7 @@ struct RoughEvolution {
         drive.shading.coefficients[13] = 0.2F;  // x y
         appendRuns(threshold(randomImage(size.columns, size.rows * size.slices, 2), 0.9F), 0,
                    problem.start);
-        kernels->load(problem.image, {});
+        kernels->load(problem.image, {}, {});
         kernels->begin(problem.start);
         kernels->tune(drive, step, variant);
         kernels->advance(3, {});
@@ -194,7 +194,7 @@ void checkCrowdedList(const Backend& backend) {
     for (std::uint32_t i = 0; i < image.size(); i += 2) problem.start.push_back({i, 1});
     const auto afterOneStep = [&](Variant variant) {
         const auto kernels = backend.kernels<Kernels>();
-        kernels->load(problem.image, {});
+        kernels->load(problem.image, {}, {});
         kernels->begin(problem.start);
         kernels->tune({}, stepRuleFor(problem, {}), variant);
         expectNear(kernels->advance(1, {}).at(0).updated, image.size(), 0, "the count of updates");

@@ -159,9 +159,7 @@ LabelVolume countedLabels(const Work& work, const study::Measures& measures, int
     const LabelVolume cut = work.longAxis ? labelsToMitralPlane(work) : LabelVolume();
     const LabelVolume& all = cut.empty() ? work.labels : cut;
     auto labels = LabelVolume::unset(all.extent());
-    parallelFor(all.slices() * all.phases(), threads, [&](int frame) {
-        const int slice = frame % all.slices();
-        const int phase = frame / all.slices();
+    forEachFrame(all.slices(), all.phases(), threads, [&](int slice, int phase) {
         labels.setFrame(slice, phase, all.frame(slice, phase));
         for (const StructureInfo& info : structureTable) {
             if (measures.of(info.structure).counts(slice)) continue;

@@ -91,6 +91,37 @@ void unpackActive(ActiveSet set, const DeviceBuffer<std::uint8_t>& unpacked) {
         [set, active = unpacked.data()] __device__(std::size_t i) { active[i] = set.holds(i); });
 }
 
+/// Voxels that follow each other in memory, of which some are not 0.
+struct PhiRun {
+    static constexpr unsigned words = 16;
+    static constexpr unsigned voxels = (words - 1) * sizeof(unsigned);
+
+    unsigned first;
+    Phi values[voxels];
+};
+
+constexpr unsigned packThreads = 1024;
+
+/// Lists those runs, in any order. A thread writes one word of a run.
+__global__ void __launch_bounds__(packThreads)
+    packKernel(const unsigned* phi, unsigned phiWords, PhiRun* runs, unsigned* count) {
+    constexpr unsigned wholeWarp = 0xFFFFFFFFU;
+    __shared__ unsigned ofBlock;
+    __shared__ unsigned before;
+    if (threadIdx.x == 0) ofBlock = 0;
+    __syncthreads();
+    const unsigned run = (blockIdx.x * packThreads + threadIdx.x) / PhiRun::words;
+    const unsigned word = threadIdx.x % PhiRun::words;
+    const unsigned source = run * (PhiRun::words - 1) + word - 1;
+    const unsigned value = word > 0 && source < phiWords ? phi[source] : 0;
+    const bool kept = (__ballot_sync(wholeWarp, value != 0) >> (threadIdx.x & PhiRun::words) & 0xFFFFU) != 0;
+    const unsigned place = __shfl_sync(wholeWarp, kept && word == 0 ? atomicAdd(&ofBlock, 1U) : 0, 0, PhiRun::words);
+    __syncthreads();
+    if (threadIdx.x == 0 && ofBlock > 0) before = atomicAdd(count, ofBlock);
+    __syncthreads();
+    if (kept) reinterpret_cast<unsigned*>(runs + before + place)[word] = word == 0 ? run * PhiRun::voxels : value;
+}
+
 /// What a step reads; it writes another of these.
 struct Generation {
     Generation() = default;
@@ -112,15 +143,25 @@ public:
 
     void offerIdleWork(const std::function<void()>& work) override { idleWork_ = work; }
 
-    void load(VolumeView<float> image, std::span<const Drive> hints) override {
+    void load(VolumeView<float> image, std::span<const Drive> hints, const Crew::Lead& meanwhile) override {
         extent_ = image.extent;
         drive_ = DeviceBuffer<Drive>(extent_.size());
         now_ = Generation(lineCount(extent_));
         next_ = Generation(lineCount(extent_));
         image_ = DeviceBuffer<float>(extent_.size());
-        gpu::uploadStaged(image_.data(), image.data, image_.bytes(), hostThreads_);
         hints_ = DeviceBuffer<Drive>(hints.size());
-        gpu::uploadStaged(hints_.data(), hints.data(), hints_.bytes(), hostThreads_);
+        gpu::synchronize();  // other threads have other streams
+        // Four threads keep the bus full.
+        const int senders = extent_.size() < std::size_t{1} << 21 ? 1 : 4;
+        Crew::run(hostThreads_, meanwhile, senders, [&](int sender) {
+            const auto send = [&](auto* to, const auto* from, std::size_t count) {
+                const std::size_t first = count * sender / senders;
+                const std::size_t end = count * (sender + 1) / senders;
+                gpu::uploadStaged(to + first, from + first, (end - first) * sizeof *from, 1);
+            };
+            send(image_.data(), image.data, image_.size());
+            send(hints_.data(), hints.data(), hints.size());
+        });
     }
 
     void begin(std::span<const VoxelRun> inside) override {
@@ -169,6 +210,22 @@ public:
 
     void readPhi(std::span<Phi> phi) const override {
         gpu::downloadStaged(phi.data(), now_.phi.data(), phi.size(), hostThreads_);
+    }
+
+    void readPhiOntoZeros(std::span<Phi> phi) const override {
+        const DeviceBuffer<PhiRun> runs(gpu::blocksFor(phi.size(), PhiRun::voxels));
+        DeviceBuffer<unsigned> count(1);
+        count.zero();
+        packKernel<<<gpu::blocksFor(runs.size() * PhiRun::words, packThreads), packThreads>>>(
+            reinterpret_cast<const unsigned*>(now_.phi.data()), gpu::blocksFor(phi.size(), sizeof(unsigned)), runs.data(), count.data());
+        gpu::checkLaunch("reading the level set");
+        gpu::downloadPieces(runs.data(), count.download().front() * sizeof(PhiRun), hostThreads_,
+                            [&](const void* piece, std::size_t, std::size_t bytes) {
+            for (const PhiRun& run : std::span(static_cast<const PhiRun*>(piece), bytes / sizeof(PhiRun))) {
+                const std::size_t inside = std::min<std::size_t>(PhiRun::voxels, phi.size() - run.first);
+                std::copy_n(run.values, inside, &phi[run.first]);
+            }
+        });
     }
 
     void readActive(std::span<std::uint8_t> active) override {

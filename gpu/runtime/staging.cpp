@@ -18,12 +18,16 @@ namespace myofield::gpu {
 namespace {
 
 constexpr std::size_t pieceBytes = std::size_t{64} << 10;
-// With the driver's turn that makes 64 items, which the usual counts of threads share evenly.
-constexpr std::size_t stageBytes = 63 * pieceBytes;
 constexpr std::size_t stageCount = 4;
 constexpr std::size_t worthStaging = std::size_t{1} << 20;
 
 thread_local double secondsStaging = 0;
+
+/// Nothing crosses the bus until the first stage is full, so one thread gets smaller ones. With the
+/// driver's turn the larger make 64 items, which the usual counts of threads share evenly.
+std::size_t stageBytesFor(int threads) {
+    return (threads == 1 ? 16 : 63) * pieceBytes;
+}
 
 /// What is left in a core's cache, the bus must fetch from there, at two thirds of its speed.
 void copyPastCache(void* aligned, const char* from, std::size_t bytes) {
@@ -31,6 +35,8 @@ void copyPastCache(void* aligned, const char* from, std::size_t bytes) {
 #ifdef __SSE2__
     for (auto* to = static_cast<__m128i*>(aligned); done + sizeof *to <= bytes;
          done += sizeof *to) {
+        // The processor's own prefetch stops at the end of each page.
+        if (done % 64 == 0) _mm_prefetch(from + done + 4096, _MM_HINT_T1);
         _mm_stream_si128(to++, _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
     }
     _mm_sfence();
@@ -46,7 +52,7 @@ struct Stage {
 /// The stages of one copy, and its stream. Any of the host's threads may queue a stage, so their
 /// default streams will not do. Where the system will not pin memory, ordinary memory serves.
 struct Stages {
-    Stages() {
+    explicit Stages(std::size_t bytes) : stageBytes(bytes) {
         void* memory = nullptr;
         if (cudaMallocHost(&memory, stageCount * stageBytes) != cudaSuccess) {
             cudaGetLastError();
@@ -61,6 +67,7 @@ struct Stages {
         check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "preparing to copy data");
     }
 
+    std::size_t stageBytes;
     std::vector<char> ordinary;
     std::array<Stage, stageCount> all;
     cudaStream_t stream = nullptr;
@@ -69,12 +76,15 @@ struct Stages {
 /// Pinning is slow, so stages stay until the process ends. Copies that run at once each take a set.
 class SpareStages {
 public:
-    static std::list<Stages> take() {
+    static std::list<Stages> take(std::size_t stageBytes) {
         synchronize();  // waiting for earlier kernels is not transfer time
         std::list<Stages> taken;
-        if (const std::scoped_lock lock(mutex_); !spares_.empty())
-            taken.splice(taken.end(), spares_, spares_.begin());
-        if (taken.empty()) taken.emplace_back();
+        {
+            const std::scoped_lock lock(mutex_);
+            const auto spare = std::ranges::find(spares_, stageBytes, &Stages::stageBytes);
+            if (spare != spares_.end()) taken.splice(taken.end(), spares_, spare);
+        }
+        if (taken.empty()) taken.emplace_back(stageBytes);
         return taken;
     }
 
@@ -98,8 +108,9 @@ public:
         secondsStaging += watch_.seconds();
     }
 
+    std::size_t stageBytes() const { return stages_.front().stageBytes; }
     const Stage& stageAt(std::size_t offset) const {
-        return stages_.front().all[offset / stageBytes % stageCount];
+        return stages_.front().all[offset / stageBytes() % stageCount];
     }
 
     void send(void* to, const void* from, std::size_t offset, cudaMemcpyKind direction) const {
@@ -126,11 +137,13 @@ public:
     }
 
 private:
-    std::size_t bytesAt(std::size_t offset) const { return std::min(stageBytes, bytes_ - offset); }
+    std::size_t bytesAt(std::size_t offset) const {
+        return std::min(stageBytes(), bytes_ - offset);
+    }
 
     std::size_t bytes_;
     int threads_;
-    std::list<Stages> stages_ = SpareStages::take();
+    std::list<Stages> stages_ = SpareStages::take(stageBytesFor(threads_));
     cudaStream_t stream_ = stages_.front().stream;
     Stopwatch watch_;
 };
@@ -140,6 +153,7 @@ private:
 void uploadPieces(void* device, std::size_t bytes, int threads, const PieceWork& fill) {
     if (bytes == 0) return;
     const Transfer transfer(bytes, threads);
+    const std::size_t stageBytes = transfer.stageBytes();
     const auto send = [&](std::size_t offset) {
         transfer.send(static_cast<char*>(device) + offset, transfer.stageAt(offset).memory, offset,
                       cudaMemcpyHostToDevice);
@@ -162,7 +176,8 @@ void downloadPieces(const void* device, std::size_t bytes, int threads, const Pi
         transfer.send(transfer.stageAt(offset).memory, static_cast<const char*>(device) + offset,
                       offset, cudaMemcpyDeviceToHost);
     };
-    constexpr std::size_t ahead = (stageCount - 1) * stageBytes;
+    const std::size_t stageBytes = transfer.stageBytes();
+    const std::size_t ahead = (stageCount - 1) * stageBytes;
     for (std::size_t offset = 0; offset < ahead; offset += stageBytes) askFor(offset);
     for (std::size_t offset = 0; offset < bytes; offset += stageBytes) {
         transfer.await(offset);

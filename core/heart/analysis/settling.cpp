@@ -83,7 +83,8 @@ Summary settle(std::vector<Layers> frames, std::span<const LabelView> into, Spac
     phasefield::Evolved evolved =
         evolve(problems, phasefield::restingEvolution(spacing), backend, control);
 
-    parallelFor(count, backend.threads(), [&](int i) {
+    forEachFrame(count, 1, backend.threads(), [&](int i, int) {
+        std::ranges::fill(into[i], Background);
         std::size_t next = firstProblem[i];
         for (std::size_t k = 0; k < layers.size(); ++k) {
             if (frames[i][k].region.empty()) continue;

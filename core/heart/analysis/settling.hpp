@@ -24,7 +24,7 @@ struct Layer {
 
 using Layers = std::array<Layer, layers.size()>;
 
-/// Lets every front come to rest, in one batch, and draws each frame into the blank image at its
+/// Lets every front come to rest, in one batch, and draws each frame over the image at its
 /// place in `into`. The wall encloses the cavity.
 Summary settle(std::vector<Layers> frames, std::span<const LabelView> into, Spacing spacing,
                const Backend& backend, RunControl& control);

@@ -46,11 +46,9 @@ Amounts countLabels(MaskView frame) {
 Image<Amounts> frameVolumes(const Stack& stack, const LabelVolume& labels, Papillary papillary,
                             int threads) {
     Image<Amounts> volumes(labels.slices(), labels.phases());
-    parallelFor(static_cast<int>(volumes.size()), threads, [&](int index) {
-        const int slice = index % labels.slices();
-        const int phase = index / labels.slices();
+    forEachFrame(labels.slices(), labels.phases(), threads, [&](int slice, int phase) {
         const MaskView frame = labels.frame(slice, phase);
-        Amounts& amounts = volumes[index] = countLabels(frame);
+        Amounts& amounts = volumes(slice, phase) = countLabels(frame);
         if (papillary == Papillary::Myocardium && amounts[LvCavity] > 0) {
             const auto muscle = papillaryPixels(stack.pixels.frame(slice, phase), frame).size();
             amounts[LvCavity] -= static_cast<double>(muscle);
@@ -235,11 +233,12 @@ Measures measure(const Stack& stack, const LabelVolume& labels, const Settings& 
     measures.massG = wall[measures.edPhase] * myocardiumGramsPerMl;
 
     if (measures.edPhase != widest) measures.segments = layOut(measures.edPhase);
-    measures.edThicknessMm = wallThicknessMm(labels, measures.edPhase, measures.segments, threads);
-    measures.esThicknessMm =
-        measures.esPhase == measures.edPhase
-            ? std::vector<double>(segmentCount, NAN)
-            : wallThicknessMm(labels, measures.esPhase, measures.segments, threads);
+    const auto thickness = wallThicknessMm(labels, std::array{measures.edPhase, measures.esPhase},
+                                           measures.segments, threads);
+    measures.edThicknessMm = thickness[0];
+    measures.esThicknessMm = measures.esPhase == measures.edPhase
+                                 ? std::vector<double>(segmentCount, NAN)
+                                 : thickness[1];
     addWarnings(wall, measures);
     return measures;
 }

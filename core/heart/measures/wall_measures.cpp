@@ -33,7 +33,8 @@ double lastCrossing(const Image<float>& field, ImagePoint from, ImagePoint step)
 
 struct WallRay {
     ImagePoint step;
-    double thicknessMm;
+    double thicknessMm = 0;
+    int segment = 0;
 };
 
 std::vector<WallRay> raysThroughWall(MaskView frame, Spacing spacing) {
@@ -62,22 +63,27 @@ std::vector<WallRay> raysThroughWall(MaskView frame, Spacing spacing) {
 
 }  // namespace
 
-std::vector<double> wallThicknessMm(const LabelVolume& labels, int phase, SegmentLayout layout,
-                                    int threads) {
-    std::vector<std::vector<WallRay>> rays(labels.slices());
-    parallelFor(labels.slices(), threads, [&](int slice) {
-        if (layout.slices[slice].ring >= 0)
-            rays[slice] = raysThroughWall(labels.frame(slice, phase), layout.spacing);
+std::vector<std::vector<double>> wallThicknessMm(const LabelVolume& labels,
+                                                 std::span<const int> phases, SegmentLayout layout,
+                                                 int threads) {
+    for (SegmentLayout::Slice& slice : layout.slices) slice.centre = {};
+    const int count = static_cast<int>(phases.size());
+    Image<std::vector<WallRay>> rays(labels.slices(), count);
+    forEachFrame(labels.slices(), count, threads, [&](int slice, int i) {
+        if (layout.slices[slice].ring < 0) return;
+        rays(slice, i) = raysThroughWall(labels.frame(slice, phases[i]), layout.spacing);
+        for (WallRay& ray : rays(slice, i)) ray.segment = layout.segmentAt(ray.step, slice);
     });
-    std::vector<std::vector<double>> samples(segmentCount);
-    for (int slice = 0; slice < labels.slices(); ++slice) {
-        layout.slices[slice].centre = {};
-        for (const auto& [step, mm] : rays[slice])
-            samples[layout.segmentAt(step, slice) - 1].push_back(mm);
-    }
-    std::vector<double> means(segmentCount, NAN);
-    for (int i = 0; i < segmentCount; ++i) {
-        if (!samples[i].empty()) means[i] = mean(samples[i]);
+    std::vector means(count, std::vector<double>(segmentCount, NAN));
+    for (int i = 0; i < count; ++i) {
+        std::vector<std::vector<double>> samples(segmentCount);
+        for (int slice = 0; slice < labels.slices(); ++slice) {
+            for (const WallRay& ray : rays(slice, i))
+                samples[ray.segment - 1].push_back(ray.thicknessMm);
+        }
+        for (int segment = 0; segment < segmentCount; ++segment) {
+            if (!samples[segment].empty()) means[i][segment] = mean(samples[segment]);
+        }
     }
     return means;
 }

@@ -7,10 +7,11 @@
 
 namespace myofield::study {
 
-/// Each segment's mean thickness along rays from the cavity's centre; NaN without a wall. The
-/// layout may be that of another phase.
-std::vector<double> wallThicknessMm(const LabelVolume& labels, int phase, SegmentLayout layout,
-                                    int threads = 1);
+/// For each of the phases, each segment's mean thickness along rays from the cavity's centre; NaN
+/// without a wall. The layout may be that of another phase.
+std::vector<std::vector<double>> wallThicknessMm(const LabelVolume& labels,
+                                                 std::span<const int> phases, SegmentLayout layout,
+                                                 int threads = 1);
 
 /// The places in one frame of the LV cavity's pixels that are nearer the wall's signal than the
 /// blood's.

@@ -107,12 +107,17 @@ motion::Tracking trackWithLabels(const Volume<float>& cine, const LabelVolume& l
         for (auto* fields : {&tracking.fields, &tracking.steps}) {
             for (motion::Field& field : *fields) {
                 field.extent = cine.extent().onePhase();
-                field.lattice.axes[0].first += region.x;
-                field.lattice.axes[1].first += region.y;
+                field.lattice = field.lattice.movedBy(region.x, region.y);
             }
         }
         return tracking;
     };
+    for (auto& work : request.meanwhile) {
+        if (!work) continue;
+        work = [given = std::move(work), region](const motion::Lattice& lattice) {
+            given(lattice.movedBy(region.x, region.y));
+        };
+    }
     motion::TrackPreview show;
     if (preview) show = [&](const motion::Tracking& now) { preview(onWholeFrames(now)); };
     return onWholeFrames(motion::track(guide, spacing, request, options, backend, control, show));

@@ -48,34 +48,6 @@ void markTracked(const Ring& ring, const Cycle& shares, MaskView wall, Spacing s
     }
 }
 
-/// Bends one slice of each phase's field until it takes the resting ring to that phase's.
-class RingHold {
-public:
-    RingHold(const SliceRings& slice, int reference, const motion::Lattice& lattice)
-        : slice_(slice),
-          shares_(trackedShares(slice.rings)),
-          fit_(lattice, landmarksOf(slice.rings[reference], shares_, lattice.spacing)) {}
-
-    void apply(int phase, const motion::Unfolder& unfolder, motion::Field& field) const {
-        const std::vector<motion::Landmark> destinations =
-            landmarksOf(slice_.rings[phase], shares_, field.lattice.spacing);
-        if (destinations.empty()) return;
-        const motion::LandmarkFit::Pulls pulls = fit_.pullsTowards(destinations);
-        // Undoing a fold beside the wall moves the wall too, so the two take turns until they
-        // agree.
-        constexpr int mostTurns = 8;
-        for (int turn = 0; turn < mostTurns; ++turn) {
-            fit_.apply(pulls, field.parts[slice_.slice]);
-            if (!unfolder.unfold(field.parts[slice_.slice])) break;
-        }
-    }
-
-private:
-    const SliceRings& slice_;
-    Cycle shares_;
-    motion::LandmarkFit fit_;
-};
-
 void smoothThroughBeat(motion::Tracking& tracking, int slice, const LowPass& filter) {
     const auto phases = static_cast<int>(tracking.fields.size());
     std::vector<std::vector<float>> rough(phases);
@@ -97,30 +69,45 @@ void smoothThroughBeat(motion::Tracking& tracking, int slice, const LowPass& fil
 
 }  // namespace
 
-Volume<float> holdToRings(std::span<const SliceRings> slices, const LabelVolume& wall,
-                          Region region, int threads, motion::Tracking& tracking) {
+void RingHolds::add(std::vector<SliceRings> slices, const motion::Lattice& lattice) {
+    const std::size_t first = holds_.size();
+    holds_.resize(first + slices.size());
+    parallelFor(static_cast<int>(slices.size()), threads_, [&](int i) {
+        Hold& hold = holds_[first + i];
+        hold.slice = std::move(slices[i]);
+        hold.shares = trackedShares(hold.slice.rings);
+        hold.fit = {lattice,
+                    landmarksOf(hold.slice.rings[reference_], hold.shares, lattice.spacing)};
+    });
+}
+
+Volume<float> RingHolds::apply(Region region, motion::Tracking& tracking) const {
+    if (holds_.empty()) return {};
     const motion::Lattice& lattice = tracking.fields[0].lattice;
-    const int reference = tracking.reference;
-    const int count = static_cast<int>(slices.size());
-    auto tracked = Volume<float>::unset(wall.extent());
-    std::vector<std::optional<RingHold>> holds(count);
-    // The threads that have no hold to prepare mark the wall meanwhile.
-    parallelFor(count + wall.slices(), threads, [&](int i) {
-        if (i < count) {
-            holds[i].emplace(slices[i], reference, lattice);
-            return;
-        }
-        const int slice = i - count;
-        std::ranges::fill(tracked.frame(slice), 0.0F);
-        const auto own = std::ranges::find(slices, slice, &SliceRings::slice);
-        if (own == slices.end()) return;
-        markTracked(own->rings[reference], trackedShares(own->rings), wall.frame(slice),
-                    lattice.spacing, tracked.frame(slice));
-    });
     const motion::Unfolder unfolder(lattice, region);
-    forEachFrame(count, static_cast<int>(tracking.fields.size()), threads, [&](int i, int phase) {
-        if (phase != reference) holds[i]->apply(phase, unfolder, tracking.fields[phase]);
-    });
+    auto tracked = Volume<float>::unset(wall_.extent());
+    parallelFor(tracked.slices(), threads_,
+                [&](int slice) { std::ranges::fill(tracked.frame(slice), 0.0F); });
+    forEachFrame(holds_.size(), static_cast<int>(tracking.fields.size()), threads_,
+                 [&](int i, int phase) {
+                     const Hold& hold = holds_[i];
+                     const int slice = hold.slice.slice;
+                     const Ring& ring = hold.slice.rings[phase];
+                     if (phase == reference_)
+                         return markTracked(ring, hold.shares, wall_.frame(slice), lattice.spacing,
+                                            tracked.frame(slice));
+                     const auto destinations = landmarksOf(ring, hold.shares, lattice.spacing);
+                     if (destinations.empty()) return;
+                     const motion::LandmarkFit::Pulls pulls = hold.fit.pullsTowards(destinations);
+                     // Undoing a fold beside the wall moves the wall too, so the two take turns
+                     // until they agree.
+                     constexpr int mostTurns = 8;
+                     std::vector<float>& part = tracking.fields[phase].parts[slice];
+                     for (int turn = 0; turn < mostTurns; ++turn) {
+                         hold.fit.apply(pulls, part);
+                         if (!unfolder.unfold(part)) break;
+                     }
+                 });
     return tracked;
 }
 

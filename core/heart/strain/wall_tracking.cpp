@@ -72,48 +72,36 @@ SliceLosses lossesOf(const LabelVolume& labels, int slice, int reference, Region
     return losses;
 }
 
-/// The rings of the slices that have one: those of the labels where they guide, and elsewhere those
-/// of the wall as the fields carry it.
-std::vector<SliceRings> ringsOf(const LabelVolume& labels, const LabelVolume& wall,
-                                const std::vector<bool>& guided, const motion::Tracking& tracking,
-                                int threads) {
-    const auto phases = static_cast<int>(tracking.fields.size());
-    std::vector<std::optional<RingReader>> readers(wall.slices());
-    std::vector<std::vector<std::optional<Ring>>> found(wall.slices());
-    parallelFor(wall.slices(), threads, [&](int slice) {
-        readers[slice] = RingReader::of(
-            guided[slice] ? labels.frame(slice, tracking.reference) : wall.frame(slice),
-            wall.frame(slice), tracking.fields[0].lattice.spacing);
-        found[slice].resize(phases);
+/// The rings of those of the `slices` that have one, turned with their tissue. `labelsIn(slice,
+/// phase)` gives the frames that show them.
+template <class LabelsIn>
+std::vector<SliceRings> ringsOf(const Stack& stack, const LabelVolume& wall, int reference,
+                                const std::vector<int>& slices, Borders source, int threads,
+                                LabelsIn labelsIn) {
+    const int count = static_cast<int>(slices.size());
+    const int phases = stack.pixels.phases();
+    const Spacing& spacing = stack.geometry.spacing;
+    std::vector<std::optional<RingReader>> readers(count);
+    std::vector<std::vector<std::optional<Ring>>> found(count);
+    parallelFor(count, threads, [&](int i) {
+        readers[i] = RingReader::of(labelsIn(slices[i], reference), wall.frame(slices[i]), spacing);
+        found[i].resize(phases);
     });
-    forEachFrame(wall.slices(), phases, threads, [&](int slice, int phase) {
-        if (!readers[slice]) return;
-        found[slice][phase] = guided[slice]
-                                  ? readers[slice]->read(labels.frame(slice, phase))
-                                  : readers[slice]->read(motion::carryLabels(
-                                        tracking.fields[phase], wall.frame(slice), slice));
+    forEachFrame(count, phases, threads, [&](int i, int phase) {
+        if (readers[i]) found[i][phase] = readers[i]->read(labelsIn(slices[i], phase));
     });
-    std::vector<SliceRings> all(wall.slices());
-    parallelFor(wall.slices(), threads, [&](int slice) {
-        if (!readers[slice]) return;
-        all[slice] = {slice, guided[slice] ? Borders::Labelled : Borders::Carried,
-                      readers[slice]->completed(found[slice])};
+    std::vector<SliceRings> all(count);
+    parallelFor(count, threads, [&](int i) {
+        if (readers[i]) all[i] = {slices[i], source, readers[i]->completed(found[i])};
     });
     std::erase_if(all, [](const SliceRings& one) { return one.rings.empty(); });
+    followTissue(all, stack.pixels, reference, spacing, threads);
     return all;
 }
 
-/// Holds the fields to the ring of each slice. Returns how far each voxel of the wall could be
-/// followed, or nothing if no slice has a ring: part of a wall, drawn alone, is measured as it is.
-Volume<float> refineFields(const Stack& stack, const LabelVolume& labels, const LabelVolume& wall,
-                           const std::vector<bool>& guided, const motion::TrackRequest& around,
-                           int threads, motion::Tracking& tracking) {
-    std::vector<SliceRings> rings = ringsOf(labels, wall, guided, tracking, threads);
-    followTissue(rings, stack.pixels, around.reference, stack.geometry.spacing, threads);
-    Volume<float> tracked;
-    if (!rings.empty()) tracked = holdToRings(rings, wall, around.region, threads, tracking);
-    smoothAndUnfold(tracking, around.slices, around.region, threads);
-    return tracked;
+std::vector<int> slicesWhere(std::vector<int> slices, const std::vector<bool>& flags, bool wanted) {
+    std::erase_if(slices, [&](int slice) { return flags[slice] != wanted; });
+    return slices;
 }
 
 }  // namespace
@@ -137,27 +125,43 @@ TrackedStrain trackAndMeasure(const Stack& stack, const LabelVolume& labels, Req
     const Volume<float>& cine = stack.pixels;
     const Spacing& spacing = stack.geometry.spacing;
     const int reference = request.reference;
+    const int threads = backend.threads();
     motion::checkReference(cine.extent(), reference);
     TrackedStrain result{.labels = std::move(request.wall)};
     if (result.labels.empty())
         result.labels = labels.extent() == cine.extent() ? labels.copyOfPhase(reference) : labels;
     checkLabels(stack, result.labels);
     const bool shortAxis = stack.view != CardiacView::LongAxis;
-    const LabelVolume wall =
-        shortAxis ? withCavities(result.labels, backend.threads()) : result.labels;
+    const LabelVolume wall = shortAxis ? withCavities(result.labels, threads) : result.labels;
 
     // Strain is measured within slices, and on thin ones a 3D field would take many times as long.
     if (options.dimensions == motion::Dimensions::Auto)
         options.dimensions = motion::Dimensions::Two;
     const bool published = options.form == motion::Form::Published;
     const motion::TrackRequest around = motion::requestAround(wall, spacing, reference);
-    const motion::TrackRequest where =
+    motion::TrackRequest where =
         request.wholeFrames ? motion::TrackRequest{reference, {0, 0, cine.columns(), cine.rows()}}
                             : around;
     std::vector<bool> guided(cine.slices());
     if (!published && coversEveryPhase(stack, labels))
-        guided = slicesInAgreement(labels, reference, wall, backend.threads());
+        guided = slicesInAgreement(labels, reference, wall, threads);
     const bool anyGuided = std::ranges::count(guided, true) > 0;
+
+    // The labels' rings do not depend on the fields, so they are found while a GPU solves for
+    // those.
+    const bool refined = !published && shortAxis && options.dimensions == motion::Dimensions::Two;
+    std::vector<SliceRings> rings;
+    RingHolds holds(wall, reference, threads);
+    if (refined && anyGuided) {
+        where.meanwhile[0] = [&](const motion::Lattice&) {
+            rings = ringsOf(stack, wall, reference, slicesWhere(around.slices, guided, true),
+                            Borders::Labelled, threads,
+                            [&](int slice, int phase) { return labels.frame(slice, phase); });
+        };
+        where.meanwhile[1] = [&](const motion::Lattice& lattice) {
+            holds.add(std::move(rings), lattice);
+        };
+    }
     motion::Tracking& tracking = result.tracking;
     tracking = anyGuided ? trackWithLabels(cine, labels, guided, spacing, where, options, backend,
                                            control, preview)
@@ -172,17 +176,26 @@ TrackedStrain trackAndMeasure(const Stack& stack, const LabelVolume& labels, Req
     }
     Coverage coverage{.segments = std::move(request.segments),
                       .excludedSlices = std::move(request.excludedSlices)};
-    if (!published && shortAxis && options.dimensions == motion::Dimensions::Two)
-        coverage.tracked =
-            refineFields(stack, labels, wall, guided, around, backend.threads(), tracking);
+    if (refined) {
+        holds.add(ringsOf(stack, wall, reference, slicesWhere(around.slices, guided, false),
+                          Borders::Carried, threads,
+                          [&](int slice, int phase) {
+                              return motion::carryLabels(tracking.fields[phase], wall.frame(slice),
+                                                         slice);
+                          }),
+                  tracking.fields[0].lattice);
+        // Without any ring, as when part of a wall is drawn alone, all of it is measured as it is.
+        coverage.tracked = holds.apply(around.region, tracking);
+        smoothAndUnfold(tracking, around.slices, around.region, threads);
+    }
     std::vector<SliceLosses> losses(cine.slices());
-    parallelFor(cine.slices(), backend.threads(), [&](int slice) {
+    parallelFor(cine.slices(), threads, [&](int slice) {
         if (guided[slice]) losses[slice] = lossesOf(labels, slice, reference, around.region);
     });
     coverage.rvLeavesSlice.reserve(losses.size());
     for (const SliceLosses& own : losses) coverage.rvLeavesSlice.push_back(own.rvLeaves);
 
-    result.strain = measure(tracking, stack, wall, std::move(coverage), backend.threads());
+    result.strain = measure(tracking, stack, wall, std::move(coverage), threads);
     result.strain.warnings.insert(result.strain.warnings.begin(), assumed.begin(), assumed.end());
     result.strain.guidedByLabels = anyGuided;
     for (const SliceLosses& own : losses)

@@ -22,7 +22,8 @@ class CpuKernels final : public Kernels {
 public:
     explicit CpuKernels(int threads) : threads_(threads) {}
 
-    void load(VolumeView<float> image, std::span<const Drive> hints) override {
+    void load(VolumeView<float> image, std::span<const Drive> hints,
+              const Crew::Lead& meanwhile) override {
         image_ = image;
         extent_ = image.extent;
         hints_ = hints;
@@ -34,6 +35,7 @@ public:
         touchPages(phi_.begin(), extent_.size(), threads_);
         touchPages(next_.begin(), extent_.size(), threads_);
         slices_.assign(extent_.slices, Slice{SliceSet(extent_)});
+        Crew::run(threads_, meanwhile);
     }
 
     void begin(std::span<const VoxelRun> inside) override {

@@ -34,9 +34,13 @@ public:
     Evolution(const Problem& problem, const Options& options, const Backend& backend)
         : problem_(problem), threads_(backend.threads()), kernels_(backend.kernels<Kernels>()) {
         kernels_->useHostThreads(threads_);
-        kernels_->offerIdleWork([this] { makeRoomForPhi(); });
-        timed(result_.seconds.load, [&] { kernels_->load(problem.image, problem.hints); });
-        timed(result_.seconds.survey, [&] { tissue_ = surveyTissue(problem, threads_); });
+        kernels_->offerIdleWork([this] { clearPhi(); });
+        timed(result_.seconds.load, [&] {
+            kernels_->load(problem.image, problem.hints, [&](Crew& crew) {
+                timed(result_.seconds.survey, [&] { tissue_ = surveyTissue(problem, crew); });
+            });
+        });
+        result_.seconds.load -= result_.seconds.survey;
         timed(result_.seconds.setUp, [&] {
             kernels_->begin(startOf(problem, driveRuleFor(problem, tissue_, options), options));
             tune(options);
@@ -65,6 +69,7 @@ public:
 
     Result& read(bool withActive) {
         timed(result_.seconds.read, [&] {
+            if (std::exchange(phiIsClear_, false)) return kernels_->readPhiOntoZeros(result_.phi);
             makeRoomForPhi();
             kernels_->readPhi(result_.phi);
         });
@@ -84,6 +89,13 @@ private:
         touchPages(result_.phi.begin(), result_.phi.size(), threads_);
     }
 
+    void clearPhi() {
+        makeRoomForPhi();
+        parallelFor(result_.phi.extent().slices, threads_,
+                    [&](int z) { std::ranges::fill(result_.phi.slice(z), 0); });
+        phiIsClear_ = true;
+    }
+
     template <class Work>
     static void timed(double& seconds, const Work& work) {
         const Stopwatch watch;
@@ -97,6 +109,7 @@ private:
     Tissue tissue_;
     RestWatch rest_;
     Result result_;
+    bool phiIsClear_ = false;
 };
 
 void addWarnings(const Problem& problem, Result& result) {

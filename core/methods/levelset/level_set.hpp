@@ -26,7 +26,7 @@ struct State {
 
 /// Where a run's time went. A GPU's set-up ends during its first steps.
 struct StageSeconds {
-    double load = 0;
+    double load = 0;  ///< beyond the survey, during which a GPU loads
     double survey = 0;
     double setUp = 0;
     double steps = 0;

@@ -44,14 +44,17 @@ float noiseAround(const Problem& problem, Voxel origin) {
     return static_cast<float>(median(differences) / medianOfUnitNoise);
 }
 
-float spanOf(const VolumeView<float>& image) {
+float spanOf(const VolumeView<float>& image, Crew& crew) {
+    // Each sample waits for memory, so they are worth sharing out.
+    constexpr int parts = 8;
     const std::size_t stride = image.extent.size() / 1000 | 1;
-    float lowest = image.data[0];
-    float highest = lowest;
-    for (std::size_t i = 0; i < image.extent.size(); i += stride) {
-        lowest = std::min(lowest, image.data[i]);
-        highest = std::max(highest, image.data[i]);
-    }
+    std::vector<float> sample((image.extent.size() + stride - 1) / stride);
+    crew.forEach(parts, [&](int part) {
+        for (std::size_t i = sample.size() * part / parts; i < sample.size() * (part + 1) / parts;
+             ++i)
+            sample[i] = image.data[i * stride];
+    });
+    const auto [lowest, highest] = std::ranges::minmax(sample);
     return highest - lowest;
 }
 

@@ -36,6 +36,6 @@ float levelAround(const Problem& problem, Voxel seed);
 /// edges hardly disturb.
 float noiseAround(const Problem& problem, Voxel origin);
 /// The range of the intensities, from a sample.
-float spanOf(const VolumeView<float>& image);
+float spanOf(const VolumeView<float>& image, Crew& crew);
 
 }  // namespace myofield::levelset

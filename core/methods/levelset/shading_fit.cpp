@@ -16,12 +16,21 @@ void forEachTerm(Term&& term) {
     }
 }
 
-int inTriangle(int row, int column) {
-    return row * (row + 1) / 2 + column;
+/// The place of x^i y^j, in order of their degree.
+constexpr int pairOf(int i, int j) {
+    return (i + j) * (i + j + 1) / 2 + j;
 }
 
-std::array<double, 4> powersOf(double value) {
-    return {1, value, value * value, value * value * value};
+std::array<double, 8> powersOf(double value) {
+    const double square = value * value;
+    const double fourth = square * square;
+    return {1, value, square, square * value, fourth, fourth * value, fourth * square, 0};
+}
+
+template <class Rows>
+void addRows(Rows& sums, const Rows& more) {
+    for (std::size_t row = 0; row < sums.size(); ++row)
+        std::ranges::transform(sums[row], more[row], sums[row].begin(), std::plus());
 }
 
 }  // namespace
@@ -35,43 +44,56 @@ ShadingFit::ShadingFit(const Problem& problem, Voxel origin) {
     shading_.scale = {static_cast<float>(spacing.x / halfSide),
                       static_cast<float>(spacing.y / halfSide),
                       static_cast<float>(spacing.z / halfSide)};
-    constexpr std::array<double, 4> expectedByDegree{0.2, 0.2, 0.15, 0.1};
-    forEachTerm([&](int term, int i, int j, int k) {
-        sums_.normal[inTriangle(term, term)] = 1 / std::pow(expectedByDegree[i + j + k], 2);
-    });
 }
 
 void ShadingFit::observe(Voxel place, double gain, double error, Sums& sums) const {
-    const auto x = powersOf(static_cast<double>(place.x - shading_.origin.x) * shading_.scale.x);
-    const auto y = powersOf(static_cast<double>(place.y - shading_.origin.y) * shading_.scale.y);
-    const auto z = powersOf(static_cast<double>(place.z - shading_.origin.z) * shading_.scale.z);
-    std::array<double, terms> basis{};
-    forEachTerm([&](int term, int i, int j, int k) { basis[term] = x[i] * y[j] * z[k]; });
-    const double weight = 1 / (error * error);
     vectorised([&] {
-#pragma GCC unroll 20
-        for (int row = 0; row < terms; ++row) {
-            const double weighted = weight * basis[row];
-            sums.right[row] += weighted * (gain - 1);
-            double* normal = &sums.normal[inTriangle(row, 0)];
-            for (int column = 0; column <= row; ++column)
-                normal[column] += weighted * basis[column];
+        using Quad = double __attribute__((vector_size(32), aligned(8)));
+        const auto x =
+            powersOf(static_cast<double>(place.x - shading_.origin.x) * shading_.scale.x);
+        const auto y =
+            powersOf(static_cast<double>(place.y - shading_.origin.y) * shading_.scale.y);
+        const auto z =
+            powersOf(static_cast<double>(place.z - shading_.origin.z) * shading_.scale.z);
+        const Quad low = Quad{z[0], z[1], z[2], z[3]} * (1 / (error * error));
+        const Quad high = low * z[4];
+        const Quad pulled = low * (gain - 1);
+#pragma GCC unroll 7
+        for (int i = 0; i <= 6; ++i) {
+#pragma GCC unroll 7
+            for (int j = 0; j <= 6; ++j) {
+                if (i + j > 6) continue;
+                const double both = x[i] * y[j];
+                auto* normal = reinterpret_cast<Quad*>(sums.normal[pairOf(i, j)].data());
+                normal[0] += both * low;
+                if (i + j <= 2) normal[1] += both * high;
+                if (i + j <= 3)
+                    *reinterpret_cast<Quad*>(sums.right[pairOf(i, j)].data()) += both * pulled;
+            }
         }
     });
 }
 
 void ShadingFit::add(const Sums& sums) {
-    for (std::size_t i = 0; i < sums.normal.size(); ++i) sums_.normal[i] += sums.normal[i];
-    for (int i = 0; i < terms; ++i) sums_.right[i] += sums.right[i];
+    addRows(sums_.normal, sums.normal);
+    addRows(sums_.right, sums.right);
 }
 
 Shading ShadingFit::solve() const {
-    // Cholesky's factor, with the forward substitution done row by row.
+    constexpr std::array<double, 4> expectedByDegree{0.2, 0.2, 0.15, 0.1};
     std::array<std::array<double, terms>, terms> factor{};
-    auto solution = sums_.right;
+    std::array<double, terms> solution{};
+    forEachTerm([&](int row, int i, int j, int k) {
+        forEachTerm([&](int column, int a, int b, int c) {
+            factor[row][column] = sums_.normal[pairOf(i + a, j + b)][k + c];
+        });
+        factor[row][row] += 1 / (expectedByDegree[i + j + k] * expectedByDegree[i + j + k]);
+        solution[row] = sums_.right[pairOf(i, j)][k];
+    });
+    // Cholesky's factor, with the forward substitution done row by row.
     for (int row = 0; row < terms; ++row) {
         for (int column = 0; column <= row; ++column) {
-            double rest = sums_.normal[inTriangle(row, column)];
+            double rest = factor[row][column];
             for (int k = 0; k < column; ++k) rest -= factor[row][k] * factor[column][k];
             factor[row][column] = column == row ? std::sqrt(rest) : rest / factor[column][column];
         }

@@ -12,10 +12,15 @@ class ShadingFit {
 public:
     static constexpr int terms = Shading::terms;
 
-    /// The normal equations' sums over some samples.
-    struct Sums {
-        std::array<double, terms*(terms + 1) / 2> normal{};  ///< the lower triangle, row by row
-        std::array<double, terms> right{};
+    /// Samples are summed in this many parts, so that the result does not depend on the threads.
+    /// That many are free on 16 cores while a GPU loads the image.
+    static constexpr int parts = 12;
+
+    /// The normal equations' sums over some samples. Each of their entries is a weighted sum of
+    /// x^i y^j z^k, so these moments hold them all: by the pair of i and j, and then by k.
+    struct alignas(64) Sums {
+        std::array<std::array<double, 8>, 28> normal{};  ///< up to the sixth degree
+        std::array<std::array<double, 4>, 10> right{};   ///< up to the third
     };
 
     ShadingFit(const Problem& problem, Voxel origin);

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/base/statistics.hpp"
-#include "core/compute/parallel.hpp"
 #include "core/methods/levelset/probes.hpp"
 #include "core/methods/levelset/rays.hpp"
 #include "core/methods/levelset/shading_fit.hpp"
@@ -29,8 +28,7 @@ std::vector<Voxel> originsOf(const Problem& problem) {
 
 /// A ray is in the tissue while it stays within a tolerance of the tissue's level. This one suits
 /// tissue that is even but for its noise; the last two terms serve images without any.
-float narrowestTolerance(const Problem& problem, float level, float smoothedNoise) {
-    const float span = spanOf(problem.image);
+float narrowestTolerance(float span, float level, float smoothedNoise) {
     return std::max({3 * smoothedNoise, 0.06F * std::min(std::abs(level), span), 0.01F * span,
                      1e-5F * std::abs(level) + 1e-20F});
 }
@@ -78,16 +76,17 @@ std::pair<std::size_t, std::size_t> seededClasses(const std::vector<float>& leve
 
 class Survey {
 public:
-    Survey(const Problem& problem, Voxel origin, int threads)
+    Survey(const Problem& problem, Voxel origin, Crew& crew)
         : problem_(problem),
-          threads_(threads),
+          crew_(crew),
           inverse_(inverseSpacing(problem)),
           weights_(smoothingWeights(problem, probeSmoothing)),
           fit_(problem, origin),
           level_(levelAround(problem, origin)),
           noise_(noiseAround(problem, origin)),
           origin_(origin),
-          narrowest_(narrowestTolerance(problem, level_, noise_ * noiseGain(weights_))),
+          narrowest_(narrowestTolerance(spanOf(problem.image, crew), level_,
+                                        noise_ * noiseGain(weights_))),
           tolerance_(narrowest_) {}
 
     /// Explores again with more tolerance while the tissue proves uneven, and in smaller cells
@@ -201,7 +200,7 @@ private:
         // The rays' tolerance covers the tissue's texture, but grows too wide where they strayed.
         const TissueScatter scatter{.spread = 0.4F * narrowest_,
                                     .leastGap = std::min(tolerance_, 0.19F * std::abs(level_))};
-        TissueClasses classes = classifyTissues(problem_, places, shading_, scatter, threads_);
+        TissueClasses classes = classifyTissues(problem_, places, shading_, scatter, crew_);
         for (const SeedSample seed : seedSamples(origins, classes.shading)) {
             const auto isLike = [&](float level) {
                 return std::abs(seed.level - level) < 2 * tolerance_;
@@ -253,7 +252,7 @@ private:
         const Rays rays{{problem_.image, weights_, shading_, level_}, inverse_, tolerance_, cell};
         const std::size_t total = origins.size() * directions.size();
         const std::size_t count = std::min(total, parties_.size());
-        parallelFor(static_cast<int>(count), threads_, [&](int index) {
+        crew_.forEach(static_cast<int>(count), [&](int index) {
             Party& party = parties_[index];
             party.stretches.clear();
             party.sums = {};
@@ -281,7 +280,7 @@ private:
     /// Four times the median residual, or 0 if that is under `least`: counting is much quicker.
     double unevenness(float least) const {
         std::atomic<long> smallOverLarge = 0;
-        parallelFor(static_cast<int>(parties_.size()), threads_, [&](int index) {
+        crew_.forEach(static_cast<int>(parties_.size()), [&](int index) {
             int balance = 0;
             for (const float residual : parties_[index].found.residuals)
                 balance += 4 * residual < least ? 1 : -1;
@@ -307,7 +306,7 @@ private:
     }
 
     const Problem& problem_;
-    int threads_;
+    Crew& crew_;
     PerAxis inverse_;
     PerAxis weights_;
     ShadingFit fit_;
@@ -317,21 +316,27 @@ private:
     Voxel origin_;
     float narrowest_;
     float tolerance_;
-    std::vector<Party> parties_ = std::vector<Party>(16);
+    std::vector<Party> parties_ = std::vector<Party>(ShadingFit::parts);
     std::vector<float> darker_;
     std::vector<float> brighter_;
 };
 
 }  // namespace
 
-Tissue surveyTissue(const Problem& problem, int threads) {
+Tissue surveyTissue(const Problem& problem, Crew& crew) {
     std::vector<Voxel> origins = originsOf(problem);
     std::stable_sort(origins.begin(), origins.end(), [&](Voxel a, Voxel b) {
         return levelAround(problem, a) < levelAround(problem, b);
     });
-    Survey survey(problem, origins[origins.size() / 2], threads);
+    Survey survey(problem, origins[origins.size() / 2], crew);
     survey.explore(origins);
     return survey.tissue(origins);
+}
+
+Tissue surveyTissue(const Problem& problem, int threads) {
+    Tissue tissue;
+    Crew::run(threads, [&](Crew& crew) { tissue = surveyTissue(problem, crew); });
+    return tissue;
 }
 
 }  // namespace myofield::levelset

@@ -18,6 +18,7 @@ struct Tissue {
 /// Explores the tissue from the seeds, or without any from the start, along a few thousand short
 /// rays. Their course gives a first guess at the shading, and their ends one at the edges. Samples
 /// around the rays then show which tissues there are, and which of them the seeds mean.
+Tissue surveyTissue(const Problem& problem, Crew& crew);
 Tissue surveyTissue(const Problem& problem, int threads);
 
 }  // namespace myofield::levelset

@@ -2,20 +2,26 @@
 
 #include "core/base/smoothing.hpp"
 #include "core/base/statistics.hpp"
-#include "core/compute/parallel.hpp"
+#include "core/base/vectorised.hpp"
 #include "core/methods/levelset/probes.hpp"
 #include "core/methods/levelset/shading_fit.hpp"
 
 namespace myofield::levelset {
 namespace {
 
-/// The work is cut into a fixed number of parts, so that sums do not depend on the threads.
-constexpr int sampleParts = 16;
-
 struct TissueSample {
     Voxel place;
     float value = 0;  ///< smoothed
     float slope = 0;  ///< the squared gradient
+};
+
+/// Samples with an array for each number, as vector instructions want them.
+struct Samples {
+    std::vector<int> x, y, z;
+    std::vector<float> values;
+
+    std::size_t size() const { return values.size(); }
+    Voxel place(std::size_t i) const { return {x[i], y[i], z[i]}; }
 };
 
 /// `w` smooths the gradient, and `light` the value: more would blur a thin tissue into its
@@ -54,16 +60,17 @@ float radiusOf(const std::vector<Voxel>& places, PerAxis inverse) {
 }
 
 /// The flatter half of an even scatter of samples. The others mix two tissues.
-std::vector<TissueSample> flatSamples(const Problem& problem, const std::vector<Voxel>& places,
-                                      int threads) {
-    constexpr int perPart = 384;
+Samples flatSamples(const Problem& problem, const std::vector<Voxel>& places, Crew& crew) {
+    constexpr int sampleParts = 48;
+    constexpr int perPart = 128;
     const PerAxis inverse = inverseSpacing(problem);
     const PerAxis weights = smoothingWeights(problem, probeSmoothing);
     const PerAxis light = smoothingWeights(problem, lightSmoothing);
     const float reach = std::max(radiusOf(places, inverse) / 2, 5.0F);
     const Extent& extent = problem.image.extent;
     std::vector<TissueSample> samples(std::size_t{sampleParts} * perPart);
-    parallelFor(sampleParts, threads, [&](int part) {
+    std::vector<float> slopes(samples.size());
+    crew.forEach(sampleParts, [&](int part) {
         for (int i = part * perPart; i < (part + 1) * perPart; ++i) {
             // Multiples of these three steps fill a cube evenly (the R3 sequence).
             const auto moved = [&](int from, double step, float h, int count) {
@@ -77,13 +84,25 @@ std::vector<TissueSample> flatSamples(const Problem& problem, const std::vector<
                                    moved(from.y, 0.6710436067, inverse.y, extent.rows),
                                    moved(from.z, 0.5497004779, inverse.z, extent.slices)},
                                   weights, light);
+            slopes[i] = samples[i].slope;
         }
     });
-    std::vector<float> slopes(samples.size());
-    std::ranges::transform(samples, slopes.begin(), &TissueSample::slope);
     const double steepest = quantile(slopes, 0.55);
-    std::erase_if(samples, [&](const TissueSample& sample) { return sample.slope > steepest; });
-    return samples;
+    // Which samples stay is as good as random, so they are packed without a branch.
+    std::size_t kept = 0;
+    for (const TissueSample sample : samples) {
+        samples[kept] = sample;
+        kept += sample.slope > steepest ? 0 : 1;
+    }
+    Samples flat{std::vector<int>(kept), std::vector<int>(kept), std::vector<int>(kept),
+                 std::vector<float>(kept)};
+    for (std::size_t i = 0; i < kept; ++i) {
+        flat.x[i] = samples[i].place.x;
+        flat.y[i] = samples[i].place.y;
+        flat.z[i] = samples[i].place.z;
+        flat.values[i] = samples[i].value;
+    }
+    return flat;
 }
 
 /// The samples' intensities without the gain, and their histogram.
@@ -97,13 +116,23 @@ struct Histogram {
     Image<float> density;
 };
 
-Histogram histogramOf(const std::vector<TissueSample>& samples, const Shading& shading,
-                      float spread) {
+Histogram histogramOf(const Samples& samples, const Shading& shading, float spread) {
     Histogram histogram{std::vector<float>(samples.size())};
-    std::ranges::transform(samples, histogram.values.begin(), [&](const TissueSample& sample) {
-        return sample.value / shading.gain(sample.place);
+    float lowest = 0;
+    float highest = 0;
+    vectorised([&, shading, values = histogram.values.data(), count = samples.size()] {
+        for (std::size_t i = 0; i < count; ++i)
+            values[i] = samples.values[i] / shading.gain(samples.place(i));
+        float low = HUGE_VALF;
+        float high = -HUGE_VALF;
+#pragma omp simd reduction(min : low) reduction(max : high)
+        for (std::size_t i = 0; i < count; ++i) {
+            low = values[i] < low ? values[i] : low;
+            high = values[i] > high ? values[i] : high;
+        }
+        lowest = low;
+        highest = high;
     });
-    const auto [lowest, highest] = std::ranges::minmax(histogram.values);
     histogram.lowest = lowest;
     histogram.width =
         std::max(spread / 4, (highest - lowest) / (Histogram::bins - 2 * Histogram::margin));
@@ -162,12 +191,13 @@ Peaks peaksOf(const Histogram& histogram, float leastGap) {
 }  // namespace
 
 TissueClasses classifyTissues(const Problem& problem, const std::vector<Voxel>& places,
-                              const Shading& shading, TissueScatter scatter, int threads) {
+                              const Shading& shading, TissueScatter scatter, Crew& crew) {
     constexpr int rounds = 6;
     const float spread = scatter.spread;
-    const std::vector<TissueSample> samples = flatSamples(problem, places, threads);
+    const Samples samples = flatSamples(problem, places, crew);
+    constexpr int sampleParts = ShadingFit::parts;
     const auto forEachSample = [&](const auto& work) {
-        parallelFor(sampleParts, threads, [&](int part) {
+        crew.forEach(sampleParts, [&](int part) {
             const std::size_t end = samples.size() * (part + 1) / sampleParts;
             for (std::size_t i = samples.size() * part / sampleParts; i < end; ++i) work(part, i);
         });
@@ -197,13 +227,13 @@ TissueClasses classifyTissues(const Problem& problem, const std::vector<Voxel>& 
             const float off = (values[i] - level) / wide;
             // A gain cannot be read from tissue that gives no signal.
             if (std::abs(off) >= 1 || level < 3 * wide) return;
-            fit.observe(samples[i].place, samples[i].value / level, wide / level / (1 - off * off),
+            fit.observe(samples.place(i), samples.values[i] / level, wide / level / (1 - off * off),
                         sums[part]);
             used[i] = 1;
         });
         if (std::ranges::count(used, 1) == 0) return classes;
         for (std::size_t i = 0; i < samples.size(); ++i) {
-            if (used[i] != 0) fit.cover(samples[i].place);
+            if (used[i] != 0) fit.cover(samples.place(i));
         }
         for (const ShadingFit::Sums& part : sums) fit.add(part);
         classes.shading = fit.solve();

@@ -20,6 +20,6 @@ struct TissueScatter {
 /// of the samples that lie on no edge is a tissue. The gain is refitted to make those peaks narrow,
 /// starting from the guess `shading`.
 TissueClasses classifyTissues(const Problem& problem, const std::vector<Voxel>& places,
-                              const Shading& shading, TissueScatter scatter, int threads);
+                              const Shading& shading, TissueScatter scatter, Crew& crew);
 
 }  // namespace myofield::levelset

@@ -159,9 +159,8 @@ void LandmarkFit::apply(Pulls pulls, std::span<float> part) const {
 }
 
 Unfolder::Unfolder(const Lattice& lattice, Region region)
-    : lattice_(lattice), window_{region.columns + 2, region.rows + 2, 2} {
-    lattice_.axes[0].first -= region.x - 1;
-    lattice_.axes[1].first -= region.y - 1;
+    : lattice_(lattice.movedBy(1 - region.x, 1 - region.y)),
+      window_{region.columns + 2, region.rows + 2, 2} {
     const std::array taps{tapsAlong(lattice_, 0, {window_.columns}, false),
                           tapsAlong(lattice_, 1, {window_.rows}, false)};
     const Band down = expansionBand(bands_, lattice.axes[1].nodes, taps[1]);

@@ -21,6 +21,7 @@ public:
     /// How some destinations pull at the nodes.
     using Pulls = std::vector<PlaneVector>;
 
+    LandmarkFit() = default;
     LandmarkFit(const Lattice& lattice, std::vector<Landmark> landmarks);
     /// `destinations` are the same landmarks, in the same order, where they have gone.
     Pulls pullsTowards(std::span<const Landmark> destinations) const;

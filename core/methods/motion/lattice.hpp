@@ -39,6 +39,12 @@ struct Lattice {
     double voxelMm(int axis) const {
         return axis == 0 ? spacing.x : (axis == 1 ? spacing.y : spacing.z);
     }
+    Lattice movedBy(double columns, double rows) const {
+        Lattice moved = *this;
+        moved.axes[0].first += columns;
+        moved.axes[1].first += rows;
+        return moved;
+    }
     bool operator==(const Lattice&) const = default;
 };
 

@@ -66,11 +66,14 @@ struct Loops {
         return all;
     }
 
+    /// A lattice on the region, as it lies in the whole frame.
+    Lattice placed(const Lattice& lattice) const {
+        return lattice.movedBy(request.region.x, request.region.y);
+    }
+
     /// The parts of those pairs as a field for each phase.
-    std::vector<Field> fields(Lattice lattice, Parts parts, bool fromReference) const {
-        lattice.axes[0].first += request.region.x;
-        lattice.axes[1].first += request.region.y;
-        const Field still{extent.onePhase(), lattice,
+    std::vector<Field> fields(const Lattice& lattice, Parts parts, bool fromReference) const {
+        const Field still{extent.onePhase(), placed(lattice),
                           Parts(lattice.dimensions == 3 ? 1 : extent.slices)};
         std::vector<Field> all(extent.phases, still);
         auto part = parts.begin();
@@ -138,10 +141,15 @@ Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& r
                         .outcome = steps.outcome};
     };
 
+    const auto meanwhile = [&](int turn) {
+        return [&, turn] {
+            if (request.meanwhile.at(turn)) request.meanwhile.at(turn)(loops.placed(lattice));
+        };
+    };
     std::function<void(const Solution&)> show;
     if (preview) show = [&](const Solution& steps) { preview(resultOf(steps, unpolished(steps))); };
-    Solution steps =
-        solvePairs(*kernels, stepPlan, loops.pairs(frames, false), threads, control, show);
+    Solution steps = solvePairs(*kernels, stepPlan, loops.pairs(frames, false), threads, control,
+                                show, meanwhile(0));
     if (steps.outcome == Outcome::Cancelled) return resultOf(steps, unpolished(steps));
 
     // Matching the reference itself removes the errors that add up along the chain.
@@ -157,7 +165,8 @@ Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& r
         return direct;
     };
     if (preview) show = [&](const Solution& now) { preview(resultOf(steps, filledIn(now))); };
-    Solution direct = filledIn(solvePairs(*kernels, plan, directPairs, threads, control, show));
+    Solution direct =
+        filledIn(solvePairs(*kernels, plan, directPairs, threads, control, show, meanwhile(1)));
     return resultOf(std::move(steps), std::move(direct));
 }
 

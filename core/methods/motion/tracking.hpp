@@ -17,6 +17,9 @@ struct TrackRequest {
     std::vector<int> slices;
     /// The cine was composed for matching and has no outliers, so none of its range is cut off.
     bool composed = false;
+    /// Other work for the host. Each is called once, in order, while a GPU matches the frames: the
+    /// first during the steps and the second during the polish. A cancelled run may leave them out.
+    std::array<std::function<void(const Lattice&)>, 2> meanwhile;
 };
 
 struct Tracking {

@@ -74,7 +74,7 @@ std::unique_ptr<Integrator> makeIntegrator(const std::vector<Problem>& problems,
                                            Kernels& kernels) {
     const int count = static_cast<int>(problems.size());
     std::vector<Schedule> schedules(count);
-    parallelFor(count, backend.threads(), [&](int i) {
+    forEachFrame(count, 1, backend.threads(), [&](int i, int) {
         schedules[i] = scheduleFor(checkProblem(problems[i], backend.threads()), evolution);
     });
     if (evolution.form == Form::Default) {

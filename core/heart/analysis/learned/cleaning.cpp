@@ -133,9 +133,8 @@ void keepOneHeart(Prediction& seen, const Window& window, std::optional<ImagePoi
     const Extent extent = seen.shares.extent();
     parallelFor(extent.phases, threads,
                 [&](int phase) { dropOtherPieces(seen, phase, window, near); });
-    parallelFor(extent.slices * extent.phases, threads, [&](int i) {
-        cleanFrame(seen.frame(i % extent.slices, i / extent.slices), window);
-    });
+    forEachFrame(extent.slices, extent.phases, threads,
+                 [&](int slice, int phase) { cleanFrame(seen.frame(slice, phase), window); });
 }
 
 }  // namespace myofield::analysis

@@ -90,13 +90,11 @@ void mendRvLapses(Proposal& proposal, int threads) {
     }
     const int bands = proposal.window().rows / bandRows;
     LabelVolume mended({proposal.phases(), bands, proposal.slices()});
-    parallelFor(proposal.slices() * bands, threads, [&](int i) {
-        const auto [slice, band] = std::div(i, bands);
+    forEachFrame(proposal.slices(), bands, threads, [&](int slice, int band) {
         if (!beats[slice].empty())
             mendBand(proposal, slice, band, beats[slice], &mended(0, band, slice));
     });
-    parallelFor(proposal.slices() * proposal.phases(), threads, [&](int i) {
-        const auto [slice, phase] = std::div(i, proposal.phases());
+    forEachFrame(proposal.slices(), proposal.phases(), threads, [&](int slice, int phase) {
         for (int band = 0; band < bands; ++band) {
             if (mended(phase, band, slice) != 0) return proposal.weighFrame({slice, phase});
         }

@@ -1,6 +1,7 @@
 #include "core/heart/analysis/learned/learned.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
 #include "core/base/masks.hpp"
@@ -57,11 +58,12 @@ public:
         const int slices = proposal_.slices();
         std::vector<Layers> frames(phases.size() * slices);
         std::vector<LabelView> into(frames.size());
-        parallelFor(static_cast<int>(frames.size()), run_.backend.threads(), [&](int i) {
-            const FrameIndex at{i % slices, phases[i / slices]};
+        const int count = static_cast<int>(phases.size());
+        forEachFrame(slices, count, run_.backend.threads(), [&](int slice, int phase) {
+            const FrameIndex at{slice, phases[phase]};
+            const int i = slice * count + phase;
             frames[i] = layersOf(proposal_, at, labels.extent());
             into[i] = labels.frame(at.slice, at.phase);
-            std::ranges::fill(into[i], Background);
         });
         return settle(std::move(frames), into, proposal_.window().spacing, run_.backend,
                       run_.control);
@@ -131,14 +133,15 @@ bool hits(const LabelVolume& labels, Click click, Structure structure) {
 /// Fills in all that follows from the labels.
 void describe(const Request& request, const Place& place, int threads, Result& result) {
     const LabelVolume& labels = result.labels;
-    std::vector<int> holding(labels.slices(), -1);
-    parallelFor(labels.slices(), threads, [&](int slice) {
-        for (int phase = 0; phase < labels.phases() && holding[slice] < 0; ++phase) {
-            if (holdsLabel(labels.frame(slice, phase).values(), LvMyocardium))
-                holding[slice] = slice;
-        }
+    std::vector<std::atomic<bool>> walled(labels.slices());
+    forEachFrame(labels.slices(), labels.phases(), threads, [&](int slice, int phase) {
+        if (!walled[slice] && holdsLabel(labels.frame(slice, phase).values(), LvMyocardium))
+            walled[slice] = true;
     });
-    std::erase(holding, -1);
+    std::vector<int> holding;
+    for (int slice = 0; slice < labels.slices(); ++slice) {
+        if (walled[slice]) holding.push_back(slice);
+    }
     if (!holding.empty()) {
         result.baseSlice = result.baseFirst ? holding.front() : holding.back();
         result.apexSlice = result.baseFirst ? holding.back() : holding.front();

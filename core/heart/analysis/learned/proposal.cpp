@@ -25,8 +25,8 @@ void Proposal::take(Look look) {
     keepOneHeart(*seen, window(), window().fromStack(place_.lvCentre), threads_);
     const int count = static_cast<int>(look.phases.size());
     for (int i = 0; i < count; ++i) phases_[look.phases[i]] = {seen, i, look.views};
-    parallelFor(slices() * count, threads_, [&](int i) {
-        weighFrame({i % slices(), look.phases[i / slices()]});
+    forEachFrame(slices(), count, threads_, [&](int slice, int i) {
+        weighFrame({slice, look.phases[i]});
     });
 }
 

@@ -1,5 +1,7 @@
 #include "core/heart/analysis/learned/uncertainty.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -26,7 +28,7 @@ constexpr double suddenChange = 0.35;
 
 struct Assessed {
     Doubt doubt;
-    std::string reason;  ///< to give if it is flagged
+    const char* reason;  ///< to give if it is flagged, with {} for the ventricle
     bool gross = false;  ///< flagged in any phase
 };
 
@@ -43,7 +45,6 @@ public:
     }
 
     Assessed assess(int depth, int phase) const {
-        const std::string name = infoOf(structure_).name;
         const FrameIndex at{proposal_.slice(depth), phase};
         const Evidence& own = proposal_.of(structure_, at);
         const int base = baseDepth(proposal_, structure_, phase);
@@ -63,14 +64,14 @@ public:
             one.reason = "the valve may lie in this slice";
         } else if (depth == base - 1) {
             wholeMm2 = std::max(own.areaMm2, towardsApex) * std::sqrt(lastUncountedChance);
-            one.reason = "the " + name + " may reach into this slice";
+            one.reason = "the {} may reach into this slice";
         } else if (kept == 0 && towardsBase > 0 && towardsApex > 0) {
             wholeMm2 = (towardsBase + towardsApex) / 2;
-            one.reason = "no " + name + " between two slices that have one";
+            one.reason = "no {} between two slices that have one";
             one.gross = true;
         } else if (kept == 0) {
             wholeMm2 = 0.1 * towardsBase;
-            one.reason = "the " + name + " may reach into this slice";
+            one.reason = "the {} may reach into this slice";
         } else if (changesSuddenly(depth, phase)) {
             one.reason = "the area jumps between phases";
             one.gross = true;
@@ -141,7 +142,7 @@ std::vector<Doubt> doubtsAbout(const Proposal& proposal, const Request& request)
             if (one.doubt.spreadMl == 0 || corrected.contains({info.structure, one.doubt.frame}))
                 continue;
             if (one.gross || efPoints(one) > (rank < alwaysFlagged ? slightestFlag : largeDoubt))
-                one.doubt.reasons = {one.reason};
+                one.doubt.reasons = {fmt::format(fmt::runtime(one.reason), info.name)};
             doubts.push_back(std::move(one.doubt));
         }
     }

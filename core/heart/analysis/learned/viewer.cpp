@@ -38,23 +38,29 @@ std::pair<double, double> momentsOf(const std::vector<float>& weights) {
 using AxisFactors = std::array<std::vector<float>, 2>;
 
 /// The sums of each column (`axis` 0) or row (1) of the image times those factors.
-std::vector<float> sumsAlong(const Image<float>& image, const AxisFactors& factors, int axis) {
+std::vector<float> sumsAlong(ImageView<const float> image, const AxisFactors& factors, int axis) {
+    constexpr int lanes = network::sideMultiple;
     std::vector<float> sums(factors[axis].size());
-    const int columns = image.columns();
-    vectorised([&] {
-        for (int y = 0; y < image.rows(); ++y) {
-            const float* row = &image(0, y);
-            if (axis == 0) {
-                const float factor = factors[1][y];
-                for (int x = 0; x < columns; ++x) sums[x] += row[x] * factor;
-                continue;
+    vectorised(
+        [image, axis, across = factors[0].data(), down = factors[1].data(), to = sums.data()] {
+            for (int outer = 0; outer < (axis == 0 ? image.columns / lanes : image.rows); ++outer) {
+                std::array<float, lanes> own{};
+                if (axis == 0) {
+                    for (int y = 0; y < image.rows; ++y) {
+#pragma omp simd
+                        for (int i = 0; i < lanes; ++i)
+                            own[i] += image(outer * lanes + i, y) * down[y];
+                    }
+                    std::ranges::copy(own, to + std::ptrdiff_t{outer} * lanes);
+                    continue;
+                }
+                for (int x = 0; x < image.columns; x += lanes) {
+#pragma omp simd
+                    for (int i = 0; i < lanes; ++i) own[i] += image(x + i, outer) * across[x + i];
+                }
+                to[outer] = std::reduce(own.begin(), own.end());
             }
-            float sum = 0;
-#pragma omp simd reduction(+ : sum)
-            for (int x = 0; x < columns; ++x) sum += row[x] * factors[0][x];
-            sums[y] = sum;
-        }
-    });
+        });
     std::ranges::transform(sums, factors[axis], sums.begin(), std::multiplies());
     return sums;
 }
@@ -226,8 +232,7 @@ Volume<float> Viewer::show(std::span<const int> slices, std::span<const int> pha
     const int viewCount = static_cast<int>(views.size());
     auto shown =
         Volume<float>::unset({window_.columns, window_.rows, depth, phaseCount * viewCount});
-    parallelFor(depth * phaseCount, setting_.backend.threads(), [&](int frame) {
-        const auto [phase, slice] = std::div(frame, depth);
+    forEachFrame(depth, phaseCount, setting_.backend.threads(), [&](int slice, int phase) {
         auto image = Volume<float>::unset({window_.columns, window_.rows});
         normalise(setting_.stack.pixels.frame(slices[slice], phases[phase]), image.frame(0));
         for (int view = 0; view < viewCount; ++view) {
@@ -267,8 +272,7 @@ std::future<Prediction> Viewer::predict(std::span<const int> phases,
         for (int first = 0; first < stride; ++first) {
             const Volume<network::Shares> seen = all[first].seen.get();
             if (seen.empty()) throw Stopped();
-            parallelFor(seen.slices() * extent.phases, threads, [&](int frame) {
-                const auto [phase, slice] = std::div(frame, seen.slices());
+            forEachFrame(seen.slices(), extent.phases, threads, [&](int slice, int phase) {
                 result.frame(first + slice * stride, phase)
                     .average(seen, slice, phase * static_cast<int>(views.size()), views);
             });

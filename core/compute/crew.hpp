@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "core/compute/parallel.hpp"
+
+namespace myofield {
+
+/// Threads that help a leader with many short loops, while some of them run errands of their own.
+/// They wait by spinning, so the whole job should last only milliseconds.
+class Crew {
+public:
+    using Lead = std::function<void(Crew&)>;
+    using Work = std::function<void(int)>;
+
+    /// Calls `lead` on this thread, and `errand(i)` for each i below `errands` on any. An exception
+    /// reaches the caller once all are done.
+    static void run(int threads, const Lead& lead, int errands = 0, const Work& errand = {});
+
+    /// The leader's parallelFor.
+    void forEach(int count, const Work& work);
+
+private:
+    Crew() = default;
+    /// Takes items of the present loop until none is left.
+    void help();
+
+    const Work* work_ = nullptr;
+    FirstFailure failure_;
+    alignas(64) std::atomic<int> unclaimed_ = 0;
+    alignas(64) std::atomic<int> unfinished_ = 0;
+};
+
+}  // namespace myofield
