@@ -14,6 +14,9 @@ public:
     using Lead = std::function<void(Crew&)>;
     using Work = std::function<void(int)>;
 
+    /// The leader alone.
+    Crew() = default;
+
     /// Calls `lead` on this thread, and `errand(i)` for each i below `errands` on any. An exception
     /// reaches the caller once all are done.
     static void run(int threads, const Lead& lead, int errands = 0, const Work& errand = {});
@@ -22,7 +25,6 @@ public:
     void forEach(int count, const Work& work);
 
 private:
-    Crew() = default;
     /// Takes items of the present loop until none is left.
     void help();
 

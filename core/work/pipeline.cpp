@@ -3,7 +3,6 @@
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "core/base/stopwatch.hpp"
-#include "core/compute/parallel.hpp"
 #include "core/formats/files/output.hpp"
 #include "core/formats/nifti/nifti.hpp"
 #include "core/work/edits.hpp"
@@ -56,26 +55,41 @@ Labelled label(work::Work& work, bool again, const Backend& backend) {
     return {result.lv, result.rv, watch.seconds()};
 }
 
+std::future<project::KnownReferences> prepareResults(const work::Work& work) {
+    return std::async(std::launch::async, [stack = work.stack] {
+        report::loadFonts();
+        return project::KnownReferences{{stack, project::referTo(*stack)}};
+    });
+}
+
 std::vector<File> encodeResults(const std::string& folder, const report::Report& report,
-                                const work::Exam& exam, int threads) {
+                                const work::Exam& exam, int threads,
+                                const project::KnownReferences& known) {
     const Stack& stack = *report.stack;
     std::vector<File> files(resultFiles.size());
-    parallelFor(resultFiles.size(), threads, [&](int file) {
-        auto& [path, bytes] = files[file];
-        path = folder + resultFiles.at(file);
-        if (file == Pdf) bytes = report::encodePdf(report);
-        if (file == Numbers) bytes = jsonText(toJson(report)) + '\n';
-        if (file == Work) bytes = project::encodeProject(path, exam);
-        if (file == Labels) {
-            bytes = io::encodeNifti(path, report.labels, stack.geometry, io::phaseStepMs(stack));
-        }
-    });
+    for (std::size_t file = 0; file < files.size(); ++file)
+        files[file].path = folder + resultFiles.at(file);
+    // The PDF takes longest. Whoever has finished another file helps with its pictures.
+    constexpr int usefulThreads = 8;
+    constexpr std::array others{Labels, Work, Numbers};
+    Crew::run(
+        std::min(threads, usefulThreads),
+        [&](Crew& crew) { files[Pdf].bytes = report::encodePdf(report, crew); }, others.size(),
+        [&](int errand) {
+            const auto file = others.at(errand);
+            auto& [path, bytes] = files[file];
+            if (file == Numbers) bytes = jsonText(toJson(report)) + '\n';
+            if (file == Work) bytes = project::encodeProject(path, exam, known);
+            if (file == Labels)
+                bytes =
+                    io::encodeNifti(path, report.labels, stack.geometry, io::phaseStepMs(stack));
+        });
     return files;
 }
 
 void writeResults(const std::string& folder, const report::Report& report, const work::Exam& exam,
-                  int threads) {
-    const std::vector<File> files = encodeResults(folder, report, exam, threads);
+                  int threads, const project::KnownReferences& known) {
+    const std::vector<File> files = encodeResults(folder, report, exam, threads, known);
     io::OutputSet output;
     output.addFolder(folder);
     for (const File& file : files) output.add(file.path, file.bytes);

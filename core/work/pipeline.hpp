@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <future>
 #include <string>
 #include <vector>
 
@@ -39,10 +40,15 @@ struct File {
     std::string bytes;
 };
 
+/// Does what the results need that does not depend on the labels, on a thread of its own: it loads
+/// the fonts, and digests the pixels for the project. Call it before the analysis.
+std::future<project::KnownReferences> prepareResults(const work::Work& work);
+
 std::vector<File> encodeResults(const std::string& folder, const report::Report& report,
-                                const work::Exam& exam, int threads);
+                                const work::Exam& exam, int threads,
+                                const project::KnownReferences& known = {});
 /// Those files, together or not at all.
 void writeResults(const std::string& folder, const report::Report& report, const work::Exam& exam,
-                  int threads);
+                  int threads, const project::KnownReferences& known = {});
 
 }  // namespace myofield::pipeline

@@ -85,7 +85,7 @@ LabelVolume withoutSettling(const Stack& stack, const LabelVolume& settled) {
     const auto model = network::chooseModel("auto");
     const analysis::Setting setting{stack, *model, backend, control};
     analysis::Proposal proposal(setting, findHeart(setting, std::nullopt).value());
-    proposal.take(proposal.begin(std::array{0, 1}, analysis::allViews));
+    proposal.take(proposal.begin(proposal.cutOut(std::array{0, 1}), analysis::allViews));
     decideEnds(proposal);
     const Extent extent = stack.pixels.extent();
     std::map<FrameIndex, std::array<Image<float>, network::classes>> frames;

@@ -55,6 +55,7 @@ Reply runAnalyze(const Arguments& arguments) {
         chosenStack(exam, arguments.integer("stack").value_or(pipeline::usualStack(exam)));
     const bool again = applyReadingFlags(arguments, work);
     lap("load");
+    auto prepared = pipeline::prepareResults(work);
     const Backend backend = arguments.backendFor(pipeline::coreSecondsToLabel(work, again));
     lap("backend");
 
@@ -64,7 +65,7 @@ Reply runAnalyze(const Arguments& arguments) {
     stages["measures"] = report.measureSeconds;
     stages["strain"] = report.strainSeconds;
     watch = {};
-    pipeline::writeResults(folder, report, exam, backend.threads());
+    pipeline::writeResults(folder, report, exam, backend.threads(), prepared.get());
     lap("write");
 
     Reply reply{.fields = toJson(report), .text = analysisText(report, folder)};

@@ -17,48 +17,30 @@ constexpr Rgb fieldColour{76, 179, 255};
 constexpr Rgb seedColour{255, 255, 255};
 constexpr int sheetGap = 4;
 
+Region shownRegion(const Overlay& overlay) {
+    return overlay.region.empty() ? Region{0, 0, overlay.image.columns, overlay.image.rows}
+                                  : overlay.region;
+}
+
+/// The pixel of the image before one of the picture's, and how far past it that lies.
+std::pair<int, float> sourceOf(int pixel, int pixels, int first, int count, int size) {
+    const double place = std::clamp(first + (pixel + 0.5) * count / pixels - 0.5, 0.0, size - 1.0);
+    return {static_cast<int>(place), static_cast<float>(place - static_cast<int>(place))};
+}
+
 /// Paints in the frame's coordinates on a picture of one region of it.
 class FramePainter {
 public:
-    FramePainter(Region region, Spacing spacing, int side) : region_(region) {
-        const double wide = region.columns * spacing.x;
-        const double high = region.rows * spacing.y;
-        const auto pixels = [&](double mm) {
-            return std::max(1, static_cast<int>(std::lround(side * mm / std::max(wide, high))));
-        };
-        picture_ = Image<Rgb>(pixels(wide), pixels(high));
+    FramePainter(Region region, const Mask& grey, int side)
+        : region_(region), picture_(grey.columns(), grey.rows()) {
+        vectorised([&] {
+            std::ranges::transform(grey, picture_.begin(), [](std::uint8_t level) {
+                return Rgb{level, level, level};
+            });
+        });
         scaleX_ = static_cast<double>(picture_.columns()) / region.columns;
         scaleY_ = static_cast<double>(picture_.rows()) / region.rows;
         lineRadius_ = std::max(0.6, side / 640.0);
-    }
-
-    /// Each of the image's rows is stretched once, and the picture's rows are mixed from those.
-    void paintGrey(ImageView<const float> image, GreyRange range) {
-        const auto rowOf = [&](int y) {
-            return std::clamp(region_.y + (y + 0.5) / scaleY_ - 0.5, 0.0, image.rows - 1.0);
-        };
-        const int top = static_cast<int>(rowOf(0));
-        Image<float> wide(picture_.columns(),
-                          static_cast<int>(rowOf(picture_.rows() - 1)) - top + 2);
-        for (int x = 0; x < wide.columns(); ++x) {
-            const auto column = static_cast<float>(region_.x + (x + 0.5) / scaleX_ - 0.5);
-            for (int y = 0; y < wide.rows(); ++y)
-                wide(x, y) = sampleLinear(image, column, static_cast<float>(top + y));
-        }
-        const double scale = 255 / (range.white - range.black);
-        for (int y = 0; y < picture_.rows(); ++y) {
-            const int row = static_cast<int>(rowOf(y));
-            const double down = rowOf(y) - row;
-            const float* upper = &wide(0, row - top);
-            const float* lower = upper + wide.columns();
-            Rgb* to = &picture_(0, y);
-            for (int x = 0, columns = wide.columns(); x < columns; ++x) {
-                const double level =
-                    (upper[x] + down * (lower[x] - upper[x]) - range.black) * scale + 0.5;
-                const auto grey = static_cast<std::uint8_t>(level > 0 ? std::min(level, 255.0) : 0);
-                to[x] = {grey, grey, grey};
-            }
-        }
     }
 
     /// Blends in `colour`, by a share that `opacityOf` gives for each value of `image`. That may
@@ -174,15 +156,52 @@ Overlay Overlay::of(const Stack& stack, int slice, int phase) {
             .inverted = stack.inverted};
 }
 
-Image<Rgb> renderOverlay(const Overlay& overlay, int side) {
-    const Region region = overlay.region.empty()
-                              ? Region{0, 0, overlay.image.columns, overlay.image.rows}
-                              : overlay.region;
-    GreyRange range = overlay.range ? *overlay.range : automaticRange(crop(overlay.image, region));
+// Each of the image's rows is stretched once, and the picture's rows are mixed from those.
+Mask renderGrey(const Overlay& overlay, int side) {
+    const ImageView<const float> image = overlay.image;
+    const Region region = shownRegion(overlay);
+    GreyRange range = overlay.range ? *overlay.range : automaticRange(crop(image, region));
     if (overlay.inverted) std::swap(range.black, range.white);
+    const std::array mm{region.columns * overlay.spacing.x, region.rows * overlay.spacing.y};
+    const auto pixels = [&](int axis) {
+        return std::max(1, static_cast<int>(std::lround(side * mm[axis] / std::ranges::max(mm))));
+    };
+    Mask grey(pixels(0), pixels(1));
 
-    FramePainter painter(region, overlay.spacing, side);
-    painter.paintGrey(overlay.image, range);
+    std::vector<std::pair<int, float>> columns(grey.columns());
+    for (int x = 0; x < grey.columns(); ++x)
+        columns[x] = sourceOf(x, grey.columns(), region.x, region.columns, image.columns);
+    const auto rowOf = [&](int y) {
+        return sourceOf(y, grey.rows(), region.y, region.rows, image.rows);
+    };
+    const int top = rowOf(0).first;
+    Image<float> wide(grey.columns(), rowOf(grey.rows() - 1).first - top + 2);
+    const double scale = 255 / (range.white - range.black);
+    for (int y = 0; y < wide.rows(); ++y) {
+        const float* row = &image.clamped(0, top + y);
+        std::ranges::transform(columns, &wide(0, y), [&](std::pair<int, float> at) {
+            const double left = row[at.first];
+            const double right = row[std::min(at.first + 1, image.columns - 1)];
+            return static_cast<float>((left + at.second * (right - left) - range.black) * scale +
+                                      0.5);
+        });
+    }
+    vectorised([&] {
+        for (int y = 0; y < grey.rows(); ++y) {
+            const std::pair<int, float> at = rowOf(y);
+            const float* upper = &wide(0, at.first - top);
+            const float* lower = upper + wide.columns();
+            std::transform(upper, lower, lower, &grey(0, y), [down = at.second](float a, float b) {
+                const float level = a + down * (b - a);
+                return static_cast<int>(level > 0 ? (level < 255 ? level : 255) : 0);
+            });
+        }
+    });
+    return grey;
+}
+
+Image<Rgb> renderOverlay(const Overlay& overlay, int side) {
+    FramePainter painter(shownRegion(overlay), renderGrey(overlay, side), side);
     if (overlay.labels.size() > 0) paintLabels(overlay, painter);
     if (overlay.field.size() > 0) {
         painter.wash(overlay.field, fieldColour,

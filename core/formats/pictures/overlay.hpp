@@ -45,6 +45,8 @@ struct Overlay {
 
 /// Square pixels, `side` of them along the frame's longer side.
 Image<Rgb> renderOverlay(const Overlay& overlay, int side = 768);
+/// The same with the image alone, as grey levels.
+Image<std::uint8_t> renderGrey(const Overlay& overlay, int side);
 /// Row by row; without `columns`, about as wide as a screen's shape suits.
 Image<Rgb> renderContactSheet(std::span<const Overlay> frames, int side = 320, int columns = 0);
 

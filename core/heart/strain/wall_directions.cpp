@@ -11,9 +11,12 @@
 namespace myofield::strain {
 namespace {
 
-/// The angle of the leading eigenvector of a symmetric 2 x 2 matrix.
-double leadingAngle(double xx, double xy, double yy) {
-    return std::atan2(2 * xy, xx - yy) / 2;
+/// The leading eigenvector of a symmetric 2 x 2 matrix, with a length of 1.
+ImagePoint leadingAxis(double xx, double xy, double yy) {
+    const double split = std::sqrt((xx - yy) * (xx - yy) + 4 * xy * xy);
+    const double cosine =
+        split > 0 ? std::clamp((xx - yy) / split, -1.0, 1.0) : 1;  // of twice its angle
+    return {std::sqrt((1 + cosine) / 2), std::copysign(std::sqrt((1 - cosine) / 2), xy)};
 }
 
 /// Each point's place along the cavity's long axis: 0 at the apex and 1 at the base.
@@ -30,11 +33,11 @@ std::vector<double> heightsOf(const Contour& outline, MaskView cavity, Spacing s
             yy += y * y;
         }
     }
-    const double angle = leadingAngle(xx, xy, yy);
+    const ImagePoint axis = leadingAxis(xx, xy, yy);
     std::vector<double> heights(outline.size());
     std::transform(outline.begin(), outline.end(), heights.begin(), [&](ImagePoint point) {
-        return (point.x - centre.x) * spacing.x * std::cos(angle) +
-               (point.y - centre.y) * spacing.y * std::sin(angle);
+        return (point.x - centre.x) * spacing.x * axis.x +
+               (point.y - centre.y) * spacing.y * axis.y;
     });
     // The apex, being narrow, lies further from the centroid.
     const auto [low, high] = std::ranges::minmax(heights);
@@ -75,8 +78,8 @@ std::vector<WallPixel> wallPixels(MaskView wall, Spacing spacing) {
     for (int y = 0; y < region.rows; ++y) {
         for (int x = 0; x < region.columns; ++x) {
             if (inside(x, y) == 0) continue;
-            const double angle = leadingAngle(xx(x, y), xy(x, y), yy(x, y));
-            pixels.push_back({{region.x + x, region.y + y}, std::cos(angle), std::sin(angle)});
+            const ImagePoint across = leadingAxis(xx(x, y), xy(x, y), yy(x, y));
+            pixels.push_back({{region.x + x, region.y + y}, across.x, across.y});
         }
     }
     return pixels;

@@ -1,50 +1,79 @@
 #include "core/methods/motion/banded.hpp"
 
+#include <algorithm>
+
+#include "core/base/flush_denormals.hpp"
 #include "core/base/vectorised.hpp"
 
 namespace myofield::motion {
+namespace {
+
+using Lanes = float __attribute__((vector_size(32), aligned(4)));
+
+Lanes* lanesAt(float* values) {
+    return reinterpret_cast<Lanes*>(values);
+}
+
+const Lanes* lanesAt(const float* values) {
+    return reinterpret_cast<const Lanes*>(values);
+}
+
+}  // namespace
+
+BandedMatrix::BandedMatrix(int size, int reach)
+    : size_(size),
+      reach_(reach),
+      width_((reach + 2 * lanes - 1) / lanes * lanes),
+      values_(static_cast<std::size_t>(size) * width_),
+      inversePivots_(size) {}
 
 void BandedMatrix::factor() {
-    using Quad = double __attribute__((vector_size(32), aligned(8)));
-    vectorised([this, reach = reach_] {
+    const FlushDenormals flush;
+    vectorised([this, vectors = width_ / lanes] {
         for (int k = 0; k < size_; ++k) {
-            double* pivot = &values_[startOf(k)];
-            const double inverse = 1 / pivot[0];
-            for (int i = 1; i <= reach; ++i) {
-                const double times = pivot[i] * inverse;
-                if (times == 0) continue;
-                double* row = pivot + startOf(i);
-                for (int j = 0; i + j <= reach; j += 4)
-                    *reinterpret_cast<Quad*>(row + j) -=
-                        times * *reinterpret_cast<Quad*>(pivot + i + j);
+            const int first = firstColumn(k);
+            float* pivot = &(*this)(k, first);
+            const float inverse = inversePivots_[k] = 1 / pivot[k - first];
+            std::fill(pivot, pivot + (k - first) + 1, 0.0F);
+            for (int row = k + 1, last = std::min(k + reach_, size_ - 1); row <= last; ++row) {
+                const float times = pivot[row - first] * inverse;
+                const int skipped = (row - first) / lanes;
+                Lanes* own = lanesAt(&(*this)(row, firstColumn(row)));
+                for (int i = skipped; i < vectors; ++i)
+                    own[i - skipped] -= times * lanesAt(pivot)[i];
             }
-            pivot[0] = inverse;
-            for (int i = 1; i <= reach; ++i) pivot[i] *= inverse;
+            for (int i = 0; i < vectors; ++i) lanesAt(pivot)[i] *= inverse;
         }
     });
 }
 
-std::vector<PlaneVector> BandedMatrix::solve(std::vector<PlaneVector> values) const {
-    values.resize(size_ + reach_);
-    vectorised([this, reach = reach_, all = values.data()] {
+BandedMatrix::Sides BandedMatrix::solve(Sides values) const {
+    for (std::vector<float>& side : values) side.resize(size_ + width_);
+    const FlushDenormals flush;
+    vectorised([this, vectors = width_ / lanes, x = values[0].data(), y = values[1].data()] {
         for (int k = 0; k < size_; ++k) {
-            const double* row = &values_[startOf(k)];
-            const PlaneVector known = all[k];
-            for (int i = 1; i <= reach; i += 4) {
-                for (int j = 0; j < 4; ++j) all[k + i + j] -= row[i + j] * known;
+            const int first = firstColumn(k);
+            const Lanes* row = lanesAt(&values_[indexOf(k, first)]);
+            const std::array known{x[k], y[k]};
+            for (int i = 0; i < vectors; ++i) {
+                lanesAt(x + first)[i] -= known[0] * row[i];
+                lanesAt(y + first)[i] -= known[1] * row[i];
             }
         }
         for (int k = size_ - 1; k >= 0; --k) {
-            const double* row = &values_[startOf(k)];
-            // The value that was found last is needed last, so that the rows overlap.
-            PlaneVector sums[4]{};
-            for (int i = reach - 3; i >= 1; i -= 4) {
-                for (int j = 0; j < 4; ++j) sums[j] += row[i + j] * all[k + i + j];
+            const int first = firstColumn(k);
+            const Lanes* row = lanesAt(&values_[indexOf(k, first)]);
+            for (float* side : {x, y}) {
+                // The value that was found last is needed last, so that the rows overlap.
+                Lanes sums{};
+                for (int i = vectors - 1; i >= 0; --i) sums += row[i] * lanesAt(side + first)[i];
+                sums += __builtin_shufflevector(sums, sums, 4, 5, 6, 7, 0, 1, 2, 3);
+                sums += __builtin_shufflevector(sums, sums, 2, 3, 0, 1, 6, 7, 4, 5);
+                side[k] = side[k] * inversePivots_[k] - (sums[0] + sums[1]);
             }
-            all[k] = all[k] * row[0] - (sums[1] + sums[2] + sums[3]) - sums[0];
         }
     });
-    values.resize(size_);
+    for (std::vector<float>& side : values) side.resize(size_);
     return values;
 }
 

@@ -9,7 +9,7 @@ namespace myofield::motion {
 namespace {
 
 /// The cost of a difference between neighbouring nodes, against that of missing a landmark.
-constexpr double stiffness = 0.01;
+constexpr float stiffness = 0.01F;
 
 /// The nodes that the landmarks reach, and two more on each side for the change to fade out in.
 Region nodesAround(const Lattice& lattice, std::span<const std::array<Taps, 2>> landmarks) {
@@ -87,24 +87,14 @@ void widenAt(const Lattice& lattice, const PixelTaps& across, const PixelTaps& d
 
 }  // namespace
 
-template <class Visit>
-void LandmarkFit::forNodesOf(std::size_t landmark, Visit visit) const {
-    const auto& [across, down] = taps_[landmark];
-    for (int j = 0; j < down.count; ++j) {
-        for (int i = 0; i < across.count; ++i) {
-            visit((down.first + j - box_.y) * box_.columns + across.first + i - box_.x,
-                  static_cast<double>(across.weights[i] * down.weights[j]));
-        }
-    }
-}
-
 LandmarkFit::LandmarkFit(const Lattice& lattice, std::vector<Landmark> landmarks)
-    : lattice_(lattice), landmarks_(std::move(landmarks)) {
-    taps_.reserve(landmarks_.size());
-    for (const Landmark& landmark : landmarks_)
-        taps_.push_back(
-            {tapsAt(lattice, 0, landmark.point.x), tapsAt(lattice, 1, landmark.point.y)});
-    box_ = nodesAround(lattice, taps_);
+    : lattice_(lattice), landmarks_(std::move(landmarks)), supports_(landmarks_.size()) {
+    std::vector<std::array<Taps, 2>> taps(landmarks_.size());
+    std::ranges::transform(landmarks_, taps.begin(), [&](const Landmark& landmark) {
+        return std::array{tapsAt(lattice, 0, landmark.point.x),
+                          tapsAt(lattice, 1, landmark.point.y)};
+    });
+    box_ = nodesAround(lattice, taps);
     const int nodes = box_.columns * box_.rows;
     matrix_ = BandedMatrix(nodes, 3 * box_.columns + 3);
     for (int node = 0; node < nodes; ++node) {
@@ -113,49 +103,85 @@ LandmarkFit::LandmarkFit(const Lattice& lattice, std::vector<Landmark> landmarks
         if (node >= box_.columns) matrix_(node - box_.columns, node) = -stiffness;
     }
     for (std::size_t i = 0; i < landmarks_.size(); ++i) {
-        forNodesOf(i, [&](int row, double ofRow) {
-            forNodesOf(i, [&](int column, double ofColumn) {
-                if (column >= row) matrix_(row, column) += landmarks_[i].weight * ofRow * ofColumn;
-            });
-        });
+        const auto& [across, down] = taps[i];
+        if (across.count == 0 || down.count == 0) continue;
+        Support& support = supports_[i] = {
+            (down.first - box_.y) * box_.columns + across.first - box_.x, across.count, down.count};
+        for (int y = 0; y < down.count; ++y) {
+            for (int x = 0; x < across.count; ++x)
+                support.weights[y][x] = across.weights[x] * down.weights[y];
+        }
+        addToMatrix(support, static_cast<float>(landmarks_[i].weight));
     }
     matrix_.factor();
 }
 
-LandmarkFit::Pulls LandmarkFit::pullsTowards(std::span<const Landmark> destinations) const {
-    Pulls pulls(static_cast<std::size_t>(box_.columns) * box_.rows);
-    for (std::size_t i = 0; i < landmarks_.size(); ++i) {
-        const auto& [from, weight] = landmarks_[i];
-        const ImagePoint to = destinations[i].point;
-        const PlaneVector pull = weight * PlaneVector{(to.x - from.x) * lattice_.spacing.x,
-                                                      (to.y - from.y) * lattice_.spacing.y};
-        forNodesOf(i, [&](int node, double share) { pulls[node] += share * pull; });
+void LandmarkFit::addToMatrix(const Support& support, float weight) {
+    for (int y = 0; y < support.rows; ++y) {
+        for (int x = 0; x < support.columns; ++x) {
+            const int node = support.corner + y * box_.columns + x;
+            const float own = weight * support.weights[y][x];
+            float* entries = &matrix_(node, node);
+            for (int i = x; i < support.columns; ++i) entries[i - x] += own * support.weights[y][i];
+            for (int j = y + 1; j < support.rows; ++j) {
+                // Weights beyond the support are 0, and a row of the matrix has room for them.
+                float* below = entries + ((j - y) * box_.columns - x);
+                const std::array<float, 4> others = support.weights[j];
+                for (int i = 0; i < 4; ++i) below[i] += own * others[i];
+            }
+        }
     }
+}
+
+LandmarkFit::Pulls LandmarkFit::pullsTowards(std::span<const Landmark> destinations) const {
+    // Every landmark is spread over four columns, though the last few may lie beyond the box.
+    const std::size_t nodes = static_cast<std::size_t>(box_.columns) * box_.rows;
+    std::vector<std::array<float, 2>> sums(nodes + 3);
+    vectorised([&] {
+        for (std::size_t i = 0; i < landmarks_.size(); ++i) {
+            const auto& [from, weight] = landmarks_[i];
+            const ImagePoint to = destinations[i].point;
+            const auto x = static_cast<float>(weight * (to.x - from.x) * lattice_.spacing.x);
+            const auto y = static_cast<float>(weight * (to.y - from.y) * lattice_.spacing.y);
+            const Support& support = supports_[i];
+            for (int row = 0; row < support.rows; ++row) {
+                const std::array<float, 4> shares = support.weights[row];
+                auto* own = &sums[support.corner + row * box_.columns];
+                for (int column = 0; column < 4; ++column) {
+                    own[column][0] += shares[column] * x;
+                    own[column][1] += shares[column] * y;
+                }
+            }
+        }
+    });
+    Pulls pulls{std::vector<float>(nodes), std::vector<float>(nodes)};
+    for (std::size_t node = 0; node < nodes; ++node)
+        std::tie(pulls[0][node], pulls[1][node]) = std::pair(sums[node][0], sums[node][1]);
     return pulls;
 }
 
 // The stiffness acts on the change alone. Adding its force on the present values to the pulls lets
 // the equations give the new values, without finding where the field takes each landmark now.
 void LandmarkFit::apply(Pulls pulls, std::span<float> part) const {
-    const ImageView<float> u{part.data(), lattice_.axes[0].nodes, lattice_.axes[1].nodes};
-    const ImageView<float> v{u.end(), u.columns, u.rows};
-    const auto valueAt = [&](int x, int y) {
-        if (x < 0 || y < 0 || x >= box_.columns || y >= box_.rows) return PlaneVector{};
-        return PlaneVector{u(box_.x + x, box_.y + y), v(box_.x + x, box_.y + y)};
+    const auto nodesOf = [&](std::size_t axis) {
+        return ImageView<float>{&part[axis * lattice_.nodes()], lattice_.axes[0].nodes,
+                                lattice_.axes[1].nodes};
     };
-    for (int y = 0, node = 0; y < box_.rows; ++y) {
-        for (int x = 0; x < box_.columns; ++x, ++node) {
-            pulls[node] += stiffness * (4 * valueAt(x, y) - valueAt(x - 1, y) - valueAt(x + 1, y) -
-                                        valueAt(x, y - 1) - valueAt(x, y + 1));
+    for (std::size_t axis = 0; axis < 2; ++axis) {
+        Image<float> framed(box_.columns + 2, box_.rows + 2);
+        paste(crop(nodesOf(axis), box_), 1, 1, framed.view());
+        for (int y = 1, node = 0; y <= box_.rows; ++y) {
+            for (int x = 1; x <= box_.columns; ++x, ++node) {
+                pulls[axis][node] +=
+                    stiffness * (4 * framed(x, y) - framed(x - 1, y) - framed(x + 1, y) -
+                                 framed(x, y - 1) - framed(x, y + 1));
+            }
         }
     }
-    const std::vector<PlaneVector> solved = matrix_.solve(std::move(pulls));
-    for (int y = 0, node = 0; y < box_.rows; ++y) {
-        for (int x = 0; x < box_.columns; ++x, ++node) {
-            u(box_.x + x, box_.y + y) = static_cast<float>(solved[node][0]);
-            v(box_.x + x, box_.y + y) = static_cast<float>(solved[node][1]);
-        }
-    }
+    const BandedMatrix::Sides solved = matrix_.solve(std::move(pulls));
+    for (std::size_t axis = 0; axis < 2; ++axis)
+        paste(Image<float>({solved[axis].data(), box_.columns, box_.rows}), box_.x, box_.y,
+              nodesOf(axis));
 }
 
 Unfolder::Unfolder(const Lattice& lattice, Region region)

@@ -19,7 +19,7 @@ struct Landmark {
 class LandmarkFit {
 public:
     /// How some destinations pull at the nodes.
-    using Pulls = std::vector<PlaneVector>;
+    using Pulls = BandedMatrix::Sides;
 
     LandmarkFit() = default;
     LandmarkFit(const Lattice& lattice, std::vector<Landmark> landmarks);
@@ -28,13 +28,19 @@ public:
     void apply(Pulls pulls, std::span<float> part) const;
 
 private:
-    /// Calls `visit(node within the box, the spline's weight)` for each node near a landmark.
-    template <class Visit>
-    void forNodesOf(std::size_t landmark, Visit visit) const;
+    /// The nodes that reach a landmark.
+    struct Support {
+        int corner = 0;  ///< the first of them, within the box
+        int columns = 0;
+        int rows = 0;
+        std::array<std::array<float, 4>, 4> weights{};  ///< of the spline, by row and column
+    };
+
+    void addToMatrix(const Support& support, float weight);
 
     Lattice lattice_;
     std::vector<Landmark> landmarks_;
-    std::vector<std::array<Taps, 2>> taps_;
+    std::vector<Support> supports_;
     Region box_;  ///< of the nodes that may change
     BandedMatrix matrix_{0, 0};
 };

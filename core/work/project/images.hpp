@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -31,6 +33,8 @@ std::string digestOf(std::string_view bytes);
 
 /// It reads every pixel.
 ImageReference referTo(const Stack& stack);
+/// Some that were worked out ahead, by the stacks that they refer to.
+using KnownReferences = std::map<std::shared_ptr<const Stack>, ImageReference>;
 /// Whether the sizes agree, and either the UIDs or the pixels.
 bool sameImages(const ImageReference& images, const Stack& stack);
 

@@ -198,8 +198,11 @@ ImageReference imagesOf(const Json& json) {
 
 }  // namespace
 
-Json stackJson(const work::Work& work) {
-    return Json::object({{"images", imagesJson(work.stack ? referTo(*work.stack) : work.images)},
+Json stackJson(const work::Work& work, const KnownReferences& known) {
+    ImageReference images = work.images;
+    if (work.stack)
+        images = known.contains(work.stack) ? known.at(work.stack) : referTo(*work.stack);
+    return Json::object({{"images", imagesJson(images)},
                          {"made_by", work.madeBy},
                          {"saved_by_person", work.savedByPerson},
                          {"reader", work.reader},

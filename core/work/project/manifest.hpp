@@ -5,7 +5,7 @@
 // The JSON part of a project: all but its volumes.
 namespace myofield::project {
 
-Json stackJson(const work::Work& work);
+Json stackJson(const work::Work& work, const KnownReferences& known);
 Json placeJson(const ImagePlace& place);
 
 /// These throw for whatever is missing or does not fit the images.

@@ -174,14 +174,15 @@ work::Exam openProject(const std::string& path, const std::string& images) {
     return exam;
 }
 
-std::string encodeProject(const std::string& path, const work::Exam& exam) {
+std::string encodeProject(const std::string& path, const work::Exam& exam,
+                          const KnownReferences& known) {
     Json stacks = Json::array();
     std::string volumes;
     // An exam without any work still says which images it is of.
     const bool blank = std::ranges::none_of(exam.stacks, work::holdsAnything);
     for (const work::Work& work : exam.stacks) {
         if (blank ? !stacks.empty() : !holdsAnything(work)) continue;
-        stacks.push_back(stackJson(work));
+        stacks.push_back(stackJson(work, known));
         const Extent& extent = work.stack ? work.stack->pixels.extent() : work.images.extent;
         appendSection(volumes, packVolume(work.mask, extent));
         appendSection(volumes, packVolume(work.labels, extent));

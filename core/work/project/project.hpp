@@ -21,7 +21,8 @@ work::Exam openProject(const std::string& path, const std::string& images = {});
 /// Atomically. It refuses to replace the project of a newer Myofield.
 void writeProject(const std::string& path, const work::Exam& exam);
 /// The bytes of a file at `path`, for an OutputSet.
-std::string encodeProject(const std::string& path, const work::Exam& exam);
+std::string encodeProject(const std::string& path, const work::Exam& exam,
+                          const KnownReferences& known = {});
 
 /// Whether a project lies there that a person has worked on, rather than `analyze` alone. A damaged
 /// or newer one gives an Error.

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/compute/crew.hpp"
 #include "core/heart/strain/wall_tracking.hpp"
 #include "core/work/report/reference_ranges.hpp"
 #include "core/work/work.hpp"
@@ -53,5 +54,8 @@ Json toJson(const Report& report);
 
 /// A4 pages, for io::writeFile or an OutputSet.
 std::string encodePdf(const Report& report);
+std::string encodePdf(const Report& report, Crew& crew);
+/// Loads the fonts, which the first PDF would otherwise wait for.
+void loadFonts();
 
 }  // namespace myofield::report

@@ -43,8 +43,8 @@ struct Sighting {
 
 Sighting look(const Setting& setting, const Window& window, const std::vector<int>& slices,
               int phase, std::optional<ImagePoint> near) {
-    Sighting sighting{window,
-                      Viewer(setting, window, slices, phase).predict({&phase, 1}, oneView).get()};
+    const Viewer viewer(setting, window, slices, phase);
+    Sighting sighting{window, viewer.predict(viewer.cutOut({&phase, 1}), oneView).get()};
     keepOneHeart(sighting.seen, window, near, setting.backend.threads());
     sighting.left.resize(slices.size());
     parallelFor(sighting.seen.labels.slices(), setting.backend.threads(), [&](int slice) {

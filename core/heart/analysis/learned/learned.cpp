@@ -32,24 +32,28 @@ public:
 
     /// ED and ES come first, since a reader can start on them while the others stream in.
     void propose(Extremes guess) {
-        lookClosely(guess);
-        const std::array view{standardView(proposal_)};
-        std::vector<int> rest;
-        for (int phase = 0; phase < proposal_.phases(); ++phase) {
-            if (proposal_.viewsOf(phase) == 0) rest.push_back(phase);
-        }
-        int frames = framesPerBatch * run_.backend.threads();
-        if (run_.backend.gpu() != nullptr) frames = std::min(frames, framesPerGpuBatch);
-        const std::size_t batch = std::max(1, frames / proposal_.slices());
-        std::optional<Proposal::Look> running;
-        for (std::size_t done = 0; done < rest.size(); done += batch) {
-            Proposal::Look next =
-                begin(std::span(rest).subspan(done, std::min(batch, rest.size() - done)), view);
-            if (running) take(std::move(*running));
+        const std::vector<int> key = withoutCloseLook(guess);
+        Proposal::Look running = begin(proposal_.cutOut(key), allViews);
+        const std::vector<std::vector<int>> batches = batchesWithout(key);
+        std::array<View, 1> view;
+        for (std::size_t i = 0; i < batches.size(); ++i) {
+            const Proposal::Cuttings cuttings = proposal_.cutOut(batches[i]);
+            // The first look says which way up to show the other phases.
+            if (i == 0) {
+                take(running);
+                view = {standardView(proposal_)};
+            }
+            Proposal::Look next = begin(cuttings, view);
+            if (i > 0) take(running);
             running = std::move(next);
         }
-        if (running) take(std::move(*running));
-        for (int look = 0; look < mostSecondLooks; ++look) lookClosely(extremesOf(proposal_));
+        take(running);
+        for (int look = 0; look < mostSecondLooks; ++look) {
+            const std::vector<int> moved = withoutCloseLook(extremesOf(proposal_));
+            if (moved.empty()) break;
+            running = begin(proposal_.cutOut(moved), allViews);
+            take(running);
+        }
         mendRvLapses(proposal_, run_.backend.threads());
     }
 
@@ -70,19 +74,32 @@ public:
     }
 
 private:
-    void lookClosely(Extremes extremes) {
+    std::vector<int> withoutCloseLook(Extremes extremes) const {
         std::vector<int> phases{extremes.fullest};
         if (extremes.emptiest != extremes.fullest) phases.push_back(extremes.emptiest);
         std::erase_if(phases, [&](int phase) { return proposal_.viewsOf(phase) > 1; });
-        if (!phases.empty()) take(begin(phases, allViews));
+        return phases;
     }
 
-    Proposal::Look begin(std::span<const int> phases, std::span<const View> views) const {
+    std::vector<std::vector<int>> batchesWithout(const std::vector<int>& key) const {
+        int frames = framesPerBatch * run_.backend.threads();
+        if (run_.backend.gpu() != nullptr) frames = std::min(frames, framesPerGpuBatch);
+        const int phases = std::max(1, frames / proposal_.slices());
+        std::vector<std::vector<int>> batches;
+        for (int phase = 0; phase < proposal_.phases(); ++phase) {
+            if (std::ranges::count(key, phase) > 0) continue;
+            if (batches.empty() || std::ssize(batches.back()) == phases) batches.emplace_back();
+            batches.back().push_back(phase);
+        }
+        return batches;
+    }
+
+    Proposal::Look begin(const Proposal::Cuttings& cuttings, std::span<const View> views) const {
         if (run_.control.cancelled()) throw Stopped();
-        return proposal_.begin(phases, views);
+        return proposal_.begin(cuttings, views);
     }
 
-    void take(Proposal::Look look) {
+    void take(Proposal::Look& look) {
         if (run_.control.awaitTurn() == RunControl::Pace::Stop) throw Stopped();
         const std::vector<int> phases = look.phases;
         const bool fresh = proposal_.viewsOf(phases.front()) == 0;

@@ -14,10 +14,9 @@ Proposal::Proposal(const Setting& setting, const Place& place)
       evidence_(setting.stack.pixels.slices(), setting.stack.pixels.phases()),
       phases_(phases()) {}
 
-Proposal::Look Proposal::begin(std::span<const int> phases, std::span<const View> views) const {
-    return {{phases.begin(), phases.end()},
-            static_cast<int>(views.size()),
-            viewer_.predict(phases, views)};
+Proposal::Look Proposal::begin(const Cuttings& cuttings, std::span<const View> views) const {
+    return {cuttings.phases, static_cast<int>(views.size()),
+            viewer_.predict(cuttings.images, views)};
 }
 
 void Proposal::take(Look look) {
@@ -87,7 +86,7 @@ Volume<float> probabilityOf(const Stack& stack, const network::Model& model, Lab
     const std::optional<Place> place = findHeart(setting, std::nullopt);
     if (!place) fail("the model finds no heart in these images");
     Proposal proposal(setting, *place);
-    proposal.take(proposal.begin({&phase, 1}, allViews));
+    proposal.take(proposal.begin(proposal.cutOut({&phase, 1}), allViews));
     Volume<float> probability(stack.pixels.extent().onePhase());
     const Region whole{0, 0, probability.columns(), probability.rows()};
     for (int slice = 0; slice < probability.slices(); ++slice) {

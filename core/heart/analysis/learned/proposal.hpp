@@ -10,6 +10,11 @@ class Proposal {
 public:
     Proposal(const Setting& setting, const Place& place);
 
+    /// The images of some phases, ready for the network.
+    struct Cuttings {
+        std::vector<int> phases;
+        Volume<float> images;
+    };
     /// Some phases that the network has begun on.
     struct Look {
         std::vector<int> phases;
@@ -17,8 +22,11 @@ public:
         std::future<Prediction> seen;
     };
 
+    Cuttings cutOut(std::span<const int> phases) const {
+        return {{phases.begin(), phases.end()}, viewer_.cutOut(phases)};
+    }
     /// The views must outlive the look.
-    Look begin(std::span<const int> phases, std::span<const View> views) const;
+    Look begin(const Cuttings& cuttings, std::span<const View> views) const;
     /// Takes what the network saw, in place of any earlier look at those phases.
     void take(Look look);
     /// Updates the evidence from the frame's shares and labels.

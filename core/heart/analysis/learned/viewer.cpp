@@ -96,13 +96,13 @@ void Viewer::placeSamples() {
                 at.x >= -0.5 && at.x <= columns - 0.5 && at.y >= -0.5 && at.y <= rows - 0.5;
             inside_(x, y) = within ? 1 : 0;
         }
-        for (int sample = 0; sample < side * side; ++sample) {
-            const auto [down, across] = std::div(sample, side);
+        for (int part = 0; part < side * side; ++part) {
+            const auto [down, across] = std::div(part, side);
             const ImagePoint offset{(across + 0.5) / side - 0.5, (down + 0.5) / side - 0.5};
             for (int x = 0; x < window_.columns; ++x) {
                 const ImagePoint at = toStack(x + offset.x, y + offset.y);
                 const int pixel = y * window_.columns + x;
-                samples_[pixel / SampleBlock::size * samplesPerPixel_ + sample].place(
+                samples_[pixel / SampleBlock::size * samplesPerPixel_ + part].place(
                     pixel % SampleBlock::size, static_cast<float>(at.x), static_cast<float>(at.y),
                     columns, rows);
             }
@@ -114,17 +114,17 @@ void Viewer::measureRange(int phase) {
     const Volume<float>& pixels = setting_.stack.pixels;
     std::size_t stride = pixels.frame(0).size() * slices_.size() / rangeSamples + 1;
     while (std::gcd(stride, pixels.columns()) > 1) ++stride;  // to visit every column
-    Image<float> sample(static_cast<int>((pixels.frame(0).size() + stride - 1) / stride),
-                        static_cast<int>(slices_.size()));
-    parallelFor(sample.rows(), setting_.backend.threads(), [&](int row) {
+    Image<float> some(static_cast<int>((pixels.frame(0).size() + stride - 1) / stride),
+                      static_cast<int>(slices_.size()));
+    parallelFor(some.rows(), setting_.backend.threads(), [&](int row) {
         const float* frame = pixels.frame(slices_[row], phase).data;
-        for (int i = 0; i < sample.columns(); ++i) sample(i, row) = frame[i * stride];
+        for (int i = 0; i < some.columns(); ++i) some(i, row) = frame[i * stride];
     });
-    black_ = static_cast<float>(quantile(sample, setting_.stack.inverted ? 0.998 : 0.002));
-    white_ = static_cast<float>(quantile(sample, setting_.stack.inverted ? 0.005 : 0.995));
+    black_ = static_cast<float>(quantile(some, setting_.stack.inverted ? 0.998 : 0.002));
+    white_ = static_cast<float>(quantile(some, setting_.stack.inverted ? 0.005 : 0.995));
 }
 
-Viewer::Block Viewer::cutOut(ImageView<const float> frame, std::size_t block) const {
+Viewer::Block Viewer::sample(ImageView<const float> frame, std::size_t block) const {
     Block values{};
     for (std::size_t i = 0; i < samplesPerPixel_; ++i)
         addSamples(frame, samples_[block * samplesPerPixel_ + i], values.data());
@@ -148,7 +148,7 @@ void Viewer::measureShading(int phase) {
         vectorised([&] {
             for (const int slice : slices_) {
                 for (std::size_t block = band * blocks; block < (band + 1) * blocks; ++block) {
-                    const Block values = cutOut(setting_.stack.pixels.frame(slice, phase), block);
+                    const Block values = sample(setting_.stack.pixels.frame(slice, phase), block);
                     const std::size_t first = block * values.size();
 #pragma omp simd
                     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -214,7 +214,7 @@ void Viewer::normalise(ImageView<const float> frame, ImageView<float> into) cons
     prefetch(frame, source_);
     vectorised([&, offset = offset_] {
         for (std::size_t first = 0; first < into.size(); first += SampleBlock::size) {
-            const Block values = cutOut(frame, first / SampleBlock::size);
+            const Block values = sample(frame, first / SampleBlock::size);
 #pragma omp simd
             for (std::size_t i = 0; i < values.size(); ++i) {
                 const float value = values[i] * gain_[first + i] - offset;
@@ -225,19 +225,28 @@ void Viewer::normalise(ImageView<const float> frame, ImageView<float> into) cons
     });
 }
 
-Volume<float> Viewer::show(std::span<const int> slices, std::span<const int> phases,
+Volume<float> Viewer::cutOut(std::span<const int> phases) const {
+    auto images =
+        Volume<float>::unset({window_.columns, window_.rows, static_cast<int>(slices_.size()),
+                              static_cast<int>(phases.size())});
+    forEachFrame(images.slices(), images.phases(), setting_.backend.threads(),
+                 [&](int slice, int phase) {
+                     normalise(setting_.stack.pixels.frame(slices_[slice], phases[phase]),
+                               images.frame(slice, phase));
+                 });
+    return images;
+}
+
+Volume<float> Viewer::show(const Volume<float>& images, int first, int stride,
                            std::span<const View> views) const {
-    const int depth = static_cast<int>(slices.size());
-    const int phaseCount = static_cast<int>(phases.size());
+    const int depth = (images.slices() - first + stride - 1) / stride;
     const int viewCount = static_cast<int>(views.size());
     auto shown =
-        Volume<float>::unset({window_.columns, window_.rows, depth, phaseCount * viewCount});
-    forEachFrame(depth, phaseCount, setting_.backend.threads(), [&](int slice, int phase) {
-        auto image = Volume<float>::unset({window_.columns, window_.rows});
-        normalise(setting_.stack.pixels.frame(slices[slice], phases[phase]), image.frame(0));
+        Volume<float>::unset({images.columns(), images.rows(), depth, images.phases() * viewCount});
+    forEachFrame(depth, images.phases(), setting_.backend.threads(), [&](int slice, int phase) {
         for (int view = 0; view < viewCount; ++view) {
-            for (int y = 0; y < image.rows(); ++y) {
-                std::copy_n(&image(0, y, 0), image.columns(),
+            for (int y = 0; y < images.rows(); ++y) {
+                std::copy_n(&images(0, y, first + slice * stride, phase), images.columns(),
                             views[view].rowIn(shown, y, slice, phase * viewCount + view));
             }
         }
@@ -245,7 +254,7 @@ Volume<float> Viewer::show(std::span<const int> slices, std::span<const int> pha
     return shown;
 }
 
-std::future<Prediction> Viewer::predict(std::span<const int> phases,
+std::future<Prediction> Viewer::predict(const Volume<float>& images,
                                         std::span<const View> views) const {
     const int slices = static_cast<int>(slices_.size());
     const double stepMm = window_.spacing.z * (slices > 1 ? slices_[1] - slices_[0] : 1);
@@ -258,14 +267,12 @@ std::future<Prediction> Viewer::predict(std::span<const int> phases,
     for (int first = 0; first < stride; ++first) {
         // Only the last is left running, so that the card never holds them all.
         if (first > 0) interleaves[first - 1].seen.wait();
-        std::vector<int> own;
-        for (int i = first; i < slices; i += stride) own.push_back(slices_[i]);
         Interleave& one = interleaves[first];
-        one.shown = show(own, phases, views);
+        one.shown = show(images, first, stride, views);
         one.seen =
             network::beginPrediction(setting_.model, one.shown, setting_.backend, setting_.control);
     }
-    const Extent extent{window_.columns, window_.rows, slices, static_cast<int>(phases.size())};
+    const Extent extent = images.extent();
     return std::async(std::launch::deferred, [all = std::move(interleaves), extent, views, stride,
                                               threads = setting_.backend.threads()]() mutable {
         Prediction result{Volume<network::Shares>::unset(extent), LabelVolume::unset(extent)};

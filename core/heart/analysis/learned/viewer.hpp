@@ -24,9 +24,11 @@ public:
     /// Shading and brightness are measured in `phase`, and corrected alike in all phases.
     Viewer(const Setting& setting, const Window& window, std::vector<int> slices, int phase);
 
-    /// The mean of the views' probabilities, at [x, y, place in `slices`, place in `phases`].
-    /// A GPU works on it until get() is called. The views must outlive the future.
-    std::future<Prediction> predict(std::span<const int> phases, std::span<const View> views) const;
+    /// The normalised images, at [x, y, place in `slices`, place in `phases`].
+    Volume<float> cutOut(std::span<const int> phases) const;
+    /// The mean of the views' probabilities for those. A GPU works on it until get() is called. The
+    /// views must outlive the future.
+    std::future<Prediction> predict(const Volume<float>& images, std::span<const View> views) const;
 
 private:
     using Block = std::array<float, SampleBlock::size>;
@@ -35,13 +37,13 @@ private:
     void measureRange(int phase);
     /// One block of the window's pixels: from 0 for black to about 1 for white, and 0 beyond the
     /// image.
-    Block cutOut(ImageView<const float> frame, std::size_t block) const;
+    Block sample(ImageView<const float> frame, std::size_t block) const;
     void measureShading(int phase);
     void flattenShading(const Image<float>& roots);
     void standardise(const Image<float>& sums, const Image<float>& sumsOfSquares);
     void normalise(ImageView<const float> frame, ImageView<float> into) const;
-    /// The network's input: a stack of those slices for each view of each phase.
-    Volume<float> show(std::span<const int> slices, std::span<const int> phases,
+    /// The network's input: for each view of each phase, a stack of every `stride`th slice.
+    Volume<float> show(const Volume<float>& images, int first, int stride,
                        std::span<const View> views) const;
 
     Setting setting_;

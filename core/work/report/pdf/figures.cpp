@@ -1,12 +1,7 @@
 #include "core/work/report/pdf/figures.hpp"
 
-#include <turbojpeg.h>
-
-#include <memory>
 #include <numbers>
 
-#include "core/base/masks.hpp"
-#include "core/base/outlines.hpp"
 #include "core/base/text.hpp"
 #include "core/heart/segments/segments.hpp"
 
@@ -125,40 +120,6 @@ void drawColourBar(const Pages& pages, Box bar, const BullseyeFigure& figure) {
     pages.label({bar.right() + 4, y}, numberLabel(figure.deep), tickStyle(Align::Left));
 }
 
-/// A PDF takes a JPEG as it is. Packing the pixels without loss took half of the report's time.
-void attachJpeg(cairo_surface_t* surface, const Image<Rgb>& picture) {
-    constexpr int quality = 95;
-    const std::unique_ptr<void, decltype(&tjDestroy)> packer(tjInitCompress(), tjDestroy);
-    unsigned char* bytes = nullptr;
-    unsigned long size = 0;
-    const auto release = [](void* packed) { tjFree(static_cast<unsigned char*>(packed)); };
-    if (tjCompress2(packer.get(), &picture[0].red, picture.columns(), 0, picture.rows(), TJPF_RGB,
-                    &bytes, &size, TJSAMP_GRAY, quality, 0) != 0 ||
-        cairo_surface_set_mime_data(surface, CAIRO_MIME_TYPE_JPEG, bytes, size, release, bytes) !=
-            CAIRO_STATUS_SUCCESS) {
-        release(bytes);
-        throw std::bad_alloc();
-    }
-}
-
-void paintGreyPicture(cairo_t* cairo, Box box, const Image<Rgb>& picture) {
-    cairo_surface_t* surface =
-        cairo_image_surface_create(CAIRO_FORMAT_RGB24, picture.columns(), picture.rows());
-    // Rows of four-byte pixels need no padding.
-    if (auto* to = reinterpret_cast<std::uint32_t*>(cairo_image_surface_get_data(surface))) {
-        for (const Rgb& pixel : picture) *to++ = pixel.red << 16 | pixel.green << 8 | pixel.blue;
-    }
-    cairo_surface_mark_dirty(surface);
-    attachJpeg(surface, picture);
-    cairo_save(cairo);
-    cairo_translate(cairo, box.x, box.y);
-    cairo_scale(cairo, box.width / picture.columns(), box.height / picture.rows());
-    cairo_set_source_surface(cairo, surface, 0, 0);
-    cairo_paint(cairo);
-    cairo_restore(cairo);
-    cairo_surface_destroy(surface);
-}
-
 }  // namespace
 
 std::string numberLabel(std::optional<double> value, int decimals) {
@@ -214,39 +175,6 @@ void drawBullseye(const Pages& pages, Box box, const BullseyeFigure& figure) {
                     {6.5, share > 0.62 ? ink::paper : ink::text, false, Align::Centre});
     }
     drawColourBar(pages, {centre.x - 32, centre.y + radius + 7, 64, 4}, figure);
-}
-
-void drawFrame(const Pages& pages, Box box, const io::Overlay& overlay,
-               const std::string& caption) {
-    cairo_t* cairo = pages.cairo();
-    io::Overlay bare = overlay;
-    bare.labels = {};
-    cairo_save(cairo);
-    cairo_rectangle(cairo, box.x, box.y, box.width, box.height);
-    cairo_clip(cairo);
-    paintGreyPicture(cairo, box, io::renderOverlay(bare, static_cast<int>(2.2 * box.width)));
-    const Region& region = overlay.region;
-    for (const Label label : {RvCavity, LvMyocardium, LvCavity}) {
-        for (const Contour& outline : smoothOutlines(maskOfLabel(overlay.labels, label))) {
-            // On paper a long outline's points lie a quarter of a millimetre apart, so half will
-            // do.
-            const std::size_t step = outline.size() > 40 ? 2 : 1;
-            for (std::size_t i = 0; i < outline.size(); i += step) {
-                const ImagePoint at = outline[i];
-                cairo_line_to(cairo, box.x + (at.x - region.x + 0.5) * box.width / region.columns,
-                              box.y + (at.y - region.y + 0.5) * box.height / region.rows);
-            }
-            cairo_close_path(cairo);
-            cairo_new_sub_path(cairo);
-        }
-        pages.stroke(io::labelColour(label), 0.35 + box.width / 300);
-    }
-    const double size = box.width > 100 ? 7 : 5.5;
-    const double tag = size * (0.8 + 0.52 * static_cast<double>(caption.size()));
-    pages.panel({box.x + 2, box.y + 2, tag, 1.5 * size}, ink::text);
-    pages.label({box.x + 2 + tag / 2, box.y + 2 + 0.75 * size}, caption,
-                {size, ink::paper, false, Align::Centre});
-    cairo_restore(cairo);
 }
 
 }  // namespace myofield::report

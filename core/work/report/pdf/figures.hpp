@@ -39,7 +39,4 @@ struct BullseyeFigure {
 /// As seen from the apex: anterior at the top and the septum on the left.
 void drawBullseye(const Pages& pages, Box box, const BullseyeFigure& figure);
 
-/// The overlay's region, stretched to fill the box, with the labels' outlines as vectors.
-void drawFrame(const Pages& pages, Box box, const io::Overlay& overlay, const std::string& caption);
-
 }  // namespace myofield::report

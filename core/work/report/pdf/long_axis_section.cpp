@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/heart/longaxis/function.hpp"
 #include "core/work/report/pdf/figures.hpp"
+#include "core/work/report/pdf/frame_figure.hpp"
 
 namespace myofield::report {
 namespace {
@@ -51,7 +52,7 @@ void drawView(const Pages& pages, Box box, const longaxis::View& view, int phase
               const std::string& caption) {
     io::Overlay overlay = io::Overlay::of(*view.stack, view.slice, phase);
     const Region region = overlay.region = regionOfView(view);
-    drawFrame(pages, box, overlay, caption);
+    FrameFigure(pages, overlay, box.width).draw(pages, box, caption);
     cairo_t* cairo = pages.cairo();
     const auto onPage = [&](ImagePoint at) {
         return ImagePoint{box.x + (at.x - region.x + 0.5) * box.width / region.columns,

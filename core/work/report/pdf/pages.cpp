@@ -1,12 +1,10 @@
 #include "core/work/report/pdf/pages.hpp"
 
 #include <cairo-pdf.h>
-#include <pango/pangocairo.h>
 
 #include <numbers>
 
 #include "core/base/error.hpp"
-#include "core/base/printable.hpp"
 
 namespace myofield::report {
 namespace {
@@ -15,42 +13,6 @@ constexpr double a4Width = 595.276;
 constexpr double a4Height = 841.89;
 constexpr double pageTop = 40;
 constexpr double pageBottom = 794;
-constexpr std::size_t longestText = 8000;
-
-template <class T, auto Release>
-using Owned = std::unique_ptr<T, std::integral_constant<decltype(Release), Release>>;
-using Layout = Owned<PangoLayout, g_object_unref>;
-
-Layout layOut(cairo_t* cairo, const std::string& words, double width, const TextStyle& style) {
-    Layout layout(pango_cairo_create_layout(cairo));
-    pango_context_set_round_glyph_positions(pango_layout_get_context(layout.get()), FALSE);
-    // Without hinting, lines break in a picture where they do in the PDF.
-    const Owned<cairo_font_options_t, cairo_font_options_destroy> options(
-        cairo_font_options_create());
-    cairo_font_options_set_hint_metrics(options.get(), CAIRO_HINT_METRICS_OFF);
-    cairo_font_options_set_hint_style(options.get(), CAIRO_HINT_STYLE_NONE);
-    cairo_font_options_set_antialias(options.get(), CAIRO_ANTIALIAS_GRAY);
-    pango_cairo_context_set_font_options(pango_layout_get_context(layout.get()), options.get());
-    const Owned<PangoFontDescription, pango_font_description_free> font(
-        pango_font_description_new());
-    pango_font_description_set_family(font.get(), "Inter, DejaVu Sans, Sans");
-    pango_font_description_set_weight(font.get(),
-                                      style.bold ? PANGO_WEIGHT_SEMIBOLD : PANGO_WEIGHT_NORMAL);
-    pango_font_description_set_absolute_size(font.get(), style.size * PANGO_SCALE);
-    pango_layout_set_font_description(layout.get(), font.get());
-    // Inter would otherwise redraw "3x5" and "->" as signs.
-    const Owned<PangoAttrList, pango_attr_list_unref> features(pango_attr_list_new());
-    pango_attr_list_insert(features.get(), pango_attr_font_features_new("calt=0"));
-    pango_layout_set_attributes(layout.get(), features.get());
-    pango_layout_set_auto_dir(layout.get(), FALSE);
-    pango_layout_set_alignment(layout.get(), static_cast<PangoAlignment>(style.align));
-    pango_layout_set_wrap(layout.get(), PANGO_WRAP_WORD_CHAR);
-    pango_layout_set_spacing(layout.get(), PANGO_SCALE);
-    pango_layout_set_width(layout.get(), pango_units_from_double(width));
-    // Text from a file may be of any length, and hold any bytes.
-    pango_layout_set_text(layout.get(), printable(words.substr(0, longestText)).c_str(), -1);
-    return layout;
-}
 
 cairo_status_t appendPdfBytes(void* bytes, const unsigned char* data, unsigned size) noexcept {
     try {
@@ -176,13 +138,10 @@ void Pages::line(ImagePoint from, ImagePoint to, Rgb colour, double weight) cons
 }
 
 void Pages::text(Box box, const std::string& words, const TextStyle& style) const {
-    const Layout layout = layOut(cairo_, words, box.width, style);
-    pango_layout_set_ellipsize(layout.get(), PANGO_ELLIPSIZE_END);
-    pango_layout_set_height(layout.get(), pango_units_from_double(box.height + 2));
+    if (words.empty()) return;
+    typesetter_->set(words, style.size, style.bold, style.align, box.width);
     use(style.colour);
-    cairo_move_to(cairo_, box.x, box.y);
-    pango_cairo_show_layout(cairo_, layout.get());
-    cairo_new_path(cairo_);
+    typesetter_->show(cairo_, box.x, box.y, box.height + 2);
 }
 
 void Pages::label(ImagePoint at, const std::string& words, const TextStyle& style) const {
@@ -192,9 +151,8 @@ void Pages::label(ImagePoint at, const std::string& words, const TextStyle& styl
 }
 
 double Pages::heightOf(const std::string& words, double within, const TextStyle& style) const {
-    int height = 0;
-    pango_layout_get_size(layOut(cairo_, words, within, style).get(), nullptr, &height);
-    return pango_units_to_double(height);
+    typesetter_->set(words, style.size, style.bold, style.align, within);
+    return typesetter_->height();
 }
 
 }  // namespace myofield::report

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/formats/pictures/overlay.hpp"
+#include "core/work/report/pdf/typesetter.hpp"
 
 namespace myofield::report {
 
@@ -41,8 +42,6 @@ struct Box {
     }
 };
 
-enum class Align { Left, Centre, Right };
-
 struct TextStyle {
     double size = 8.5;
     Rgb colour = ink::text;
@@ -72,6 +71,7 @@ public:
     std::string finish();
     std::vector<Image<Rgb>> finishPictures();
 
+    bool drawsPictures() const;
     cairo_t* cairo() const { return cairo_; }
     void use(Rgb colour) const;
     void stroke(Rgb colour, double weight) const;
@@ -84,10 +84,10 @@ public:
     double heightOf(const std::string& words, double within, const TextStyle& style = {}) const;
 
 private:
-    bool drawsPictures() const;
     void closePage();
     void takePicture();
 
+    Typesetter::Loan typesetter_ = Typesetter::borrow();
     std::string bytes_;
     std::vector<Image<Rgb>> pictures_;
     std::string footer_;

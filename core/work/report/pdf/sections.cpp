@@ -2,6 +2,7 @@
 #include "core/base/text.hpp"
 #include "core/heart/measures/dynamics.hpp"
 #include "core/work/report/pdf/figures.hpp"
+#include "core/work/report/pdf/frame_figure.hpp"
 #include "core/work/report/pdf/long_axis_section.hpp"
 #include "core/work/report/pdf/notes.hpp"
 #include "core/work/report/preview.hpp"
@@ -193,7 +194,7 @@ Region heartRegion(const Report& report) {
     for (const int phase : {report.measures.edPhase, report.measures.esPhase}) {
         for (int slice = 0; slice < labels.slices(); ++slice) {
             const MaskView frame = labels.frame(slice, phase);
-            for (std::size_t i = 0; i < any.size(); ++i) any[i] |= frame.data[i];
+            std::transform(frame.begin(), frame.end(), any.begin(), any.begin(), std::bit_or());
         }
     }
     Region heart = boundingRegion(any);
@@ -256,7 +257,7 @@ std::vector<int> keySlices(const Report& report) {
 
 /// Rows of `columns` slices: ED above ES.
 void addFrames(Pages& pages, const Report& report, const std::string& title,
-               const std::vector<int>& slices, int columns) {
+               const std::vector<int>& slices, int columns, Crew& crew) {
     if (slices.empty()) return;
     constexpr double gap = 3;
     const Measures& measures = report.measures;
@@ -272,20 +273,24 @@ void addFrames(Pages& pages, const Report& report, const std::string& title,
     const double inset = columns * (fullSide - side) / 2;
     addHeading(pages, title, static_cast<double>(bands * rows) * (side + gap),
                "Base to apex. Red: LV cavity. Green: myocardium. Yellow: RV.");
+    std::vector<FrameFigure> figures(slices.size() * rows);
+    crew.forEach(static_cast<int>(figures.size()), [&](int i) {
+        const int slice = slices[i / rows];
+        const int phase = i % rows == 0 ? measures.edPhase : measures.esPhase;
+        io::Overlay overlay = io::Overlay::of(*report.stack, slice, phase);
+        overlay.range = range;
+        overlay.region = region;
+        overlay.labels = report.labels.frame(slice, phase);
+        figures[i] = FrameFigure(pages, overlay, side);
+    });
     Box band;
     for (int i = 0; i < std::ssize(slices); ++i) {
         if (i % columns == 0) band = pages.take(rows * (side + gap) + gap);
-        const int slice = slices[i];
         for (int row = 0; row < rows; ++row) {
-            const int phase = row == 0 ? measures.edPhase : measures.esPhase;
-            io::Overlay overlay = io::Overlay::of(*report.stack, slice, phase);
-            overlay.range = range;
-            overlay.region = region;
-            overlay.labels = report.labels.frame(slice, phase);
-            drawFrame(pages,
-                      {band.x + inset + i % columns * (side + gap), band.y + row * (side + gap),
-                       side, side},
-                      overlay, concat(row == 0 ? "ED" : "ES", ", slice ", slice + 1));
+            figures[i * rows + row].draw(pages,
+                                         {band.x + inset + i % columns * (side + gap),
+                                          band.y + row * (side + gap), side, side},
+                                         concat(row == 0 ? "ED" : "ES", ", slice ", slices[i] + 1));
         }
     }
 }
@@ -392,12 +397,12 @@ std::string footerOf(const Report& report) {
     return concat(researchNotice, id.empty() ? "" : "  ·  ID ", id);
 }
 
-void addSections(Pages& pages, const Report& report) {
+void addSections(Pages& pages, const Report& report, Crew& crew) {
     addTitle(pages, report);
     if (report.unusable.empty()) {
         addHeadlines(pages, report);
         addVolumes(pages, report);
-        addFrames(pages, report, "Key images", keySlices(report), 3);
+        addFrames(pages, report, "Key images", keySlices(report), 3, crew);
         addWall(pages, report.measures);
         if (report.strain) addStrain(pages, report, *report.strain);
         if (const double height = longAxisHeight(report); height > 0) {
@@ -423,20 +428,33 @@ void addSections(Pages& pages, const Report& report) {
              cautionSummary(report).empty() ? ink::muted : ink::caution);
     addNotes(pages, "Conventions", conventionNotes(report), ink::muted);
     const std::vector<int> slices = slicesToShow(report);
-    addFrames(pages, report, "Every slice", slices, slices.size() % 6 == 0 ? 6 : 5);
+    addFrames(pages, report, "Every slice", slices, slices.size() % 6 == 0 ? 6 : 5, crew);
 }
 
 }  // namespace
 
-std::string encodePdf(const Report& report) {
+std::string encodePdf(const Report& report, Crew& crew) {
     Pages pages(reportTitle, footerOf(report));
-    addSections(pages, report);
+    addSections(pages, report, crew);
     return pages.finish();
+}
+
+std::string encodePdf(const Report& report) {
+    Crew alone;
+    return encodePdf(report, alone);
+}
+
+void loadFonts() {
+    Pages pages(reportTitle, researchNotice);
+    for (const bool bold : {false, true})
+        pages.label({}, concat(researchNotice, " 0123456789 −%()"), {.bold = bold});
+    pages.finish();
 }
 
 std::vector<Image<Rgb>> previewPages(const Report& report, int width) {
     Pages pages(reportTitle, footerOf(report), width);
-    addSections(pages, report);
+    Crew alone;
+    addSections(pages, report, alone);
     return pages.finishPictures();
 }
 
