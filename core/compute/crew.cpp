@@ -1,4 +1,5 @@
 #include "core/compute/crew.hpp"
+#include "core/base/stopwatch.hpp"
 
 #include <omp.h>
 
@@ -7,15 +8,17 @@
 namespace myofield {
 namespace {
 
-/// Now and then it lets another thread have the core, which may be the one that it waits for.
+/// It spins at first, and later naps: another thread may need the core, or share it.
 template <class Ready>
-void spinUntil(Ready ready) {
-    constexpr unsigned turnsPerYield = 4096;
-    for (unsigned turn = 1; !ready(); ++turn) {
+void waitUntil(Ready ready) {
+    constexpr double spinningSeconds = 400e-6;
+    const Stopwatch watch;
+    while (!ready()) {
+        if (watch.seconds() > spinningSeconds)
+            std::this_thread::sleep_for(std::chrono::microseconds(50));
 #ifdef __x86_64__
         __builtin_ia32_pause();
 #endif
-        if (turn % turnsPerYield == 0) std::this_thread::yield();
     }
 }
 
@@ -34,7 +37,7 @@ void Crew::run(int threads, const Lead& lead, int errands, const Work& errand) {
         }
         for (int i = nextErrand++; i < errands; i = nextErrand++) failure.guard([&] { errand(i); });
         while (!ended) {
-            spinUntil([&] { return ended || crew.unclaimed_ > 0; });
+            waitUntil([&] { return ended || crew.unclaimed_ > 0; });
             crew.help();
         }
     }
@@ -46,7 +49,7 @@ void Crew::forEach(int count, const Work& work) {
     unfinished_ = count;
     unclaimed_ = count;
     help();
-    spinUntil([&] { return unfinished_ == 0; });
+    waitUntil([&] { return unfinished_ == 0; });
     failure_.rethrow();
 }
 

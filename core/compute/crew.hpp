@@ -8,7 +8,7 @@
 namespace myofield {
 
 /// Threads that help a leader with many short loops, while some of them run errands of their own.
-/// They wait by spinning, so the whole job should last only milliseconds.
+/// They look for work many times a millisecond, so the whole job should be short.
 class Crew {
 public:
     using Lead = std::function<void(Crew&)>;

@@ -71,7 +71,7 @@ std::vector<File> encodeResults(const std::string& folder, const report::Report&
         files[file].path = folder + resultFiles.at(file);
     // The PDF takes longest. Whoever has finished another file helps with its pictures.
     constexpr int usefulThreads = 8;
-    constexpr std::array others{Labels, Work, Numbers};
+    constexpr std::array others{Work, Labels, Numbers};
     Crew::run(
         std::min(threads, usefulThreads),
         [&](Crew& crew) { files[Pdf].bytes = report::encodePdf(report, crew); }, others.size(),

@@ -69,8 +69,8 @@ Contour thinned(const Contour& outline, double tolerance) {
 }  // namespace
 
 FrameFigure::FrameFigure(const Pages& pages, const io::Overlay& overlay, double widthPoints) {
-    // The outlines' points are most of what a PDF draws. This is a quarter of a line's width.
-    constexpr double tolerancePoints = 0.15;
+    // The outlines' points are most of what a PDF draws. This is under half a line's width.
+    constexpr double tolerancePoints = 0.25;
     const Image<std::uint8_t> grey = io::renderGrey(overlay, static_cast<int>(2.2 * widthPoints));
     image_ = pages.drawsPictures() ? plainSurface(grey) : jpegSurface(grey);
     const Region& region = overlay.region;

@@ -65,6 +65,14 @@ Box Pages::take(double height) {
     return {left, y_ - height, width, height};
 }
 
+void Pages::heading(const std::string& title, double follows, const std::string& aside) {
+    need(headingHeight + follows);
+    const Box box = take(headingHeight);
+    label({box.x, box.y + 18}, title, {10.5, ink::accent, true});
+    label({box.right(), box.y + 19}, aside, {7, ink::muted, false, Align::Right});
+    line({box.x, box.y + 27}, {box.right(), box.y + 27});
+}
+
 void Pages::closePage() {
     line({left, pageBottom + 8}, {left + width, pageBottom + 8});
     text({left, pageBottom + 13, width - 50, 9}, footer_, {7, ink::muted});

@@ -54,6 +54,7 @@ class Pages {
 public:
     static constexpr double left = 42;
     static constexpr double width = 511;
+    static constexpr double headingHeight = 33;
 
     /// With a `pictureWidth` in pixels, each page becomes a picture instead.
     Pages(const std::string& title, std::string footer, int pictureWidth = 0);
@@ -67,6 +68,8 @@ public:
     void need(double height);
     /// The next free band across the page.
     Box take(double height);
+    /// It stays with the first `follows` points of its section.
+    void heading(const std::string& title, double follows, const std::string& aside = {});
     /// Each ends the last page. The first gives the PDF's bytes.
     std::string finish();
     std::vector<Image<Rgb>> finishPictures();

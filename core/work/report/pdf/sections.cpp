@@ -1,10 +1,9 @@
-#include "core/base/masks.hpp"
 #include "core/base/text.hpp"
 #include "core/heart/measures/dynamics.hpp"
 #include "core/work/report/pdf/figures.hpp"
-#include "core/work/report/pdf/frame_figure.hpp"
 #include "core/work/report/pdf/long_axis_section.hpp"
 #include "core/work/report/pdf/notes.hpp"
+#include "core/work/report/pdf/slice_sections.hpp"
 #include "core/work/report/preview.hpp"
 
 namespace myofield::report {
@@ -13,19 +12,8 @@ namespace {
 using study::Measures;
 
 constexpr const char* reportTitle = "Cardiac MR function report";
-constexpr double headingHeight = 33;
 constexpr Rgb thicknessHue{0x0b, 0x6b, 0x58};
 constexpr Rgb strainHue{0x16, 0x4f, 0x96};
-
-/// It stays with the first `follows` points of its section.
-void addHeading(Pages& pages, const std::string& title, double follows,
-                const std::string& aside = {}) {
-    pages.need(headingHeight + follows);
-    const Box box = pages.take(headingHeight);
-    pages.label({box.x, box.y + 18}, title, {10.5, ink::accent, true});
-    pages.label({box.right(), box.y + 19}, aside, {7, ink::muted, false, Align::Right});
-    pages.line({box.x, box.y + 27}, {box.right(), box.y + 27});
-}
 
 void addTitle(Pages& pages, const Report& report) {
     const Box top = pages.take(34);
@@ -175,124 +163,16 @@ void addVolumes(Pages& pages, const Report& report) {
         std::replace(curve.begin(), curve.end(), 0.0, double{NAN});
         return curve;
     };
-    addHeading(pages, "Volumes and function", height,
-               ranged
-                   ? "Reference ranges stand beneath the figures. An arrow marks a figure outside."
-                   : "");
+    pages.heading(
+        "Volumes and function", height,
+        ranged ? "Reference ranges stand beneath the figures. An arrow marks a figure outside."
+               : "");
     const Box band = pages.take(height);
     drawMeasureTable(pages, band.column(0, 2, 24), report);
     drawChart(pages, band.column(1, 2, 24),
               chartOf(report, "Volume (ml)",
                       {{"LV", labelled(report.measures.lv.volumeMl), ink::lv},
                        {"RV", labelled(report.measures.rv.volumeMl), ink::rv}}));
-}
-
-/// A square in millimetres round all that is labelled at ED and ES.
-Region heartRegion(const Report& report) {
-    const LabelVolume& labels = report.labels;
-    Mask any(labels.columns(), labels.rows());
-    for (const int phase : {report.measures.edPhase, report.measures.esPhase}) {
-        for (int slice = 0; slice < labels.slices(); ++slice) {
-            const MaskView frame = labels.frame(slice, phase);
-            std::transform(frame.begin(), frame.end(), any.begin(), any.begin(), std::bit_or());
-        }
-    }
-    Region heart = boundingRegion(any);
-    if (heart.empty()) heart = {0, 0, any.columns(), any.rows()};
-    const Spacing spacing = report.stack->geometry.spacing;
-    const double sideMm = 1.25 * std::max(heart.columns * spacing.x, heart.rows * spacing.y);
-    const auto pixels = [&](double mm) {
-        return static_cast<int>(std::min(std::ceil(sideMm / mm), 4096.0));
-    };
-    const int columns = pixels(spacing.x);
-    const int rows = pixels(spacing.y);
-    return {heart.x + (heart.columns - columns) / 2, heart.y + (heart.rows - rows) / 2, columns,
-            rows};
-}
-
-/// Blood is light grey, on which outlines show; fat may be white.
-io::GreyRange heartRange(const Report& report, Region region) {
-    std::vector<float> around;
-    std::vector<float> heart;
-    for (int slice = 0; slice < report.labels.slices(); ++slice) {
-        const int phase = report.measures.edPhase;
-        const Image<float> pixels = crop(report.stack->pixels.frame(slice, phase), region);
-        const Mask labels = crop(report.labels.frame(slice, phase), region);
-        around.insert(around.end(), pixels.begin(), pixels.end());
-        for (std::size_t i = 0; i < pixels.size(); ++i) {
-            if (labels[i] != Background) heart.push_back(pixels[i]);
-        }
-    }
-    io::GreyRange range = io::automaticRange(around);
-    const double blood = io::automaticRange(heart).white;
-    if (!heart.empty() && blood > range.black) range.white = blood + 0.2 * (blood - range.black);
-    return range;
-}
-
-/// From the base to the apex, with the slice beyond each, where a missed one would show.
-std::vector<int> slicesToShow(const Report& report) {
-    const Measures& measures = report.measures;
-    const int rvBase = measures.rv.edvMl > 0 ? measures.rvBaseSlice : measures.baseSlice;
-    const auto [low, high] = std::minmax({measures.baseSlice, measures.apexSlice, rvBase});
-    std::vector<int> slices;
-    for (int slice = std::max(low - 1, 0); slice <= std::min(high + 1, report.labels.slices() - 1);
-         ++slice) {
-        slices.push_back(slice);
-    }
-    if (!measures.segments.baseFirst) std::reverse(slices.begin(), slices.end());
-    return slices;
-}
-
-/// The middle slice of each ring.
-std::vector<int> keySlices(const Report& report) {
-    std::vector<int> slices;
-    for (int ring = 0; ring < 3; ++ring) {
-        std::vector<int> within = slicesToShow(report);
-        std::erase_if(
-            within, [&](int slice) { return report.measures.segments.slices[slice].ring != ring; });
-        if (!within.empty()) slices.push_back(within[within.size() / 2]);
-    }
-    return slices;
-}
-
-/// Rows of `columns` slices: ED above ES.
-void addFrames(Pages& pages, const Report& report, const std::string& title,
-               const std::vector<int>& slices, int columns, Crew& crew) {
-    if (slices.empty()) return;
-    constexpr double gap = 3;
-    const Measures& measures = report.measures;
-    const Region region = heartRegion(report);
-    const io::GreyRange range = heartRange(report, region);
-    const int rows = measures.edPhase == measures.esPhase ? 1 : 2;
-    const auto bands = (std::ssize(slices) + columns - 1) / columns;
-    // Slightly smaller pictures are better than half an empty page.
-    const double fullSide = Box{.width = Pages::width}.column(0, columns, gap).width;
-    const double fittingSide =
-        (pages.room() - headingHeight) / static_cast<double>(bands * rows) - 2 * gap - 1;
-    const double side = fittingSide > 0.8 * fullSide ? std::min(fittingSide, fullSide) : fullSide;
-    const double inset = columns * (fullSide - side) / 2;
-    addHeading(pages, title, static_cast<double>(bands * rows) * (side + gap),
-               "Base to apex. Red: LV cavity. Green: myocardium. Yellow: RV.");
-    std::vector<FrameFigure> figures(slices.size() * rows);
-    crew.forEach(static_cast<int>(figures.size()), [&](int i) {
-        const int slice = slices[i / rows];
-        const int phase = i % rows == 0 ? measures.edPhase : measures.esPhase;
-        io::Overlay overlay = io::Overlay::of(*report.stack, slice, phase);
-        overlay.range = range;
-        overlay.region = region;
-        overlay.labels = report.labels.frame(slice, phase);
-        figures[i] = FrameFigure(pages, overlay, side);
-    });
-    Box band;
-    for (int i = 0; i < std::ssize(slices); ++i) {
-        if (i % columns == 0) band = pages.take(rows * (side + gap) + gap);
-        for (int row = 0; row < rows; ++row) {
-            figures[i * rows + row].draw(pages,
-                                         {band.x + inset + i % columns * (side + gap),
-                                          band.y + row * (side + gap), side, side},
-                                         concat(row == 0 ? "ED" : "ES", ", slice ", slices[i] + 1));
-        }
-    }
 }
 
 constexpr double bullseyeHeight = 162;
@@ -315,7 +195,7 @@ void addWall(Pages& pages, const Measures& measures) {
         figures.push_back({"Thickness at ES (mm)", measures.esThicknessMm, 0, 20, thicknessHue, 1});
         figures.push_back({"Thickening (%)", thickeningPercent(measures), 0, 100, thicknessHue});
     }
-    addHeading(pages, "Wall thickness", bullseyeHeight, "Anterior at the top, septum on the left");
+    pages.heading("Wall thickness", bullseyeHeight, "Anterior at the top, septum on the left");
     addBullseyes(pages, figures);
 }
 
@@ -368,7 +248,7 @@ void addStrain(Pages& pages, const Report& report, const strain::Strain& strain)
         figures[2].values.push_back(segment.circumferential.timeToPeakMs.value_or(NAN));
     }
     if (!strain.circumferential.timeToPeakMs) figures.pop_back();
-    addHeading(pages, "Strain", bullseyeHeight, "A dash marks a segment that was not tracked");
+    pages.heading("Strain", bullseyeHeight, "A dash marks a segment that was not tracked");
     addBullseyes(pages, figures);
 
     const Box band = pages.take(chartHeight);
@@ -383,7 +263,7 @@ void addNotes(Pages& pages, const std::string& title, const std::vector<Note>& n
               Rgb topicColour) {
     constexpr double indent = 86;
     constexpr TextStyle body{8};
-    addHeading(pages, title, 30);
+    pages.heading(title, 30);
     for (const Note& note : notes) {
         const Box row = pages.take(pages.heightOf(note.text, Pages::width - indent, body) + 3.5);
         pages.text({row.x, row.y, indent, 0}, note.topic, {8, topicColour, true});
@@ -398,16 +278,17 @@ std::string footerOf(const Report& report) {
 }
 
 void addSections(Pages& pages, const Report& report, Crew& crew) {
+    const SliceSections slices(report, crew);
     addTitle(pages, report);
     if (report.unusable.empty()) {
         addHeadlines(pages, report);
         addVolumes(pages, report);
-        addFrames(pages, report, "Key images", keySlices(report), 3, crew);
+        slices.addKeyImages(pages);
         addWall(pages, report.measures);
         if (report.strain) addStrain(pages, report, *report.strain);
         if (const double height = longAxisHeight(report); height > 0) {
-            addHeading(pages, "Long-axis function", height,
-                       "Violet: left atrium. Yellow: tricuspid hinges.");
+            pages.heading("Long-axis function", height,
+                          "Violet: left atrium. Yellow: tricuspid hinges.");
             addLongAxis(pages, report);
         }
     } else {
@@ -427,8 +308,7 @@ void addSections(Pages& pages, const Report& report, Crew& crew) {
     addNotes(pages, "Flags and warnings", cautions,
              cautionSummary(report).empty() ? ink::muted : ink::caution);
     addNotes(pages, "Conventions", conventionNotes(report), ink::muted);
-    const std::vector<int> slices = slicesToShow(report);
-    addFrames(pages, report, "Every slice", slices, slices.size() % 6 == 0 ? 6 : 5, crew);
+    slices.addEverySlice(pages);
 }
 
 }  // namespace
