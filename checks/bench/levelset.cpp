@@ -108,6 +108,8 @@ void benchLevelSetPaper(const Run& run) {
     for (const int side : run.sizes({256})) {
         const BrainVolume brain = brainOfSide(side, run);
         recordLevelSet(run, "sparse", brain, timeLevelSet(run, brain, {}));
+        run.record("sparse-with-field", toText(brain.image.extent()),
+                   timeLevelSetMethod(run, brain));
         if (run.backend().gpu() != nullptr) continue;
         for (int threads = 1; threads < run.backend().threads(); threads *= 2) {
             const Run fewer = run.on(Backend::cpu(threads));

@@ -1,13 +1,34 @@
 #include "core/base/statistics.hpp"
 
+#include <array>
+#include <utility>
 #include "core/base/vectorised.hpp"
 
 namespace myofield {
 namespace {
 
 float selected(std::vector<float> values, std::size_t rank) {
-    const auto place = values.begin() + static_cast<std::ptrdiff_t>(rank);
-    std::nth_element(values.begin(), place, values.end());
+    // A long list is first narrowed down by partitions without branches, which could not be
+    // predicted.
+    constexpr std::ptrdiff_t worthNarrowing = 32;
+    float* first = values.data();
+    float* end = first + values.size();
+    float* const place = first + rank;
+    for (int poorTurns = 0; end - first > worthNarrowing && poorTurns < 4;) {
+        const std::ptrdiff_t count = end - first;
+        const std::array three{first[count / 4], first[count / 2], first[3 * count / 4]};
+        const float pivot = std::max(std::min(three[0], three[1]),
+                                     std::min(std::max(three[0], three[1]), three[2]));
+        float* split = first;
+        for (float* next = first; next < end; ++next) {
+            const float value = std::exchange(*next, *split);
+            *split = value;
+            split += value < pivot ? 1 : 0;
+        }
+        (place < split ? end : first) = split;
+        if (8 * (end - first) > 7 * count) ++poorTurns;
+    }
+    std::nth_element(first, place, end);
     return *place;
 }
 

@@ -12,6 +12,19 @@ namespace myofield {
 /// The value with `rank` others below it. Ranks near either end are found without sorting the rest.
 float valueOfRank(std::span<const float> values, std::size_t rank);
 
+/// The least and the greatest of the values and of `low` and `high`. It suits vectorised() code.
+inline std::pair<float, float> rangeOf(std::span<const float> values, float low = HUGE_VALF,
+                                       float high = -HUGE_VALF) {
+    const float* data = values.data();
+    const std::size_t count = values.size();
+#pragma omp simd reduction(min : low) reduction(max : high)
+    for (std::size_t i = 0; i < count; ++i) {
+        low = data[i] < low ? data[i] : low;
+        high = data[i] > high ? data[i] : high;
+    }
+    return {low, high};
+}
+
 /// The value below which `share` (0 to 1) of the values lie, by nearest rank.
 template <class Range>
 double quantile(const Range& values, double share) {

@@ -151,8 +151,8 @@ public:
         image_ = DeviceBuffer<float>(extent_.size());
         hints_ = DeviceBuffer<Drive>(hints.size());
         gpu::synchronize();  // other threads have other streams
-        // Four threads keep the bus full.
-        const int senders = extent_.size() < std::size_t{1} << 21 ? 1 : 4;
+        // Eight threads keep the bus full.
+        const int senders = extent_.size() < std::size_t{1} << 21 ? 1 : 8;
         Crew::run(hostThreads_, meanwhile, senders, [&](int sender) {
             const auto send = [&](auto* to, const auto* from, std::size_t count) {
                 const std::size_t first = count * sender / senders;

@@ -35,14 +35,18 @@ public:
         : problem_(problem), threads_(backend.threads()), kernels_(backend.kernels<Kernels>()) {
         kernels_->useHostThreads(threads_);
         kernels_->offerIdleWork([this] { clearPhi(); });
+        std::vector<VoxelRun> start;
         timed(result_.seconds.load, [&] {
             kernels_->load(problem.image, problem.hints, [&](Crew& crew) {
-                timed(result_.seconds.survey, [&] { tissue_ = surveyTissue(problem, crew); });
+                timed(result_.seconds.survey, [&] {
+                    tissue_ = surveyTissue(problem, crew);
+                    start = startOf(problem, driveRuleFor(problem, tissue_, options), options);
+                });
             });
         });
         result_.seconds.load -= result_.seconds.survey;
         timed(result_.seconds.setUp, [&] {
-            kernels_->begin(startOf(problem, driveRuleFor(problem, tissue_, options), options));
+            kernels_->begin(start);
             tune(options);
         });
     }

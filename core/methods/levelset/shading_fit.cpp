@@ -1,5 +1,6 @@
 #include "core/methods/levelset/shading_fit.hpp"
 
+#include "core/base/statistics.hpp"
 #include "core/base/vectorised.hpp"
 
 namespace myofield::levelset {
@@ -81,42 +82,54 @@ void ShadingFit::add(const Sums& sums) {
 
 Shading ShadingFit::solve() const {
     constexpr std::array<double, 4> expectedByDegree{0.2, 0.2, 0.15, 0.1};
-    std::array<std::array<double, terms>, terms> factor{};
+    std::array<std::array<double, terms>, terms> matrix{};
     std::array<double, terms> solution{};
     forEachTerm([&](int row, int i, int j, int k) {
         forEachTerm([&](int column, int a, int b, int c) {
-            factor[row][column] = sums_.normal[pairOf(i + a, j + b)][k + c];
+            matrix[row][column] = sums_.normal[pairOf(i + a, j + b)][k + c];
         });
-        factor[row][row] += 1 / (expectedByDegree[i + j + k] * expectedByDegree[i + j + k]);
+        matrix[row][row] += 1 / (expectedByDegree[i + j + k] * expectedByDegree[i + j + k]);
         solution[row] = sums_.right[pairOf(i, j)][k];
     });
-    // Cholesky's factor, with the forward substitution done row by row.
-    for (int row = 0; row < terms; ++row) {
-        for (int column = 0; column <= row; ++column) {
-            double rest = factor[row][column];
-            for (int k = 0; k < column; ++k) rest -= factor[row][k] * factor[column][k];
-            factor[row][column] = column == row ? std::sqrt(rest) : rest / factor[column][column];
-        }
-        for (int k = 0; k < row; ++k) solution[row] -= factor[row][k] * solution[k];
-        solution[row] /= factor[row][row];
-    }
     Shading shading = shading_;
+    vectorised([&] {
+        // Gaussian elimination, which needs no pivoting here. Whole rows are whole vectors.
+        for (int k = 0; k < terms; ++k) {
+            const double inverse = 1 / matrix[k][k];
+            const std::array<double, terms> pivot = matrix[k];
+            for (int row = k + 1; row < terms; ++row) {
+                const double times = pivot[row] * inverse;
+                for (int column = 0; column < terms; ++column)
+                    matrix[row][column] -= times * pivot[column];
+                solution[row] -= times * solution[k];
+            }
+        }
+    });
     for (int row = terms - 1; row >= 0; --row) {
-        for (int k = row + 1; k < terms; ++k) solution[row] -= factor[k][row] * solution[k];
-        solution[row] /= factor[row][row];
+        for (int k = terms - 1; k > row; --k) solution[row] -= matrix[row][k] * solution[k];
+        solution[row] /= matrix[row][row];
         shading.coefficients[row] += static_cast<float>(solution[row]);
     }
 
     shading.lowest = 0.3F;
     shading.highest = 3;
+    constexpr std::size_t enough = 400;
+    const std::size_t stride = 1 + places_.size() / enough;
+    const std::size_t count = (places_.size() + stride - 1) / stride;
+    std::array<std::array<int, enough>, 3> some;
+    for (std::size_t i = 0; i < count; ++i) {
+        some[0][i] = places_[i * stride].x;
+        some[1][i] = places_[i * stride].y;
+        some[2][i] = places_[i * stride].z;
+    }
     float lowest = shading.gain(shading.origin);
     float highest = lowest;
-    constexpr std::size_t enough = 400;
-    for (std::size_t i = 0; i < places_.size(); i += 1 + places_.size() / enough) {
-        const float gain = shading.gain(places_[i]);
-        lowest = std::min(lowest, gain);
-        highest = std::max(highest, gain);
-    }
+    vectorised([&, shading] {
+        std::array<float, enough> gains;
+        for (std::size_t i = 0; i < count; ++i)
+            gains[i] = shading.gain({some[0][i], some[1][i], some[2][i]});
+        std::tie(lowest, highest) = rangeOf({gains.data(), count}, lowest, highest);
+    });
     constexpr float slack = 0.04F;  // beyond the range that the gain takes at the samples
     shading.lowest = lowest * (1 - slack);
     shading.highest = highest * (1 + slack);

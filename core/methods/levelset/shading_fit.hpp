@@ -13,8 +13,7 @@ public:
     static constexpr int terms = Shading::terms;
 
     /// Samples are summed in this many parts, so that the result does not depend on the threads.
-    /// That many are free on 16 cores while a GPU loads the image.
-    static constexpr int parts = 12;
+    static constexpr int parts = 16;
 
     /// The normal equations' sums over some samples. Each of their entries is a weighted sum of
     /// x^i y^j z^k, so these moments hold them all: by the pair of i and j, and then by k.
@@ -31,6 +30,7 @@ public:
     void add(const Sums& sums);
     /// The gain is held near the range that it takes at these places.
     void cover(Voxel place) { places_.push_back(place); }
+    void coverOnly(std::vector<Voxel> places) { places_ = std::move(places); }
     const std::vector<Voxel>& covered() const { return places_; }
     Shading solve() const;
 

@@ -217,11 +217,17 @@ private:
     /// each generation, so that it is always known a little ahead. Returns the cells reached.
     int spread(const std::vector<Voxel>& origins, float cell) {
         const Extent& extent = problem_.image.extent;
+        const auto cellsAlong = [&](int count, float inverse) {
+            std::vector<int> cells(count);
+            for (int i = 0; i < count; ++i)
+                cells[i] = static_cast<int>(static_cast<float>(i) / std::max(cell * inverse, 1.0F));
+            return cells;
+        };
+        const std::array cellAt{cellsAlong(extent.columns, inverse_.x),
+                                cellsAlong(extent.rows, inverse_.y),
+                                cellsAlong(extent.slices, inverse_.z)};
         const auto cellOf = [&](Voxel v) {
-            const auto part = [&](int i, float inverse) {
-                return static_cast<int>(static_cast<float>(i) / std::max(cell * inverse, 1.0F));
-            };
-            return Voxel{part(v.x, inverse_.x), part(v.y, inverse_.y), part(v.z, inverse_.z)};
+            return Voxel{cellAt[0][v.x], cellAt[1][v.y], cellAt[2][v.z]};
         };
         const Voxel last = cellOf({extent.columns - 1, extent.rows - 1, extent.slices - 1});
         LabelVolume reached({last.x + 1, last.y + 1, last.z + 1});

@@ -50,9 +50,16 @@ TissueSample sampleAt(const VolumeView<float>& image, Voxel v, PerAxis w, PerAxi
 /// The root of the mean squared distance from their centre, in units of the finest spacing.
 float radiusOf(const std::vector<Voxel>& places, PerAxis inverse) {
     const auto spreadAlong = [&](int Voxel::*axis, float h) {
-        std::vector<int> positions(places.size());
-        std::ranges::transform(places, positions.begin(), axis);
-        return h > 0 ? standardDeviation(positions) / h : 0;
+        long sum = 0;
+        long squares = 0;
+        for (const Voxel& place : places) {
+            sum += place.*axis;
+            squares += long{place.*axis} * (place.*axis);
+        }
+        const auto count = static_cast<double>(places.size());
+        const double scatter = static_cast<double>(squares) -
+                               static_cast<double>(sum) * static_cast<double>(sum) / count;
+        return h > 0 && count > 1 ? std::sqrt(std::max(scatter, 0.0) / (count - 1)) / h : 0;
     };
     return static_cast<float>(std::hypot(spreadAlong(&Voxel::x, inverse.x),
                                          spreadAlong(&Voxel::y, inverse.y),
@@ -79,11 +86,19 @@ Samples flatSamples(const Problem& problem, const std::vector<Voxel>& places, Cr
                                   count - 1);
             };
             const Voxel from = places[i * places.size() / samples.size()];
-            samples[i] = sampleAt(problem.image,
-                                  {moved(from.x, 0.8191725134, inverse.x, extent.columns),
-                                   moved(from.y, 0.6710436067, inverse.y, extent.rows),
-                                   moved(from.z, 0.5497004779, inverse.z, extent.slices)},
-                                  weights, light);
+            samples[i].place = {moved(from.x, 0.8191725134, inverse.x, extent.columns),
+                                moved(from.y, 0.6710436067, inverse.y, extent.rows),
+                                moved(from.z, 0.5497004779, inverse.z, extent.slices)};
+        }
+        // Nearly every sample misses the cache, so those a little ahead are asked for early.
+        constexpr int ahead = 3;
+        for (int i = part * perPart, end = i + perPart; i < end; ++i) {
+            const Voxel later = samples[std::min(i + ahead, end - 1)].place;
+            for (int row = 0; row < 9; ++row)
+                __builtin_prefetch(problem.image.row(later.y + row % 3 - 1, later.z + row / 3 - 1) +
+                                   later.x);
+            vectorised(
+                [&] { samples[i] = sampleAt(problem.image, samples[i].place, weights, light); });
             slopes[i] = samples[i].slope;
         }
     });
@@ -123,24 +138,24 @@ Histogram histogramOf(const Samples& samples, const Shading& shading, float spre
     vectorised([&, shading, values = histogram.values.data(), count = samples.size()] {
         for (std::size_t i = 0; i < count; ++i)
             values[i] = samples.values[i] / shading.gain(samples.place(i));
-        float low = HUGE_VALF;
-        float high = -HUGE_VALF;
-#pragma omp simd reduction(min : low) reduction(max : high)
-        for (std::size_t i = 0; i < count; ++i) {
-            low = values[i] < low ? values[i] : low;
-            high = values[i] > high ? values[i] : high;
-        }
-        lowest = low;
-        highest = high;
+        std::tie(lowest, highest) = rangeOf({values, count});
     });
     histogram.lowest = lowest;
     histogram.width =
         std::max(spread / 4, (highest - lowest) / (Histogram::bins - 2 * Histogram::margin));
+    // The last bin takes what falls outside.
+    std::vector<int> bins(samples.size());
+    vectorised([&, lowest, width = histogram.width] {
+        std::ranges::transform(histogram.values, bins.begin(), [=](float value) {
+            const float bin = (value - lowest) / width + Histogram::margin + 0.5F;
+            return static_cast<int>(bin >= 0 ? (bin < Histogram::bins ? bin : Histogram::bins)
+                                             : Histogram::bins);
+        });
+    });
+    std::array<int, Histogram::bins + 1> whole{};
+    for (const int bin : bins) ++whole[bin];
     Image<float> counts(Histogram::bins, 1);
-    for (const float value : histogram.values) {
-        const float bin = (value - lowest) / histogram.width + Histogram::margin + 0.5F;
-        if (bin >= 0 && bin < Histogram::bins) ++counts[static_cast<int>(bin)];
-    }
+    std::copy_n(whole.begin(), Histogram::bins, counts.begin());
     histogram.density = gaussianBlur(counts, std::max(spread / histogram.width, 1.0F), 0);
     return histogram;
 }
@@ -231,10 +246,13 @@ TissueClasses classifyTissues(const Problem& problem, const std::vector<Voxel>& 
                         sums[part]);
             used[i] = 1;
         });
-        if (std::ranges::count(used, 1) == 0) return classes;
-        for (std::size_t i = 0; i < samples.size(); ++i) {
-            if (used[i] != 0) fit.cover(samples.place(i));
-        }
+        std::vector<Voxel> covered(samples.size());
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < samples.size(); count += used[i++])
+            covered[count] = samples.place(i);
+        if (count == 0) return classes;
+        covered.resize(count);
+        fit.coverOnly(std::move(covered));
         for (const ShadingFit::Sums& part : sums) fit.add(part);
         classes.shading = fit.solve();
     }
