@@ -37,6 +37,9 @@ struct RoughEvolution {
     Volume<Phi> phi() const {
         Volume<Phi> values(extent);
         kernels->readPhi(values);
+        Volume<Phi> again(extent);
+        kernels->readPhiOntoZeros(again);
+        expect(again == values, "the two ways to read phi differ");
         return values;
     }
     LabelVolume active() const {

@@ -64,6 +64,59 @@ const Add alone({"network/a-phase-stands-alone", [](const Backend& backend) {
                      }
                  }});
 
+const Add overlapping({"network/predictions-may-overlap", [](const Backend& backend) {
+                           const auto model = randomModel(narrowWidths, 3);
+                           const Volume<float> first = randomStacks({64, 48, 9, 12}, 4);
+                           const Volume<float> second = randomStacks({32, 48, 5, 2}, 5);
+                           RunControl control;
+                           auto earlier = network::beginPrediction(*model, first, backend, control);
+                           network::beginPrediction(*model, first, backend,
+                                                    control);  // and abandoned
+                           auto later = network::beginPrediction(*model, second, backend, control);
+                           const std::array results{later.get(), earlier.get()};
+                           expect(results[0] == predicted(*model, second, backend) &&
+                                      results[1] == predicted(*model, first, backend),
+                                  "one prediction disturbs another");
+                       }});
+
+const Add views(
+    {"network/takes-the-mean-of-views", [](const Backend& backend) {
+         const auto model = randomModel(narrowWidths, 3);
+         const Volume<float> images = randomStacks({32, 48, 5, 3}, 4);
+         const Extent extent = images.extent();
+         const auto turned = [&]<class T>(const Volume<T>& volume, network::View view) {
+             Volume<T> result(extent);
+             for (std::size_t row = 0; row < extent.size() / extent.columns; ++row) {
+                 const auto [frame, y] = std::div(static_cast<int>(row), extent.rows);
+                 const auto [phase, slice] = std::div(frame, extent.slices);
+                 std::copy_n(&volume(0, y, slice, phase), extent.columns,
+                             &result(0, view.mirrored ? extent.rows - 1 - y : y,
+                                     view.reversed ? extent.slices - 1 - slice : slice, phase));
+             }
+             return result;
+         };
+         RunControl control;
+         std::vector<int> sums(extent.size() * network::classes);
+         for (const network::View view :
+              {network::View{false, false}, {true, false}, {false, true}, {true, true}}) {
+             const Volume<Shares> own =
+                 turned(predicted(*model, turned(images, view), backend), view);
+             expect(network::beginPrediction(*model, images, backend, control, network::Views(view))
+                            .get() == own,
+                    "one view differs from the turned images");
+             for (std::size_t i = 0; i < sums.size(); ++i)
+                 sums[i] += own[i / network::classes][i % network::classes];
+         }
+         const auto mean =
+             network::beginPrediction(*model, images, backend, control, network::Views::all())
+                 .get();
+         for (std::size_t i = 0; i < sums.size(); ++i) {
+             const int wanted = sums[i] / 4;
+             expect(mean[i / network::classes][i % network::classes] == wanted,
+                    "the mean of four views is wrong");
+         }
+     }});
+
 const Add threads({"network/threads-change-nothing", [](const Backend& backend) {
                        const auto model = randomModel(narrowWidths, 5);
                        const Volume<float> images = randomStacks({32, 32, 5, 3}, 6);
@@ -97,7 +150,7 @@ const Add cancelling({"network/stops-when-cancelled", [](const Backend& backend)
                           RunControl control;
                           control.cancel();
                           expect(model->predictor(backend)
-                                     .begin(randomStacks({16, 16, 2, 2}, 10), 1, control)
+                                     .begin(randomStacks({16, 16, 2, 2}, 10), {}, 1, control)
                                      .get()
                                      .empty(),
                                  "a cancelled run gave shares");

@@ -132,6 +132,17 @@ void checkBatch(const Backend& backend) {
     }
 }
 
+void checkMissingStarts(const Backend& backend) {
+    std::vector problems{cavityProblem(37, 53, 8), randomProblem({2, 9}),
+                         cavityProblem(231, 170, 12)};
+    RunControl control;
+    for (Problem& problem : problems) problem.start = toField(threshold(problem.forcing, 0));
+    const auto given = evolve(problems, {.width = 1}, backend, control);
+    for (Problem& problem : problems) problem.start = {};
+    expect(evolve(problems, {.width = 1}, backend, control).fields == given.fields,
+           "a missing start is not that of the positive forcing");
+}
+
 void checkEndings(const Backend& backend) {
     Problem problem = cavityProblem(37, 53, 12);
     for (const Form form : {Form::Default, Form::Published}) {
@@ -162,6 +173,7 @@ void checkExhaustedMemory(const Backend& backend) {
 }
 
 const Add phaseFieldChecks[]{
+    Add({"phase-field/missing-starts", checkMissingStarts}),
     Add({"phase-field/published-steps",
          [](const Backend& backend) { expectNaiveResult(Form::Published, 0.05, 1e-5, backend); }}),
     Add({"phase-field/default-steps",

@@ -35,10 +35,11 @@ std::size_t countWhere(std::size_t size, Test test) {
 
 template <class Inside>
 double diceWhere(std::span<const std::uint8_t> a, std::span<const std::uint8_t> b, Inside inside) {
+    const auto bit = [inside](std::uint8_t value) -> std::uint8_t { return inside(value) ? 1 : 0; };
     const std::size_t shared =
-        countWhere(a.size(), [=](std::size_t i) { return std::min(inside(a[i]), inside(b[i])); });
+        countWhere(a.size(), [=](std::size_t i) { return (bit(a[i]) & bit(b[i])) != 0; });
     const std::size_t either =
-        countWhere(a.size(), [=](std::size_t i) { return std::max(inside(a[i]), inside(b[i])); });
+        countWhere(a.size(), [=](std::size_t i) { return (bit(a[i]) | bit(b[i])) != 0; });
     return either == 0 ? 1 : 2 * static_cast<double>(shared) / static_cast<double>(shared + either);
 }
 

@@ -55,15 +55,22 @@ float selectedFromTail(std::span<const float> values, std::size_t rank, float si
 
 /// For a short list, comparing all pairs beats sorting, whose branches cannot be predicted.
 float counted(std::span<const float> values, std::size_t rank) {
+    constexpr std::size_t lanes = 32;
     float found = -HUGE_VALF;
-    vectorised([&] {
-        float greatest = -HUGE_VALF;
-        for (const float candidate : values) {
-            unsigned below = 0;
-            for (const float value : values) below += value < candidate ? 1 : 0;
-            greatest = std::max(greatest, below <= rank ? candidate : -HUGE_VALF);
+    vectorised([&, values, rank] {
+        for (std::size_t first = 0; first < values.size(); first += lanes) {
+            std::array<float, lanes> candidates{};
+            const std::size_t count = std::min(lanes, values.size() - first);
+            std::copy_n(&values[first], count, candidates.begin());
+            std::array<unsigned, lanes> below{};
+            for (const float value : values) {
+#pragma omp simd
+                for (std::size_t i = 0; i < lanes; ++i) below[i] += value < candidates[i] ? 1 : 0;
+            }
+            for (std::size_t i = 0; i < count; ++i)
+                candidates[i] = below[i] <= rank ? candidates[i] : -HUGE_VALF;
+            found = std::max(found, rangeOf({candidates.data(), count}).second);
         }
-        found = greatest;
     });
     return found;
 }

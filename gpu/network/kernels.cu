@@ -6,6 +6,7 @@
 #include "gpu/runtime/launch.cuh"
 #include "gpu/runtime/side_stream.cuh"
 #include "gpu/runtime/staging.hpp"
+#include "gpu/network/viewing.cuh"
 
 namespace myofield::network::cuda {
 namespace {
@@ -76,22 +77,27 @@ struct Layout {
 /// A prediction that the card is working on.
 struct Underway {
     Extent extent;
-    std::vector<Batch> batches;
     gpu::DeviceBuffer<Octet> memory;
     gpu::DeviceBuffer<float> in;
     gpu::DeviceBuffer<Shares> out;
-    gpu::SideStream stream;  ///< with a mark after each batch
+    gpu::DeviceBuffer<float> unturned;  ///< this and `mean` are empty for the plain view
+    gpu::DeviceBuffer<Shares> mean;
+    std::vector<std::size_t> ready;  ///< how much of the result is complete at each of the stream's marks
+    gpu::SideStream stream;
+
+    void markReady(std::size_t pixels) {
+        ready.push_back(pixels);
+        stream.mark();
+    }
 
     Volume<Shares> collect(int threads) const {
         // The host maps this memory while the card works.
         auto shares = Volume<Shares>::unset(extent);
         touchPages(shares.data(), shares.size() * sizeof(Shares), threads);
-        for (std::size_t i = 0; i < batches.size(); ++i) {
-            const std::size_t first = extent.index(0, 0, batches[i].first + batches[i].keptBegin);
-            const std::size_t end = extent.index(0, 0, batches[i].first + batches[i].keptEnd);
+        const Shares* result = mean.size() > 0 ? mean.data() : out.data();
+        for (std::size_t i = 0, done = 0; i < ready.size(); done = ready[i++]) {
             stream.await(i);
-            gpu::downloadStaged(shares.data() + first, out.data() + first,
-                                (end - first) * sizeof(Shares), threads);
+            gpu::downloadStaged(shares.data() + done, result + done, (ready[i] - done) * sizeof(Shares), threads);
         }
         return shares;
     }
@@ -118,31 +124,43 @@ public:
         gpu::synchronize();  // other threads have other streams
     }
 
-    std::future<Volume<Shares>> begin(const Volume<float>& images, int threads,
+    std::future<Volume<Shares>> begin(const Volume<float>& images, Views views, int threads,
                                       const RunControl& control) const override {
         auto work = std::make_unique<Underway>();
-        const Extent extent = work->extent = images.extent();
+        work->extent = images.extent();
+        const Extent extent = views.shown(images.extent());
         const std::size_t frameBytes = layout(extent, 1).octets * sizeof(Octet);
-        work->batches =
+        const std::vector<Batch> batches =
             planBatches(extent, std::max<int>(smallestBatch, budgetBytes_ / frameBytes));
-        const int largest = std::ranges::max(work->batches, {}, &Batch::count).count;
+        const int largest = std::ranges::max(batches, {}, &Batch::count).count;
         work->memory = gpu::DeviceBuffer<Octet>(layout(extent, largest).octets);
-        work->in = gpu::DeviceBuffer<float>(images.size());
-        work->out = gpu::DeviceBuffer<Shares>(images.size());
-        // One batch crosses the bus while the card works on another.
+        work->in = gpu::DeviceBuffer<float>(extent.size());
+        work->out = gpu::DeviceBuffer<Shares>(extent.size());
+        const cudaStream_t stream = work->stream.get();
+        if (!views.plain()) {
+            work->unturned = gpu::DeviceBuffer<float>(images.size());
+            work->mean = gpu::DeviceBuffer<Shares>(images.size());
+            gpu::uploadStaged(work->unturned.data(), images.data(), work->unturned.bytes(), threads);
+            showIn(views, images.extent(), work->unturned.data(), work->in.data(), stream);
+        }
         std::size_t sent = 0;
-        for (Batch batch : work->batches) {
+        for (Batch batch : batches) {
             if (control.cancelled())
                 return std::async(std::launch::deferred, [] { return Volume<Shares>(); });
             const std::size_t first = extent.index(0, 0, batch.first);
             const std::size_t end = extent.index(0, 0, batch.first + batch.count);
-            gpu::uploadStaged(work->in.data() + sent, images.data() + sent,
-                              (end - sent) * sizeof(float), threads);
+            // In the plain view, one batch crosses the bus while the card works on another.
+            if (views.plain())
+                gpu::uploadStaged(work->in.data() + sent, images.data() + sent, (end - sent) * sizeof(float), threads);
             sent = end;
-            batch.stream = work->stream.get();
+            batch.stream = stream;
             run(batch, layout(extent, batch.count), work->memory.data(), work->in.data() + first,
                 work->out.data() + first);
-            work->stream.mark();
+            if (views.plain()) work->markReady(extent.index(0, 0, batch.first + batch.keptEnd));
+        }
+        if (!views.plain()) {
+            takeMean(views, images.extent(), work->out.data(), work->mean.data(), stream);
+            work->markReady(images.size());
         }
         return std::async(std::launch::deferred,
                           [own = std::move(work), threads]() mutable { return std::exchange(own, nullptr)->collect(threads); });

@@ -85,15 +85,17 @@ LabelVolume withoutSettling(const Stack& stack, const LabelVolume& settled) {
     const auto model = network::chooseModel("auto");
     const analysis::Setting setting{stack, *model, backend, control};
     analysis::Proposal proposal(setting, findHeart(setting, std::nullopt).value());
-    proposal.take(proposal.begin(proposal.cutOut(std::array{0, 1}), analysis::allViews));
+    proposal.take(proposal.begin(proposal.cutOut(std::array{0, 1}), network::Views::all()));
     decideEnds(proposal);
     const Extent extent = stack.pixels.extent();
     std::map<FrameIndex, std::array<Image<float>, network::classes>> frames;
     return volumeOf<std::uint8_t>(extent, [&](int x, int y, int slice, int phase) {
         auto& planes = frames[{slice, phase}];
-        if (planes[0].empty())
-            planes = probabilitiesIn({0, 0, extent.columns, extent.rows}, proposal.window(),
-                                     proposal.frame({slice, phase}).shares);
+        for (int i = 0; planes.back().empty(); ++i) {
+            planes.at(i) = mapProbabilities({0, 0, extent.columns, extent.rows}, proposal.window(),
+                                            proposal.frame({slice, phase}).shares,
+                                            [i](const analysis::Probabilities& p) { return p[i]; });
+        }
         const std::array odds{planes[0](x, y), planes[1](x, y), planes[2](x, y), planes[3](x, y)};
         const auto label = static_cast<Label>(std::ranges::max_element(odds) - odds.begin());
         for (const StructureInfo& info : structureTable) {
@@ -353,4 +355,5 @@ private Q_SLOTS:
 };
 
 QTEST_GUILESS_MAIN(LearnedTest)
+#include "core/heart/analysis/learned/probabilities.hpp"
 #include "learned_test.moc"

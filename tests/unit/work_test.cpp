@@ -279,6 +279,18 @@ private Q_SLOTS:
         QVERIFY((pages[0](0, 0) == io::Rgb{255, 255, 255}));
     }
 
+    void resultsThatArePreparedAheadAreTheSame() {
+        const report::Report report = report::compile(work_, false, cpu_);
+        const Exam exam{.stacks = {work_}};
+        const auto plain = pipeline::encodeResults("out/", report, exam, 1);
+        const auto ahead =
+            pipeline::encodeResults("out/", report, exam, 3, pipeline::prepareResults(work_).get());
+        for (const auto file : {pipeline::Labels, pipeline::Numbers, pipeline::Work})
+            QVERIFY(!plain[file].bytes.empty() && ahead[file].bytes == plain[file].bytes);
+        // A PDF holds the time at which it was made.
+        QCOMPARE(ahead[pipeline::Pdf].bytes.size(), plain[pipeline::Pdf].bytes.size());
+    }
+
     void aVentricleThatIsNotLabelledHasNoVolume() {
         for (std::uint8_t& value : work_.labels) value = value == RvCavity ? 0 : value;
         QVERIFY(parseJson(exported("json"))["rv"]["edv_ml"].is_null());

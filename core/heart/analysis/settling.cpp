@@ -65,8 +65,7 @@ void encloseCavity(LabelView labels, Region region) {
 Layer::Layer(Region where, Image<float> drive, SliceHints strokes, Spacing spacing)
     : region(where), hints(std::move(strokes)) {
     phasefield::obeyHints(drive, hints, region, spacing);
-    const Mask start = threshold(drive, 0);
-    problem = phasefield::restingProblem(start, std::move(drive), spacing);
+    problem = phasefield::restingProblem({}, std::move(drive), spacing);
 }
 
 Summary settle(std::vector<Layers> frames, std::span<const LabelView> into, Spacing spacing,

@@ -3,8 +3,6 @@
 #include <numbers>
 
 #include "core/base/masks.hpp"
-#include "core/compute/parallel.hpp"
-#include "core/heart/strain/wall_directions.hpp"
 
 namespace myofield::strain {
 namespace {
@@ -75,21 +73,16 @@ std::vector<double> lengthsOf(const motion::Tracking& tracking, const std::vecto
     return lengths;
 }
 
-Curve rvFreeWallStrain(const motion::Tracking& tracking, const Stack& stack,
-                       const LabelVolume& labels, const std::vector<int>& counted, int threads) {
-    std::vector<std::vector<double>> bySlice(counted.size());
-    parallelFor(static_cast<int>(counted.size()), threads, [&](int i) {
-        const auto line = rvFreeWallLine(labels.frame(counted[i]), stack.geometry.spacing,
-                                         stack.view == CardiacView::LongAxis);
-        bySlice[i] = lengthsOf(tracking, line, counted[i]);
-    });
-    std::vector<double> lengths(tracking.fields.size());
+Curve rvFreeWallStrain(const std::vector<std::vector<double>>& bySlice, int reference,
+                       const std::vector<double>& phaseTimesMs) {
+    if (bySlice.empty()) return {};
+    std::vector<double> lengths(bySlice.front().size());
     for (const std::vector<double>& own : bySlice)
         std::ranges::transform(own, lengths, lengths.begin(), std::plus());
-    const double resting = lengths[tracking.reference];
+    const double resting = lengths[reference];
     if (!(resting > 0)) return {};
     for (double& value : lengths) value = 100 * (value / resting - 1);
-    return curveOf(std::move(lengths), Peak::Shortening, tracking.reference, stack.phaseTimesMs);
+    return curveOf(std::move(lengths), Peak::Shortening, reference, phaseTimesMs);
 }
 
 std::optional<Torsion> torsionOf(const std::vector<SliceTurn>& turns, const Geometry& geometry,

@@ -14,9 +14,9 @@ Curve curveOf(std::vector<double> percent, Peak kind, int reference,
 std::vector<double> lengthsOf(const motion::Tracking& tracking, const std::vector<ImagePoint>& line,
                               int slice);
 
-/// The change in the length of the RV's free wall, over the slices that `counted` names.
-Curve rvFreeWallStrain(const motion::Tracking& tracking, const Stack& stack,
-                       const LabelVolume& labels, const std::vector<int>& counted, int threads);
+/// The change in the length of the RV's free wall, from its lengths by phase in some slices.
+Curve rvFreeWallStrain(const std::vector<std::vector<double>>& bySlice, int reference,
+                       const std::vector<double>& phaseTimesMs);
 
 /// How one slice's wall turns about its own centre, from +x towards +y.
 struct SliceTurn {

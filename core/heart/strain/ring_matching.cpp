@@ -238,7 +238,8 @@ public:
                         squares[ray] += miss * miss;
                     }
                 }
-                usual = std::max(static_cast<float>(median(squares)), rounding);
+                usual = static_cast<float>(median(squares));
+                if (usual <= rounding) return;
                 const Cycle trust = eachRay([&](int ray) { return 1 / (usual + squares[ray]); });
                 shifts = fitHarmonics(
                     eachRay([&](int ray) { return trust[ray] * steepness_[ray]; }),
@@ -247,6 +248,7 @@ public:
                     }),
                     spreadsMm);
             });
+            if (usual <= rounding) return {};
         }
         return {shifts, belowLimit(std::sqrt(usual / typicalSteepness), evenMismatchMm)};
     }

@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
+#include "core/base/statistics.hpp"
 #include "core/base/vectorised.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/heart/strain/curves.hpp"
@@ -61,6 +62,35 @@ std::vector<CountedPixel> countedPixels(const LabelVolume& labels, int slice,
     return pixels;
 }
 
+/// What is found for each slice before it is known which of them count.
+struct SliceFindings {
+    std::vector<CountedPixel> wall;
+    std::vector<motion::CycleError> cycleErrors;
+    std::vector<double> rvLengths;  ///< of its free wall, by phase
+};
+
+std::vector<SliceFindings> findingsOf(const motion::Tracking& tracking, const Stack& stack,
+                                      const LabelVolume& labels, const Coverage& coverage,
+                                      int threads) {
+    std::vector<SliceFindings> all(labels.slices());
+    // One task for each of the three keeps more threads busy than there are slices.
+    parallelFor(3 * labels.slices(), threads, [&](int task) {
+        const auto [kind, slice] = std::div(task, labels.slices());
+        const MaskView frame = labels.frame(slice);
+        SliceFindings& own = all[slice];
+        if (kind == 0)
+            own.wall = countedPixels(labels, slice, tracking.fields[0].lattice, coverage);
+        if (kind == 1) own.cycleErrors = motion::cycleErrors(tracking, frame, slice);
+        if (kind == 2) {
+            own.rvLengths = lengthsOf(
+                tracking,
+                rvFreeWallLine(frame, stack.geometry.spacing, stack.view == CardiacView::LongAxis),
+                slice);
+        }
+    });
+    return all;
+}
+
 struct FrameSums {
     PhaseSums parts{};
     double turn = 0;  ///< of the rotation that best fits the wall's motion, in radians
@@ -106,18 +136,15 @@ struct WallSums {
     std::vector<SliceTurn> turns;  ///< of the slices that are mostly tracked
 };
 
-WallSums sumsOfWall(const motion::Tracking& tracking, const LabelVolume& labels,
-                    const Coverage& coverage, int threads) {
-    const int slices = labels.slices();
+WallSums sumsOfWall(const motion::Tracking& tracking, const std::vector<SliceFindings>& found,
+                    int threads) {
+    const auto slices = static_cast<int>(found.size());
     const auto phases = static_cast<int>(tracking.fields.size());
-    std::vector<std::vector<CountedPixel>> walls(slices);
-    parallelFor(slices, threads, [&](int slice) {
-        walls[slice] = countedPixels(labels, slice, tracking.fields[0].lattice, coverage);
-    });
     std::vector<FrameSums> frames(tracking.fields.size() * slices);
     forEachFrame(slices, phases, threads, [&](int slice, int phase) {
-        vectorised(
-            [&] { frames[phase * slices + slice] = sumsOf(tracking.fields[phase], walls[slice]); });
+        vectorised([&] {
+            frames[phase * slices + slice] = sumsOf(tracking.fields[phase], found[slice].wall);
+        });
     });
     WallSums sums{std::vector<PhaseSums>(phases)};
     for (int slice = 0; slice < slices; ++slice) {
@@ -216,15 +243,17 @@ void warnOfGaps(const std::vector<PhaseSums>& phases, Strain& strain) {
     }
 }
 
-void addCycleError(const motion::Tracking& tracking, const LabelVolume& labels,
-                   const std::vector<int>& slices, int threads, Strain& strain) {
-    auto counted = LabelVolume::unset(labels.extent());
-    parallelFor(labels.slices(), threads, [&](int slice) {
-        if (std::ranges::count(slices, slice) > 0)
-            return counted.setFrame(slice, 0, labels.frame(slice));
-        std::ranges::fill(counted.frame(slice), Background);
-    });
-    strain.cycleError = motion::cycleError(tracking, counted, threads);
+void addCycleError(const std::vector<SliceFindings>& found, const std::vector<int>& slices,
+                   Strain& strain) {
+    std::vector<double> closed;
+    std::vector<double> open;
+    for (const int slice : slices) {
+        for (const motion::CycleError& error : found[slice].cycleErrors) {
+            closed.push_back(error.closed);
+            open.push_back(error.open);
+        }
+    }
+    strain.cycleError = {mean(closed), mean(open)};
     if (strain.cycleError.closed <= 1) return;
     strain.warnings.push_back(concat("the contours end the cycle ",
                                      fixed(strain.cycleError.closed, 1),
@@ -297,17 +326,20 @@ void checkLabels(const Stack& stack, const LabelVolume& labels) {
 Strain measure(const motion::Tracking& tracking, const Stack& stack, const LabelVolume& labels,
                Coverage coverage, int threads) {
     checkLabels(stack, labels);
+    if (labels.extent() != tracking.fields.at(0).extent)
+        fail("the fields are not on the labels' grid");
     const Spacing& spacing = stack.geometry.spacing;
     const bool longAxis = stack.view == CardiacView::LongAxis;
     Strain strain{.reference = tracking.reference, .excludedSlices = coverage.excludedSlices};
+    if (!longAxis && !coverage.segments) {
+        coverage.segments = layOutSegments(labels, 0, stack.geometry);
+        strain.warnings = coverage.segments->warnings;
+    }
+    if (coverage.segments) leaveOutUnsegmented(*coverage.segments, coverage.tracked);
+    const std::vector<SliceFindings> found = findingsOf(tracking, stack, labels, coverage, threads);
     std::vector<int> slices;
     if (holdsLabel(labels, LvMyocardium)) {
-        if (!longAxis && !coverage.segments) {
-            coverage.segments = layOutSegments(labels, 0, stack.geometry);
-            strain.warnings = coverage.segments->warnings;
-        }
-        if (coverage.segments) leaveOutUnsegmented(*coverage.segments, coverage.tracked);
-        const WallSums sums = sumsOfWall(tracking, labels, coverage, threads);
+        const WallSums sums = sumsOfWall(tracking, found, threads);
         addWallCurves(sums, stack, strain);
         strain.leftOut = leftOutOf(labels, coverage, threads);
         if (strain.empty()) {
@@ -331,10 +363,13 @@ Strain measure(const motion::Tracking& tracking, const Stack& stack, const Label
         strain.trackedPercent = 100;
         slices = motion::requestAround(labels, spacing, 0).slices;
     }
-    addCycleError(tracking, labels, slices, threads, strain);
-    if (!coverage.rvLeavesSlice.empty())
-        std::erase_if(slices, [&](int slice) { return coverage.rvLeavesSlice[slice]; });
-    strain.rvFreeWall = rvFreeWallStrain(tracking, stack, labels, slices, threads);
+    addCycleError(found, slices, strain);
+    std::vector<std::vector<double>> rvLengths;
+    for (const int slice : slices) {
+        if (coverage.rvLeavesSlice.empty() || !coverage.rvLeavesSlice[slice])
+            rvLengths.push_back(found[slice].rvLengths);
+    }
+    strain.rvFreeWall = rvFreeWallStrain(rvLengths, strain.reference, stack.phaseTimesMs);
     warnUnlessFromDiastole(strain);
     return strain;
 }

@@ -48,23 +48,18 @@ void markTracked(const Ring& ring, const Cycle& shares, MaskView wall, Spacing s
     }
 }
 
-void smoothThroughBeat(motion::Tracking& tracking, int slice, const LowPass& filter) {
-    const auto phases = static_cast<int>(tracking.fields.size());
-    std::vector<std::vector<float>> rough(phases);
-    for (int phase = 0; phase < phases; ++phase)
-        rough[phase].swap(tracking.fields[phase].parts[slice]);
-    for (int phase = 0; phase < phases; ++phase) {
-        if (rough[phase].empty()) continue;
-        std::vector<float>& smooth = tracking.fields[phase].parts[slice];
-        smooth.resize(rough[phase].size());
-        vectorised([&] {
-            for (int from = 0; from < phases; ++from) {
-                const float weight = filter.weight(from, phase);
-                for (std::size_t i = 0; i < rough[from].size(); ++i)
-                    smooth[i] += weight * rough[from][i];
-            }
-        });
-    }
+std::vector<float> smoothed(const motion::Tracking& tracking, int slice, int phase,
+                            const LowPass& filter) {
+    std::vector<float> smooth(tracking.fields[phase].parts[slice].size());
+    if (smooth.empty()) return smooth;
+    vectorised([&] {
+        for (int from = 0; from < std::ssize(tracking.fields); ++from) {
+            const std::vector<float>& rough = tracking.fields[from].parts[slice];
+            const float weight = filter.weight(from, phase);
+            for (std::size_t i = 0; i < rough.size(); ++i) smooth[i] += weight * rough[i];
+        }
+    });
+    return smooth;
 }
 
 }  // namespace
@@ -117,12 +112,14 @@ void smoothAndUnfold(motion::Tracking& tracking, std::span<const int> slices, Re
     constexpr double halvedHarmonic = 7;
     const auto phases = static_cast<int>(tracking.fields.size());
     const LowPass filter(phases, halvedHarmonic);
-    parallelFor(static_cast<int>(slices.size()), threads,
-                [&](int i) { smoothThroughBeat(tracking, slices[i], filter); });
     const motion::Unfolder unfolder(tracking.fields[0].lattice, region);
+    Image<std::vector<float>> parts(static_cast<int>(slices.size()), phases);
     forEachFrame(slices.size(), phases, threads, [&](int i, int phase) {
-        std::vector<float>& part = tracking.fields[phase].parts[slices[i]];
-        if (!part.empty()) unfolder.unfold(part);
+        parts(i, phase) = smoothed(tracking, slices[i], phase, filter);
+        if (!parts(i, phase).empty()) unfolder.unfold(parts(i, phase));
+    });
+    forEachFrame(slices.size(), phases, threads, [&](int i, int phase) {
+        tracking.fields[phase].parts[slices[i]] = std::move(parts(i, phase));
     });
 }
 

@@ -1,10 +1,8 @@
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "core/base/error.hpp"
 #include "core/base/masks.hpp"
-#include "core/base/statistics.hpp"
 #include "core/compute/parallel.hpp"
 #include "core/methods/motion/tracking.hpp"
 #include "core/methods/motion/warp.hpp"
@@ -50,53 +48,41 @@ Contour Tracking::carry(const Contour& contour, int slice, int from, int to) con
 TrackRequest requestAround(const LabelVolume& labels, Spacing spacing, int reference) {
     constexpr double marginMm = 20;
     TrackRequest request{.reference = reference};
-    Mask anywhere(labels.columns(), labels.rows());
+    Mask corners(labels.columns(), labels.rows());
     for (int slice = 0; slice < labels.slices(); ++slice) {
         const MaskView frame = labels.frame(slice);
-        if (countInside(frame) == 0) continue;
+        const Region own = boundingRegion(frame);
+        if (own.empty()) continue;
         request.slices.push_back(slice);
-        std::transform(frame.begin(), frame.end(), anywhere.begin(), anywhere.begin(),
-                       std::bit_or<>());
+        corners(own.x, own.y) = corners(own.x + own.columns - 1, own.y + own.rows - 1) = 1;
     }
     const double margin = std::ceil(marginMm / std::min(spacing.x, spacing.y));
     request.region =
-        boundingRegion(anywhere, static_cast<int>(std::min<double>(maxImageSide, margin)));
+        boundingRegion(corners, static_cast<int>(std::min<double>(maxImageSide, margin)));
     return request;
 }
 
-CycleError cycleError(const Tracking& tracking, const LabelVolume& labels, int threads) {
-    requireLabelsOf(tracking, labels);
+std::vector<CycleError> cycleErrors(const Tracking& tracking, MaskView labels, int slice) {
     constexpr std::size_t stride = 3;  // neighbouring points end alike
     const std::size_t phases = tracking.steps.size();
     const std::size_t last = (tracking.reference + phases - 1) % phases;
-    std::vector<std::vector<CycleError>> errors(labels.slices());
-    parallelFor(labels.slices(), threads, [&](int slice) {
-        const std::vector<ImagePoint> points = outlinePoints(labels.frame(slice));
-        Contour starts;
-        starts.reserve(points.size() / stride + 1);
-        for (std::size_t i = 0; i < points.size(); i += stride) starts.push_back(points[i]);
-        // Field by field, so that the processor can work on several points at once.
-        Contour ends = starts;
-        for (std::size_t turn = 0; turn < phases; ++turn) {
-            const Field& step = tracking.steps[(tracking.reference + turn) % phases];
-            for (ImagePoint& end : ends) end = step.carry(end, slice);
-        }
-        for (std::size_t i = 0; i < starts.size(); ++i) {
-            const ImagePoint lastPlace = tracking.fields[last].carry(starts[i], slice);
-            errors[slice].push_back(
-                {distanceMm(starts[i], tracking.steps[last].carry(lastPlace, slice), {}),
-                 distanceMm(starts[i], ends[i], {})});
-        }
-    });
-    std::vector<double> closed;
-    std::vector<double> open;
-    for (const std::vector<CycleError>& ofSlice : errors) {
-        for (const CycleError& error : ofSlice) {
-            closed.push_back(error.closed);
-            open.push_back(error.open);
-        }
+    const std::vector<ImagePoint> points = outlinePoints(labels);
+    Contour starts;
+    starts.reserve(points.size() / stride + 1);
+    for (std::size_t i = 0; i < points.size(); i += stride) starts.push_back(points[i]);
+    // Field by field, so that the processor can work on several points at once.
+    Contour ends = starts;
+    for (std::size_t turn = 0; turn < phases; ++turn) {
+        const Field& step = tracking.steps[(tracking.reference + turn) % phases];
+        for (ImagePoint& end : ends) end = step.carry(end, slice);
     }
-    return {mean(closed), mean(open)};
+    std::vector<CycleError> errors(starts.size());
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+        const ImagePoint lastPlace = tracking.fields[last].carry(starts[i], slice);
+        errors[i] = {distanceMm(starts[i], tracking.steps[last].carry(lastPlace, slice), {}),
+                     distanceMm(starts[i], ends[i], {})};
+    }
+    return errors;
 }
 
 LabelVolume carryLabels(const Tracking& tracking, const LabelVolume& labels, int threads) {

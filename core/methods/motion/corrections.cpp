@@ -138,18 +138,22 @@ LandmarkFit::Pulls LandmarkFit::pullsTowards(std::span<const Landmark> destinati
     const std::size_t nodes = static_cast<std::size_t>(box_.columns) * box_.rows;
     std::vector<std::array<float, 2>> sums(nodes + 3);
     vectorised([&] {
-        for (std::size_t i = 0; i < landmarks_.size(); ++i) {
-            const auto& [from, weight] = landmarks_[i];
-            const ImagePoint to = destinations[i].point;
-            const auto x = static_cast<float>(weight * (to.x - from.x) * lattice_.spacing.x);
-            const auto y = static_cast<float>(weight * (to.y - from.y) * lattice_.spacing.y);
-            const Support& support = supports_[i];
-            for (int row = 0; row < support.rows; ++row) {
-                const std::array<float, 4> shares = support.weights[row];
-                auto* own = &sums[support.corner + row * box_.columns];
-                for (int column = 0; column < 4; ++column) {
-                    own[column][0] += shares[column] * x;
-                    own[column][1] += shares[column] * y;
+        // Neighbouring landmarks would wait for each other's sums, so they are taken far apart.
+        constexpr std::size_t apart = 53;
+        for (std::size_t first = 0; first < apart; ++first) {
+            for (std::size_t i = first; i < landmarks_.size(); i += apart) {
+                const auto& [from, weight] = landmarks_[i];
+                const ImagePoint to = destinations[i].point;
+                const auto x = static_cast<float>(weight * (to.x - from.x) * lattice_.spacing.x);
+                const auto y = static_cast<float>(weight * (to.y - from.y) * lattice_.spacing.y);
+                const Support& support = supports_[i];
+                for (int row = 0; row < support.rows; ++row) {
+                    const std::array<float, 4> shares = support.weights[row];
+                    auto* own = &sums[support.corner + row * box_.columns];
+                    for (int column = 0; column < 4; ++column) {
+                        own[column][0] += shares[column] * x;
+                        own[column][1] += shares[column] * y;
+                    }
                 }
             }
         }

@@ -50,14 +50,15 @@ Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& r
 /// whole frames, and all that strain needs. `labels` are those of the reference phase.
 TrackRequest requestAround(const LabelVolume& labels, Spacing spacing, int reference);
 
-/// How far from their start the outlines of `labels` end after one heartbeat: means, in pixels.
+/// How far from their start the outlines of the labels end after one heartbeat, in pixels.
 struct CycleError {
     /// By the field to the last phase and then the step into the reference phase.
     double closed = 0;
     /// By the steps alone: the drift that closing the cycle removes.
     double open = 0;
 };
-CycleError cycleError(const Tracking& tracking, const LabelVolume& labels, int threads);
+/// Those of some points on the outlines of one slice.
+std::vector<CycleError> cycleErrors(const Tracking& tracking, MaskView labels, int slice);
 
 /// The reference phase's labels in every phase, within their slices.
 LabelVolume carryLabels(const Tracking& tracking, const LabelVolume& labels, int threads = 1);

@@ -7,6 +7,7 @@
 #include "core/compute/gpu_device.hpp"
 #include "core/compute/run_control.hpp"
 #include "core/methods/network/pixel.hpp"
+#include "core/methods/network/views.hpp"
 
 namespace myofield::network {
 
@@ -16,7 +17,7 @@ public:
     virtual ~Predictor() = default;
 
     /// See beginPrediction().
-    virtual std::future<Volume<Shares>> begin(const Volume<float>& images, int threads,
+    virtual std::future<Volume<Shares>> begin(const Volume<float>& images, Views views, int threads,
                                               const RunControl& control) const = 0;
 };
 

@@ -11,13 +11,14 @@ Volume<Shares> predict(const Model& model, const Volume<float>& images, const Ba
 }
 
 std::future<Volume<Shares>> beginPrediction(const Model& model, const Volume<float>& images,
-                                            const Backend& backend, RunControl& control) {
+                                            const Backend& backend, RunControl& control,
+                                            Views views) {
     if (images.empty() || images.columns() % sideMultiple != 0 ||
         images.rows() % sideMultiple != 0) {
         fail("the network needs images whose sides are multiples of ", sideMultiple, ", not ",
              toText(images.extent()));
     }
-    return model.predictor(backend).begin(images, backend.threads(), control);
+    return model.predictor(backend).begin(images, views, backend.threads(), control);
 }
 
 }  // namespace myofield::network

@@ -7,6 +7,7 @@
 #include "core/compute/run_control.hpp"
 #include "core/methods/network/model.hpp"
 #include "core/methods/network/pixel.hpp"
+#include "core/methods/network/views.hpp"
 
 namespace myofield::network {
 
@@ -19,8 +20,10 @@ Volume<Shares> predict(const Model& model, const Volume<float>& images, const Ba
                        RunControl& control);
 
 /// The same in two halves: a GPU works between this call and get(), which leaves the host free.
-/// The model, the images and `control` must outlive the future.
+/// The model, the images and `control` must outlive the future. The result is the mean over the
+/// views.
 std::future<Volume<Shares>> beginPrediction(const Model& model, const Volume<float>& images,
-                                            const Backend& backend, RunControl& control);
+                                            const Backend& backend, RunControl& control,
+                                            Views views = {});
 
 }  // namespace myofield::network

@@ -26,8 +26,8 @@ CpuLegendreRun::CpuLegendreRun(const Problem& problem, const Schedule& schedule,
     : equation_(evolution),
       schedule_(schedule),
       threads_(threads),
-      columns_(problem.start.columns()),
-      rows_(problem.start.rows()),
+      columns_(problem.forcing.columns()),
+      rows_(problem.forcing.rows()),
       tilesAcross_(tilesOver(columns_)),
       tilesDown_(tilesOver(rows_)),
       hasEdges_(!problem.edges.empty()),
@@ -47,9 +47,14 @@ CpuLegendreRun::CpuLegendreRun(const Problem& problem, const Schedule& schedule,
         if (y == rows_ - 1) break;
         std::copy_n(&problem.forcing(1, y), columns_ - 2, plane(Forcing) + row);
         std::fill_n(plane(Inner) + row, columns_ - 2, 1.0F);
-        for (const Plane u : {Field, EvenStage, OddStage}) {
-            std::copy_n(&problem.start(1, y), columns_ - 2, plane(u) + row);
+        if (problem.start.empty()) {
+            std::transform(plane(Forcing) + row, plane(Forcing) + row + columns_ - 2,
+                           plane(Field) + row, [](float force) { return force > 0 ? 1.0F : 0.0F; });
+        } else {
+            std::copy_n(&problem.start(1, y), columns_ - 2, plane(Field) + row);
         }
+        for (const Plane u : {EvenStage, OddStage})
+            std::copy_n(plane(Field) + row, columns_ - 2, plane(u) + row);
     }
     std::iota(active_.begin(), active_.end(), 0);
 }

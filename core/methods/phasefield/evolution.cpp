@@ -15,8 +15,8 @@ float checkPixels(const Problem& problem, std::size_t first, std::size_t count) 
     unsigned faults = 0;
     float speed = 0;
     vectorised([&] {
-        const float* start = problem.start.data() + first;
         const float* forcing = problem.forcing.data() + first;
+        const float* start = problem.start.empty() ? nullptr : problem.start.data() + first;
         const float* edges = problem.edges.empty() ? nullptr : problem.edges.data() + first;
         const std::size_t end = count;
         unsigned found = 0;
@@ -25,8 +25,9 @@ float checkPixels(const Problem& problem, std::size_t first, std::size_t count) 
         for (std::size_t i = 0; i < end; ++i) {
             const float edge = edges != nullptr ? edges[i] : 1;
             const float force = std::abs(forcing[i]);
+            const float begun = start != nullptr ? start[i] : 0;
             // An earlier result may overshoot 0 to 1 a little, and is a fair start.
-            found |= (std::abs(start[i] - 0.5F) <= 1.5F ? 0U : 1U) |
+            found |= (std::abs(begun - 0.5F) <= 1.5F ? 0U : 1U) |
                      ((edge >= 0) & (edge <= 1) ? 0U : 2U) | (force < HUGE_VALF ? 0U : 4U);
             fastest = edge * force > fastest ? edge * force : fastest;
         }
@@ -40,16 +41,17 @@ float checkPixels(const Problem& problem, std::size_t first, std::size_t count) 
 }
 
 /// Gives the largest g |F|.
-float checkProblem(const Problem& problem, int threads) {
+float checkProblem(const Problem& problem, bool withStart, int threads) {
     const auto fits = [&](const Image<float>& image) {
-        return image.columns() == problem.start.columns() && image.rows() == problem.start.rows();
+        return image.columns() == problem.forcing.columns() &&
+               image.rows() == problem.forcing.rows();
     };
-    if (problem.start.empty() || !(problem.edges.empty() || fits(problem.edges)) ||
-        !fits(problem.forcing)) {
+    if (problem.forcing.empty() || !(problem.edges.empty() || fits(problem.edges)) ||
+        !(withStart ? fits(problem.start) : problem.start.empty())) {
         fail("the phase field's start, edges and forcing must be images of one size");
     }
     constexpr std::size_t chunk = 1 << 16;
-    const std::size_t pixels = problem.start.size();
+    const std::size_t pixels = problem.forcing.size();
     std::vector<float> speeds((pixels + chunk - 1) / chunk);
     parallelFor(static_cast<int>(speeds.size()), threads, [&](int i) {
         speeds[i] = checkPixels(problem, i * chunk, std::min(chunk, pixels - i * chunk));
@@ -73,9 +75,11 @@ std::unique_ptr<Integrator> makeIntegrator(const std::vector<Problem>& problems,
                                            const Evolution& evolution, const Backend& backend,
                                            Kernels& kernels) {
     const int count = static_cast<int>(problems.size());
+    const bool withStarts = evolution.form != Form::Default || !problems.front().start.empty();
     std::vector<Schedule> schedules(count);
     forEachFrame(count, 1, backend.threads(), [&](int i, int) {
-        schedules[i] = scheduleFor(checkProblem(problems[i], backend.threads()), evolution);
+        schedules[i] =
+            scheduleFor(checkProblem(problems[i], withStarts, backend.threads()), evolution);
     });
     if (evolution.form == Form::Default) {
         return kernels.legendre(problems, std::move(schedules), evolution, backend.threads());
@@ -92,7 +96,7 @@ long firstBatch(const std::vector<Problem>& problems, const Evolution& evolution
                 const Backend& backend) {
     constexpr std::size_t cropPixels = 1 << 14;
     const bool crops = std::all_of(problems.begin(), problems.end(), [](const Problem& problem) {
-        return problem.start.size() <= cropPixels;
+        return problem.forcing.size() <= cropPixels;
     });
     const bool slow = evolution.form == Form::SemiImplicit &&
                       evolution.gmres.variant == solve::GmresVariant::Plain;

@@ -18,7 +18,9 @@ namespace myofield::phasefield {
 
 /// One slice, or a crop of one. The images have the same size.
 struct Problem {
-    Image<float> start;    ///< u, from 0 to 1
+    /// u, from 0 to 1. In the default form it may be empty throughout a batch, and is then 1 where
+    /// F is positive.
+    Image<float> start;
     Image<float> edges;    ///< g, above 0 and at most 1; empty if it is 1 throughout
     Image<float> forcing;  ///< F: positive grows, negative shrinks
 };

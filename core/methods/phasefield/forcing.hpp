@@ -29,7 +29,7 @@ Image<float> beliefOf(const SliceHints& hints);
 void stampStrokes(ImageView<float> field, const SliceHints& hints, Region region);
 
 /// F is the drive over `radiusMm`, the tightest bend that the front can then take, or as large as
-/// the interface bears if that is less.
+/// the interface bears if that is less. The start may be empty, as Problem says.
 Problem restingProblem(MaskView start, Image<float> drive, Spacing spacing, double radiusMm = 0);
 
 }  // namespace myofield::phasefield

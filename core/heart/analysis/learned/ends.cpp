@@ -175,7 +175,7 @@ Extremes extremesOf(const Proposal& proposal) {
     return {phases[among.fullest], phases[among.emptiest]};
 }
 
-View standardView(const Proposal& proposal) {
+network::View standardView(const Proposal& proposal) {
     // The RV's outflow tract takes it to one side as it nears the base.
     double lean = 0;
     for (int phase = 0; phase < proposal.phases(); ++phase) {

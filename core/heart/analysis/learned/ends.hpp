@@ -9,7 +9,7 @@ namespace myofield::analysis {
 void decideEnds(Proposal& proposal);
 
 /// A view that the heart's own shape decides, so that it is the same however the file is stored.
-View standardView(const Proposal& proposal);
+network::View standardView(const Proposal& proposal);
 
 /// ED and ES among the phases that have been seen.
 Extremes extremesOf(const Proposal& proposal);

@@ -44,7 +44,7 @@ struct Sighting {
 Sighting look(const Setting& setting, const Window& window, const std::vector<int>& slices,
               int phase, std::optional<ImagePoint> near) {
     const Viewer viewer(setting, window, slices, phase);
-    Sighting sighting{window, viewer.predict(viewer.cutOut({&phase, 1}), oneView).get()};
+    Sighting sighting{window, viewer.predict(viewer.cutOut({&phase, 1}), {}).get()};
     keepOneHeart(sighting.seen, window, near, setting.backend.threads());
     sighting.left.resize(slices.size());
     parallelFor(sighting.seen.labels.slices(), setting.backend.threads(), [&](int slice) {

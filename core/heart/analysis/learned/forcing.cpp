@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "core/base/masks.hpp"
-#include "core/base/vectorised.hpp"
+#include "core/heart/analysis/learned/probabilities.hpp"
 #include "core/heart/analysis/parts.hpp"
 
 namespace myofield::analysis {
@@ -15,32 +15,31 @@ constexpr float leadPixels = 2;
 /// Where a valve cuts a frame, the wall goes on for this many of the window's pixels.
 constexpr double cutWallPixels = 1.5;
 
-/// How much likelier it is that a pixel lies within a layer than outside it, from -1 to 1.
-Image<float> leadOf(std::array<Image<float>, network::classes> probabilities, Label layer) {
-    Image<float> lead = std::move(probabilities[Background]);
-    vectorised([&lead, layer, right = probabilities[RvCavity].data(),
-                wall = probabilities[LvMyocardium].data(), left = probabilities[LvCavity].data()] {
-        const auto larger = [](float a, float b) { return a > b ? a : b; };
-        const auto fill = [&](auto rule) {
-            for (std::size_t i = 0; i < lead.size(); ++i) lead[i] = rule(i, lead[i]);
-        };
-        if (layer == LvCavity) {
-            fill([&](std::size_t i, float none) {
-                return left[i] - larger(none, larger(right[i], wall[i]));
-            });
-        } else if (layer == LvMyocardium) {
-            fill([&](std::size_t i, float none) {
-                return wall[i] + left[i] - larger(none, right[i]);
-            });
-        } else {
-            // The RV reaches a little under the wall that will cover it, so that no gap opens
-            // between them.
-            fill([&](std::size_t i, float none) {
-                return right[i] - none - 0.25F * (wall[i] + left[i]);
-            });
-        }
+/// How much likelier it is that each pixel lies within a layer than outside it, as a depth in
+/// millimetres.
+Image<float> depthIn(Label layer, Region region, const Window& window,
+                     ImageView<const network::Shares> shares) {
+    const auto leadMm =
+        static_cast<float>(leadPixels * std::max(window.spacing.x, window.spacing.y));
+    const auto depths = [&](auto lead) {
+        return mapProbabilities(region, window, shares,
+                                [=](const Probabilities& p) { return leadMm * lead(p); });
+    };
+    const auto larger = [](float a, float b) { return a > b ? a : b; };
+    if (layer == LvCavity) {
+        return depths([=](const Probabilities& p) {
+            return p[LvCavity] - larger(p[Background], larger(p[RvCavity], p[LvMyocardium]));
+        });
+    }
+    if (layer == LvMyocardium) {
+        return depths([=](const Probabilities& p) {
+            return p[LvMyocardium] + p[LvCavity] - larger(p[Background], p[RvCavity]);
+        });
+    }
+    // The RV reaches a little under the wall that will cover it, so that no gap opens between them.
+    return depths([](const Probabilities& p) {
+        return p[RvCavity] - p[Background] - 0.25F * (p[LvMyocardium] + p[LvCavity]);
     });
-    return lead;
 }
 
 /// The column of the window to the right of which lies the kept share of a cavity. The valves
@@ -70,10 +69,7 @@ Layer layerOf(const Proposal& proposal, FrameIndex at, Label label, const Extent
     for (ImagePoint& end : ends) end = toStack(end.x, end.y);
     const Region region = phasefield::regionAround(ends, stack.columns, stack.rows);
 
-    const auto leadMm =
-        static_cast<float>(leadPixels * std::max(window.spacing.x, window.spacing.y));
-    Image<float> depth = leadOf(probabilitiesIn(region, window, frame.shares), label);
-    for (float& value : depth) value *= leadMm;
+    Image<float> depth = depthIn(label, region, window, frame.shares);
     if (kept < 1) {
         const double cut = valveColumn(maskOfLabel(frame.labels, cavity), kept) -
                            (label == LvMyocardium ? cutWallPixels : 0);

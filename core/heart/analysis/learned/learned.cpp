@@ -33,17 +33,17 @@ public:
     /// ED and ES come first, since a reader can start on them while the others stream in.
     void propose(Extremes guess) {
         const std::vector<int> key = withoutCloseLook(guess);
-        Proposal::Look running = begin(proposal_.cutOut(key), allViews);
+        Proposal::Look running = begin(proposal_.cutOut(key), network::Views::all());
         const std::vector<std::vector<int>> batches = batchesWithout(key);
-        std::array<View, 1> view;
+        network::Views view;
         for (std::size_t i = 0; i < batches.size(); ++i) {
-            const Proposal::Cuttings cuttings = proposal_.cutOut(batches[i]);
+            Proposal::Cuttings cuttings = proposal_.cutOut(batches[i]);
             // The first look says which way up to show the other phases.
             if (i == 0) {
                 take(running);
-                view = {standardView(proposal_)};
+                view = network::Views(standardView(proposal_));
             }
-            Proposal::Look next = begin(cuttings, view);
+            Proposal::Look next = begin(std::move(cuttings), view);
             if (i > 0) take(running);
             running = std::move(next);
         }
@@ -51,7 +51,7 @@ public:
         for (int look = 0; look < mostSecondLooks; ++look) {
             const std::vector<int> moved = withoutCloseLook(extremesOf(proposal_));
             if (moved.empty()) break;
-            running = begin(proposal_.cutOut(moved), allViews);
+            running = begin(proposal_.cutOut(moved), network::Views::all());
             take(running);
         }
         mendRvLapses(proposal_, run_.backend.threads());
@@ -94,9 +94,9 @@ private:
         return batches;
     }
 
-    Proposal::Look begin(const Proposal::Cuttings& cuttings, std::span<const View> views) const {
+    Proposal::Look begin(Proposal::Cuttings cuttings, network::Views views) const {
         if (run_.control.cancelled()) throw Stopped();
-        return proposal_.begin(cuttings, views);
+        return proposal_.begin(std::move(cuttings), views);
     }
 
     void take(Proposal::Look& look) {

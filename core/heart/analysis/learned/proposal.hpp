@@ -25,8 +25,7 @@ public:
     Cuttings cutOut(std::span<const int> phases) const {
         return {{phases.begin(), phases.end()}, viewer_.cutOut(phases)};
     }
-    /// The views must outlive the look.
-    Look begin(const Cuttings& cuttings, std::span<const View> views) const;
+    Look begin(Cuttings cuttings, network::Views views) const;
     /// Takes what the network saw, in place of any earlier look at those phases.
     void take(Look look);
     /// Updates the evidence from the frame's shares and labels.
@@ -65,11 +64,6 @@ private:
     Image<std::array<Evidence, structureTable.size()>> evidence_;
     std::vector<SeenPhase> phases_;
 };
-
-/// Each label's probability, from 0 to 1, in a region of the stack's grid. Beyond the window lies
-/// background.
-std::array<Image<float>, network::classes> probabilitiesIn(Region region, const Window& window,
-                                                           ImageView<const network::Shares> shares);
 
 /// The probability of one label in one phase, as [x, y, slice] on the stack's grid. Throws an Error
 /// if the network finds no heart.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "core/base/prefetch.hpp"
 #include "core/base/statistics.hpp"
@@ -63,6 +64,39 @@ std::vector<float> sumsAlong(ImageView<const float> image, const AxisFactors& fa
         });
     std::ranges::transform(sums, factors[axis], sums.begin(), std::multiplies());
     return sums;
+}
+
+Volume<float> everyNthSlice(const Volume<float>& images, int first, int stride) {
+    const int depth = (images.slices() - first + stride - 1) / stride;
+    auto some = Volume<float>::unset({images.columns(), images.rows(), depth, images.phases()});
+    for (int phase = 0; phase < some.phases(); ++phase) {
+        for (int i = 0; i < depth; ++i)
+            some.setFrame(i, phase, images.frame(first + i * stride, phase));
+    }
+    return some;
+}
+
+/// The network's work on every nth slice.
+struct Interleave {
+    Volume<float> images;
+    std::future<Volume<network::Shares>> seen;
+};
+
+Prediction joined(std::vector<Interleave>& interleaves, Extent extent, int threads) {
+    const int stride = static_cast<int>(interleaves.size());
+    std::vector<Volume<network::Shares>> seen(stride);
+    for (int first = 0; first < stride; ++first) {
+        seen[first] = interleaves[first].seen.get();
+        if (seen[first].empty()) throw Stopped();
+    }
+    Prediction all{stride == 1 ? std::move(seen[0]) : Volume<network::Shares>::unset(extent),
+                   LabelVolume::unset(extent)};
+    forEachFrame(extent.slices, extent.phases, threads, [&](int slice, int phase) {
+        if (stride > 1)
+            all.shares.setFrame(slice, phase, seen[slice % stride].frame(slice / stride, phase));
+        all.frame(slice, phase).relabel();
+    });
+    return all;
 }
 
 }  // namespace
@@ -237,54 +271,23 @@ Volume<float> Viewer::cutOut(std::span<const int> phases) const {
     return images;
 }
 
-Volume<float> Viewer::show(const Volume<float>& images, int first, int stride,
-                           std::span<const View> views) const {
-    const int depth = (images.slices() - first + stride - 1) / stride;
-    const int viewCount = static_cast<int>(views.size());
-    auto shown =
-        Volume<float>::unset({images.columns(), images.rows(), depth, images.phases() * viewCount});
-    forEachFrame(depth, images.phases(), setting_.backend.threads(), [&](int slice, int phase) {
-        for (int view = 0; view < viewCount; ++view) {
-            for (int y = 0; y < images.rows(); ++y) {
-                std::copy_n(&images(0, y, first + slice * stride, phase), images.columns(),
-                            views[view].rowIn(shown, y, slice, phase * viewCount + view));
-            }
-        }
-    });
-    return shown;
-}
-
-std::future<Prediction> Viewer::predict(const Volume<float>& images,
-                                        std::span<const View> views) const {
+std::future<Prediction> Viewer::predict(Volume<float> images, network::Views views) const {
     const int slices = static_cast<int>(slices_.size());
     const double stepMm = window_.spacing.z * (slices > 1 ? slices_[1] - slices_[0] : 1);
     const int stride = static_cast<int>(std::clamp(usualStepMm / stepMm + 0.3, 1.0, 1.0 * slices));
-    struct Interleave {
-        Volume<float> shown;
-        std::future<Volume<network::Shares>> seen;
-    };
+    const Extent extent = images.extent();
     std::vector<Interleave> interleaves(stride);
     for (int first = 0; first < stride; ++first) {
         // Only the last is left running, so that the card never holds them all.
         if (first > 0) interleaves[first - 1].seen.wait();
         Interleave& one = interleaves[first];
-        one.shown = show(images, first, stride, views);
-        one.seen =
-            network::beginPrediction(setting_.model, one.shown, setting_.backend, setting_.control);
+        one.images = stride == 1 ? std::exchange(images, {}) : everyNthSlice(images, first, stride);
+        one.seen = network::beginPrediction(setting_.model, one.images, setting_.backend,
+                                            setting_.control, views);
     }
-    const Extent extent = images.extent();
-    return std::async(std::launch::deferred, [all = std::move(interleaves), extent, views, stride,
+    return std::async(std::launch::deferred, [all = std::move(interleaves), extent,
                                               threads = setting_.backend.threads()]() mutable {
-        Prediction result{Volume<network::Shares>::unset(extent), LabelVolume::unset(extent)};
-        for (int first = 0; first < stride; ++first) {
-            const Volume<network::Shares> seen = all[first].seen.get();
-            if (seen.empty()) throw Stopped();
-            forEachFrame(seen.slices(), extent.phases, threads, [&](int slice, int phase) {
-                result.frame(first + slice * stride, phase)
-                    .average(seen, slice, phase * static_cast<int>(views.size()), views);
-            });
-        }
-        return result;
+        return joined(all, extent, threads);
     });
 }
 

@@ -26,9 +26,8 @@ public:
 
     /// The normalised images, at [x, y, place in `slices`, place in `phases`].
     Volume<float> cutOut(std::span<const int> phases) const;
-    /// The mean of the views' probabilities for those. A GPU works on it until get() is called. The
-    /// views must outlive the future.
-    std::future<Prediction> predict(const Volume<float>& images, std::span<const View> views) const;
+    /// The mean of the views' probabilities for those. A GPU works on it until get() is called.
+    std::future<Prediction> predict(Volume<float> images, network::Views views) const;
 
 private:
     using Block = std::array<float, SampleBlock::size>;
@@ -42,9 +41,6 @@ private:
     void flattenShading(const Image<float>& roots);
     void standardise(const Image<float>& sums, const Image<float>& sumsOfSquares);
     void normalise(ImageView<const float> frame, ImageView<float> into) const;
-    /// The network's input: for each view of each phase, a stack of every `stride`th slice.
-    Volume<float> show(const Volume<float>& images, int first, int stride,
-                       std::span<const View> views) const;
 
     Setting setting_;
     Window window_;

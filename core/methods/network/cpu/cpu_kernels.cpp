@@ -1,6 +1,7 @@
 #include <functional>
 
 #include "core/methods/network/cpu/layers.hpp"
+#include "core/methods/network/cpu/viewing.hpp"
 #include "core/methods/network/kernels.hpp"
 
 namespace myofield::network {
@@ -149,12 +150,16 @@ class CpuPredictor final : public Predictor {
 public:
     CpuPredictor(const Weights& weights, int threads) : layers_(weights, threads) {}
 
-    std::future<Volume<Shares>> begin(const Volume<float>& images, int threads,
+    std::future<Volume<Shares>> begin(const Volume<float>& images, Views views, int threads,
                                       const RunControl& control) const override {
-        return std::async(std::launch::deferred, [this, &images, threads, &control] {
-            return control.cancelled() ? Volume<Shares>()
-                                       : Stream(layers_, images, threads).run(control);
-        });
+        return std::async(
+            std::launch::deferred, [this, &images, views, threads, &control]() -> Volume<Shares> {
+                if (control.cancelled()) return {};
+                if (views.plain()) return Stream(layers_, images, threads).run(control);
+                const Volume<Shares> seen =
+                    Stream(layers_, shownIn(views, images, threads), threads).run(control);
+                return seen.empty() ? seen : meanOver(views, seen, threads);
+            });
     }
 
 private:
