@@ -28,20 +28,36 @@ void Crew::run(int threads, const Lead& lead, int errands, const Work& errand) {
     Crew crew;
     FirstFailure failure;
     std::atomic<int> nextErrand = 0;
-    std::atomic<bool> ended = false;
+    std::atomic<int> tasks = errands + 1;
 #pragma omp parallel num_threads(threads)
     {
         if (omp_get_thread_num() == 0) {
             if (lead) failure.guard([&] { lead(crew); });
-            ended = true;
+            --tasks;
         }
-        for (int i = nextErrand++; i < errands; i = nextErrand++) failure.guard([&] { errand(i); });
-        while (!ended) {
-            waitUntil([&] { return ended || crew.unclaimed_ > 0; });
+        for (int i = nextErrand++; i < errands; i = nextErrand++, --tasks)
+            failure.guard([&] { errand(i); });
+        while (tasks > 0) {
+            waitUntil([&] { return tasks == 0 || crew.unclaimed_ > 0; });
             crew.help();
         }
     }
     failure.rethrow();
+}
+
+void Crew::runBeside(int threads, const std::function<void()>& own, const Lead& lead) {
+    std::atomic<Crew*> shared = nullptr;
+    run(
+        threads,
+        [&](Crew& crew) {
+            shared = &crew;
+            own();
+        },
+        1,
+        [&](int) {
+            waitUntil([&] { return shared != nullptr; });
+            lead(*shared);
+        });
 }
 
 void Crew::forEach(int count, const Work& work) {

@@ -21,8 +21,16 @@ public:
     /// reaches the caller once all are done.
     static void run(int threads, const Lead& lead, int errands = 0, const Work& errand = {});
 
+    /// Calls `own` on this thread, while the others do `lead` and help with its loops.
+    static void runBeside(int threads, const std::function<void()>& own, const Lead& lead);
+
     /// The leader's parallelFor.
     void forEach(int count, const Work& work);
+    /// The same for `work(slice, phase)`.
+    void forEachFrame(std::size_t slices, int phases, const std::function<void(int, int)>& work) {
+        forEach(static_cast<int>(slices) * phases,
+                [&](int frame) { work(frame / phases, frame % phases); });
+    }
 
 private:
     /// Takes items of the present loop until none is left.

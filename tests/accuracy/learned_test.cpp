@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/load.hpp"
 #include "core/heart/analysis/learned/ends.hpp"
+#include "core/heart/analysis/learned/probabilities.hpp"
 #include "core/heart/analysis/review.hpp"
 #include "tests/accuracy/scores.hpp"
 #include "tests/support/rearranged.hpp"
@@ -88,7 +89,7 @@ LabelVolume withoutSettling(const Stack& stack, const LabelVolume& settled) {
     proposal.take(proposal.begin(proposal.cutOut(std::array{0, 1}), network::Views::all()));
     decideEnds(proposal);
     const Extent extent = stack.pixels.extent();
-    std::map<FrameIndex, std::array<Image<float>, network::classes>> frames;
+    std::map<analysis::FrameIndex, std::array<Image<float>, network::classes>> frames;
     return volumeOf<std::uint8_t>(extent, [&](int x, int y, int slice, int phase) {
         auto& planes = frames[{slice, phase}];
         for (int i = 0; planes.back().empty(); ++i) {
@@ -355,5 +356,4 @@ private Q_SLOTS:
 };
 
 QTEST_GUILESS_MAIN(LearnedTest)
-#include "core/heart/analysis/learned/probabilities.hpp"
 #include "learned_test.moc"

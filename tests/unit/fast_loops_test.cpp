@@ -35,7 +35,7 @@ class FastLoopsTest : public QObject {
         return {{48, 44}, lattice, {{values.begin(), values.end()}}};
     }
 
-private slots:
+private Q_SLOTS:
     void everyRankIsThatOfASortedList() {
         for (const int count : {1, 2, 96, 128, 129, 700}) {
             for (const float levels : {1.0F, 3.0F, 1e6F}) {
@@ -174,7 +174,13 @@ private slots:
                     }
                 },
                 4, [&](int i) { ++errands[i]; });
-            QVERIFY(items == std::vector(9, 300) && errands == std::vector(4, 1));
+            const auto caller = std::this_thread::get_id();
+            std::thread::id own;
+            Crew::runBeside(
+                threads, [&] { own = std::this_thread::get_id(); },
+                [&](Crew& crew) { crew.forEach(9, [&](int i) { ++items[i]; }); });
+            QVERIFY(own == caller);
+            QVERIFY(items == std::vector(9, 301) && errands == std::vector(4, 1));
             VERIFY_ERROR(Crew::run(threads, {}, 3, [](int) { fail("an errand"); }), "an errand");
             VERIFY_ERROR(
                 Crew::run(threads,

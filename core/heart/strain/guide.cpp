@@ -112,10 +112,10 @@ motion::Tracking trackWithLabels(const Volume<float>& cine, const LabelVolume& l
         }
         return tracking;
     };
-    for (auto& work : request.meanwhile) {
-        if (!work) continue;
-        work = [given = std::move(work), region](const motion::Lattice& lattice) {
-            given(lattice.movedBy(region.x, region.y));
+    if (request.meanwhile) {
+        request.meanwhile = [given = request.meanwhile, region](const motion::Lattice& lattice,
+                                                                Crew& crew) {
+            given(lattice.movedBy(region.x, region.y), crew);
         };
     }
     motion::TrackPreview show;

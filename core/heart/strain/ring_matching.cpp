@@ -4,7 +4,6 @@
 
 #include "core/base/statistics.hpp"
 #include "core/base/vectorised.hpp"
-#include "core/compute/parallel.hpp"
 #include "core/heart/strain/patch.hpp"
 
 namespace myofield::strain {
@@ -297,35 +296,35 @@ struct Following {
 }  // namespace
 
 void followTissue(std::span<SliceRings> slices, const Volume<float>& cine, int reference,
-                  Spacing spacing, int threads) {
+                  Spacing spacing, Crew& crew) {
     const int phases = cine.phases();
     std::vector<Following> all(slices.size());
-    parallelFor(static_cast<int>(slices.size()), threads, [&](int i) {
+    crew.forEach(static_cast<int>(slices.size()), [&](int i) {
         all[i].contrast = Contrast::around(slices[i].rings[reference],
                                            cine.frame(slices[i].slice, reference), spacing);
         all[i].patches.resize(phases);
         all[i].strips.resize(phases);
         all[i].slidesFrom.resize(phases);
     });
-    forEachFrame(slices.size(), phases, threads, [&](int i, int phase) {
+    crew.forEachFrame(slices.size(), phases, [&](int i, int phase) {
         Ring& ring = slices[i].rings[phase];
         Patch& patch = all[i].patches[phase];
         patch = Patch(cine.frame(slices[i].slice, phase), ring, spacing, all[i].contrast);
         ring = withEqualShares(ring);
         all[i].strips[phase] = stripsOf(patch, ring, spacing);
     });
-    forEachFrame(slices.size(), phases, threads, [&](int i, int phase) {
+    crew.forEachFrame(slices.size(), phases, [&](int i, int phase) {
         const std::vector<Strips>& strips = all[i].strips;
         all[i].slidesFrom[phase] =
             slideBetween(strips[phase], strips[(phase + 1) % phases], phases);
     });
-    parallelFor(static_cast<int>(slices.size()), threads, [&](int i) {
+    crew.forEach(static_cast<int>(slices.size()), [&](int i) {
         const Ring& resting = slices[i].rings[reference];
         all[i].places = placesThroughBeat(all[i].slidesFrom, reference);
         all[i].inner = BorderProfile(all[i].patches[reference], resting, &Ring::inner, spacing);
         all[i].outer = BorderProfile(all[i].patches[reference], resting, &Ring::outer, spacing);
     });
-    forEachFrame(slices.size(), phases, threads, [&](int i, int phase) {
+    crew.forEachFrame(slices.size(), phases, [&](int i, int phase) {
         const Patch patch = std::move(all[i].patches[phase]);  // so that each thread frees a share
         if (phase == reference) return;
         std::vector<Ring>& rings = slices[i].rings;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compute/crew.hpp"
 #include "core/heart/strain/ring.hpp"
 
 namespace myofield::strain {
@@ -8,6 +9,6 @@ namespace myofield::strain {
 /// borders say where the wall is, and the texture between them says how it turns. Where the image
 /// shows a border as it did in the reference phase, that places it more finely than the labels.
 void followTissue(std::span<SliceRings> slices, const Volume<float>& cine, int reference,
-                  Spacing spacing, int threads);
+                  Spacing spacing, Crew& crew);
 
 }  // namespace myofield::strain

@@ -64,10 +64,10 @@ std::vector<float> smoothed(const motion::Tracking& tracking, int slice, int pha
 
 }  // namespace
 
-void RingHolds::add(std::vector<SliceRings> slices, const motion::Lattice& lattice) {
+void RingHolds::add(std::vector<SliceRings> slices, const motion::Lattice& lattice, Crew& crew) {
     const std::size_t first = holds_.size();
     holds_.resize(first + slices.size());
-    parallelFor(static_cast<int>(slices.size()), threads_, [&](int i) {
+    crew.forEach(static_cast<int>(slices.size()), [&](int i) {
         Hold& hold = holds_[first + i];
         hold.slice = std::move(slices[i]);
         hold.shares = trackedShares(hold.slice.rings);
@@ -76,14 +76,14 @@ void RingHolds::add(std::vector<SliceRings> slices, const motion::Lattice& latti
     });
 }
 
-Volume<float> RingHolds::apply(Region region, motion::Tracking& tracking) const {
+Volume<float> RingHolds::apply(Region region, motion::Tracking& tracking, int threads) const {
     if (holds_.empty()) return {};
     const motion::Lattice& lattice = tracking.fields[0].lattice;
     const motion::Unfolder unfolder(lattice, region);
     auto tracked = Volume<float>::unset(wall_.extent());
-    parallelFor(tracked.slices(), threads_,
+    parallelFor(tracked.slices(), threads,
                 [&](int slice) { std::ranges::fill(tracked.frame(slice), 0.0F); });
-    forEachFrame(holds_.size(), static_cast<int>(tracking.fields.size()), threads_,
+    forEachFrame(holds_.size(), static_cast<int>(tracking.fields.size()), threads,
                  [&](int i, int phase) {
                      const Hold& hold = holds_[i];
                      const int slice = hold.slice.slice;

@@ -11,14 +11,13 @@ namespace myofield::strain {
 class RingHolds {
 public:
     /// `wall` is the labels that are followed, and outlives this.
-    RingHolds(const LabelVolume& wall, int reference, int threads)
-        : wall_(wall), reference_(reference), threads_(threads) {}
+    RingHolds(const LabelVolume& wall, int reference) : wall_(wall), reference_(reference) {}
 
     /// All that can be done before there are fields on that lattice.
-    void add(std::vector<SliceRings> slices, const motion::Lattice& lattice);
+    void add(std::vector<SliceRings> slices, const motion::Lattice& lattice, Crew& crew);
     /// Leaves no fold within `region`. Returns how far each myocardial voxel of the wall could be
     /// followed, from 0 to 1, or nothing if there is no ring.
-    Volume<float> apply(Region region, motion::Tracking& tracking) const;
+    Volume<float> apply(Region region, motion::Tracking& tracking, int threads) const;
 
 private:
     struct Hold {
@@ -29,7 +28,6 @@ private:
 
     const LabelVolume& wall_;
     int reference_;
-    int threads_;
     std::vector<Hold> holds_;
 };
 

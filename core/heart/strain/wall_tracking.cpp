@@ -76,26 +76,26 @@ SliceLosses lossesOf(const LabelVolume& labels, int slice, int reference, Region
 /// phase)` gives the frames that show them.
 template <class LabelsIn>
 std::vector<SliceRings> ringsOf(const Stack& stack, const LabelVolume& wall, int reference,
-                                const std::vector<int>& slices, Borders source, int threads,
+                                const std::vector<int>& slices, Borders source, Crew& crew,
                                 LabelsIn labelsIn) {
     const int count = static_cast<int>(slices.size());
     const int phases = stack.pixels.phases();
     const Spacing& spacing = stack.geometry.spacing;
     std::vector<std::optional<RingReader>> readers(count);
     std::vector<std::vector<std::optional<Ring>>> found(count);
-    parallelFor(count, threads, [&](int i) {
+    crew.forEach(count, [&](int i) {
         readers[i] = RingReader::of(labelsIn(slices[i], reference), wall.frame(slices[i]), spacing);
         found[i].resize(phases);
     });
-    forEachFrame(count, phases, threads, [&](int i, int phase) {
+    crew.forEachFrame(count, phases, [&](int i, int phase) {
         if (readers[i]) found[i][phase] = readers[i]->read(labelsIn(slices[i], phase));
     });
     std::vector<SliceRings> all(count);
-    parallelFor(count, threads, [&](int i) {
+    crew.forEach(count, [&](int i) {
         if (readers[i]) all[i] = {slices[i], source, readers[i]->completed(found[i])};
     });
     std::erase_if(all, [](const SliceRings& one) { return one.rings.empty(); });
-    followTissue(all, stack.pixels, reference, spacing, threads);
+    followTissue(all, stack.pixels, reference, spacing, crew);
     return all;
 }
 
@@ -150,16 +150,13 @@ TrackedStrain trackAndMeasure(const Stack& stack, const LabelVolume& labels, Req
     // The labels' rings do not depend on the fields, so they are found while a GPU solves for
     // those.
     const bool refined = !published && shortAxis && options.dimensions == motion::Dimensions::Two;
-    std::vector<SliceRings> rings;
-    RingHolds holds(wall, reference, threads);
+    RingHolds holds(wall, reference);
     if (refined && anyGuided) {
-        where.meanwhile[0] = [&](const motion::Lattice&) {
-            rings = ringsOf(stack, wall, reference, slicesWhere(around.slices, guided, true),
-                            Borders::Labelled, threads,
-                            [&](int slice, int phase) { return labels.frame(slice, phase); });
-        };
-        where.meanwhile[1] = [&](const motion::Lattice& lattice) {
-            holds.add(std::move(rings), lattice);
+        where.meanwhile = [&](const motion::Lattice& lattice, Crew& crew) {
+            const auto labelled = [&](int slice, int phase) { return labels.frame(slice, phase); };
+            holds.add(ringsOf(stack, wall, reference, slicesWhere(around.slices, guided, true),
+                              Borders::Labelled, crew, labelled),
+                      lattice, crew);
         };
     }
     motion::Tracking& tracking = result.tracking;
@@ -177,15 +174,16 @@ TrackedStrain trackAndMeasure(const Stack& stack, const LabelVolume& labels, Req
     Coverage coverage{.segments = std::move(request.segments),
                       .excludedSlices = std::move(request.excludedSlices)};
     if (refined) {
-        holds.add(ringsOf(stack, wall, reference, slicesWhere(around.slices, guided, false),
-                          Borders::Carried, threads,
-                          [&](int slice, int phase) {
-                              return motion::carryLabels(tracking.fields[phase], wall.frame(slice),
-                                                         slice);
-                          }),
-                  tracking.fields[0].lattice);
+        const auto carried = [&](int slice, int phase) {
+            return motion::carryLabels(tracking.fields[phase], wall.frame(slice), slice);
+        };
+        Crew::run(threads, [&](Crew& crew) {
+            holds.add(ringsOf(stack, wall, reference, slicesWhere(around.slices, guided, false),
+                              Borders::Carried, crew, carried),
+                      tracking.fields[0].lattice, crew);
+        });
         // Without any ring, as when part of a wall is drawn alone, all of it is measured as it is.
-        coverage.tracked = holds.apply(around.region, tracking);
+        coverage.tracked = holds.apply(around.region, tracking, threads);
         smoothAndUnfold(tracking, around.slices, around.region, threads);
     }
     std::vector<SliceLosses> losses(cine.slices());

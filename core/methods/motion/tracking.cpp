@@ -141,33 +141,43 @@ Tracking track(const Volume<float>& cine, Spacing spacing, const TrackRequest& r
                         .outcome = steps.outcome};
     };
 
-    const auto meanwhile = [&](int turn) {
-        return [&, turn] {
-            if (request.meanwhile.at(turn)) request.meanwhile.at(turn)(loops.placed(lattice));
-        };
-    };
-    std::function<void(const Solution&)> show;
-    if (preview) show = [&](const Solution& steps) { preview(resultOf(steps, unpolished(steps))); };
-    Solution steps = solvePairs(*kernels, stepPlan, loops.pairs(frames, false), threads, control,
-                                show, meanwhile(0));
-    if (steps.outcome == Outcome::Cancelled) return resultOf(steps, unpolished(steps));
+    const auto solve = [&] {
+        std::function<void(const Solution&)> show;
+        if (preview)
+            show = [&](const Solution& steps) { preview(resultOf(steps, unpolished(steps))); };
+        Solution steps =
+            solvePairs(*kernels, stepPlan, loops.pairs(frames, false), threads, control, show);
+        if (steps.outcome == Outcome::Cancelled) return resultOf(steps, unpolished(steps));
 
-    // Matching the reference itself removes the errors that add up along the chain.
-    if (chained) kernels->chain(steps.parts, cine.phases());
-    const Plan plan = planFor(Task::Polish);
-    Parts priors;  // which stand in for the pairs not yet begun
-    const auto filledIn = [&](Solution direct) {
-        for (std::size_t pair = 0; pair < direct.parts.size(); ++pair) {
-            if (!direct.parts[pair].empty()) continue;
-            if (priors.empty()) priors = unpolished(steps).parts;
-            direct.parts[pair] = priors[pair];
-        }
-        return direct;
+        // Matching the reference itself removes the errors that add up along the chain.
+        if (chained) kernels->chain(steps.parts, cine.phases());
+        const Plan plan = planFor(Task::Polish);
+        Parts priors;  // which stand in for the pairs not yet begun
+        const auto filledIn = [&](Solution direct) {
+            for (std::size_t pair = 0; pair < direct.parts.size(); ++pair) {
+                if (!direct.parts[pair].empty()) continue;
+                if (priors.empty()) priors = unpolished(steps).parts;
+                direct.parts[pair] = priors[pair];
+            }
+            return direct;
+        };
+        if (preview) show = [&](const Solution& now) { preview(resultOf(steps, filledIn(now))); };
+        Solution direct = filledIn(solvePairs(*kernels, plan, directPairs, threads, control, show));
+        return resultOf(std::move(steps), std::move(direct));
     };
-    if (preview) show = [&](const Solution& now) { preview(resultOf(steps, filledIn(now))); };
-    Solution direct =
-        filledIn(solvePairs(*kernels, plan, directPairs, threads, control, show, meanwhile(1)));
-    return resultOf(std::move(steps), std::move(direct));
+
+    if (!request.meanwhile) return solve();
+    const auto meanwhile = [&](Crew& crew) { request.meanwhile(loops.placed(lattice), crew); };
+    Tracking tracking;
+    // One thread is enough to drive a GPU, but not to make previews.
+    if (backend.gpu() != nullptr && !preview) {
+        Crew::runBeside(
+            threads, [&] { tracking = solve(); }, meanwhile);
+        return tracking;
+    }
+    tracking = solve();
+    if (tracking.summary.outcome != Outcome::Cancelled) Crew::run(threads, meanwhile);
+    return tracking;
 }
 
 }  // namespace myofield::motion

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/compute/crew.hpp"
 #include "core/methods/motion/estimate.hpp"
 
 namespace myofield::motion {
@@ -17,9 +18,9 @@ struct TrackRequest {
     std::vector<int> slices;
     /// The cine was composed for matching and has no outliers, so none of its range is cut off.
     bool composed = false;
-    /// Other work for the host. Each is called once, in order, while a GPU matches the frames: the
-    /// first during the steps and the second during the polish. A cancelled run may leave them out.
-    std::array<std::function<void(const Lattice&)>, 2> meanwhile;
+    /// Other work for the host, which needs no more of the fields than their lattice. It is done
+    /// while a GPU matches the frames, or else afterwards. A cancelled run may leave it out.
+    std::function<void(const Lattice&, Crew&)> meanwhile;
 };
 
 struct Tracking {

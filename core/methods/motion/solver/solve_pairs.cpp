@@ -100,8 +100,7 @@ private:
 
 Solution solvePairs(Kernels& kernels, const Plan& plan, std::span<const FramePair> pairs,
                     int threads, RunControl& control,
-                    const std::function<void(const Solution&)>& preview,
-                    const std::function<void()>& meanwhile) {
+                    const std::function<void(const Solution&)>& preview) {
     Collector collector(plan, pairs.size(), threads);
     const std::size_t limit = kernels.batchLimit(plan);
     const std::size_t batches = (pairs.size() + limit - 1) / limit;
@@ -126,7 +125,6 @@ Solution solvePairs(Kernels& kernels, const Plan& plan, std::span<const FramePai
         const auto count = static_cast<int>(std::min<long>(asked, plan.steps() - step));
         kernels.advance(step, count);
         if (step == 0) collector.makeRoom(startOf(batch), batchSize());
-        if (step == 0 && batch == 0 && meanwhile) meanwhile();
         const Level& level = plan.levelOf(step + count - 1);
         const int levelEnd = level.firstStep + level.iterations + 1;
         step = step + count < levelEnd && kernels.unfinished() ? step + count : levelEnd;

@@ -19,11 +19,9 @@ struct Solution {
 };
 
 /// Takes pairs of the kernels' frames through the plan, in as few batches as the kernels allow.
-/// `meanwhile`, unless it is empty, is called once the kernels have their first steps.
 Solution solvePairs(Kernels& kernels, const Plan& plan, std::span<const FramePair> pairs,
                     int threads, RunControl& control,
-                    const std::function<void(const Solution&)>& preview,
-                    const std::function<void()>& meanwhile = {});
+                    const std::function<void(const Solution&)>& preview);
 
 /// The costs as shares of the first.
 std::vector<float> errorCurveOf(std::vector<float> costs);
