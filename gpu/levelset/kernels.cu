@@ -130,6 +130,10 @@ struct Generation {
           bits(std::size_t{lines} * ActiveSet::lineWords),
           flags(lines) {}
 
+    void clearActive() {
+        bits.zero();
+        flags.zero();
+    }
     ActiveSet active() const { return {bits.data(), flags.data()}; }
 
     DeviceBuffer<Phi> phi;
@@ -151,6 +155,10 @@ public:
         image_ = DeviceBuffer<float>(extent_.size());
         hints_ = DeviceBuffer<Drive>(hints.size());
         gpu::synchronize();  // other threads have other streams
+        for (Generation* generation : {&now_, &next_}) {
+            generation->phi.zero();
+            generation->clearActive();
+        }
         // Eight threads keep the bus full.
         const int senders = extent_.size() < std::size_t{1} << 21 ? 1 : 8;
         Crew::run(hostThreads_, meanwhile, senders, [&](int sender) {
@@ -165,8 +173,8 @@ public:
     }
 
     void begin(std::span<const VoxelRun> inside) override {
-        now_.phi.zero();
-        fillRuns(DeviceBuffer<VoxelRun>(inside), now_.phi.data());
+        const DeviceBuffer<VoxelRun> runs(inside);
+        for (Generation* generation : {&now_, &next_}) fillRuns(runs, generation->phi.data());
     }
 
     void tune(const DriveRule& drive, const StepRule& step, Variant variant) override {
@@ -176,12 +184,12 @@ public:
                       32 * DriveStrip::perBlock>>>({image_.data(), extent_}, hints_.data(), drive,
                                                    drive_.data());
         gpu::checkLaunch("reading the intensities");
-        gpu::check(cudaMemcpyAsync(next_.phi.data(), now_.phi.data(), now_.phi.bytes(),
-                                   cudaMemcpyDeviceToDevice),
-                   "copying the level set");
-        for (Generation* generation : {&now_, &next_}) {
-            generation->bits.zero();
-            generation->flags.zero();
+        // The first time, this was done while the image was on its way.
+        if (std::exchange(tuned_, true)) {
+            gpu::check(cudaMemcpyAsync(next_.phi.data(), now_.phi.data(), now_.phi.bytes(), cudaMemcpyDeviceToDevice),
+                       "copying the level set");
+            now_.clearActive();
+            next_.clearActive();
         }
         wakeSloped({now_.phi.data(), extent_}, now_.active());
     }
@@ -240,6 +248,7 @@ public:
 
 private:
     int hostThreads_ = 1;
+    bool tuned_ = false;
     std::function<void()> idleWork_;
     Extent extent_;
     StepRule rule_;

@@ -1,6 +1,7 @@
 #include <random>
 #include <thread>
 
+#include "core/base/error.hpp"
 #include "core/base/masks.hpp"
 #include "core/base/sampling.hpp"
 #include "core/base/statistics.hpp"
@@ -191,5 +192,4 @@ private Q_SLOTS:
 };
 
 QTEST_GUILESS_MAIN(FastLoopsTest)
-#include "core/base/error.hpp"
 #include "fast_loops_test.moc"
