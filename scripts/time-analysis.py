@@ -47,7 +47,7 @@ def main() -> None:
         # All stages come from one run, since the medians of stages would not add up.
         runs = sorted((run_once(command) for _ in range(RUNS)), key=lambda run: run[0][-1])
         seconds, megabytes = runs[RUNS // 2]
-        cells = " | ".join(f"{value:.2f} s" for value in seconds)
+        cells = " | ".join(f"{1000 * value:,.0f} ms" for value in seconds)
         print(f"| `{model}` | {cells} | {megabytes:.0f} MB |")
 
 

@@ -154,21 +154,13 @@ public:
         next_ = Generation(lineCount(extent_));
         image_ = DeviceBuffer<float>(extent_.size());
         hints_ = DeviceBuffer<Drive>(hints.size());
-        gpu::synchronize();  // other threads have other streams
-        for (Generation* generation : {&now_, &next_}) {
-            generation->phi.zero();
-            generation->clearActive();
-        }
-        // Eight threads keep the bus full.
-        const int senders = extent_.size() < std::size_t{1} << 21 ? 1 : 8;
-        Crew::run(hostThreads_, meanwhile, senders, [&](int sender) {
-            const auto send = [&](auto* to, const auto* from, std::size_t count) {
-                const std::size_t first = count * sender / senders;
-                const std::size_t end = count * (sender + 1) / senders;
-                gpu::uploadStaged(to + first, from + first, (end - first) * sizeof *from, 1);
-            };
-            send(image_.data(), image.data, image_.size());
-            send(hints_.data(), hints.data(), hints.size());
+        gpu::uploadStaged(hints_.data(), hints.data(), hints_.bytes(), hostThreads_);
+        gpu::uploadBeside(image_.data(), image.data, image_.bytes(), hostThreads_, [&](Crew& crew) {
+            for (Generation* generation : {&now_, &next_}) {
+                generation->phi.zero();
+                generation->clearActive();
+            }
+            if (meanwhile) meanwhile(crew);
         });
     }
 

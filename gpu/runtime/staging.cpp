@@ -12,6 +12,8 @@
 
 #ifdef __SSE2__
 #include <emmintrin.h>
+#include <atomic>
+#include <thread>
 #endif
 
 namespace myofield::gpu {
@@ -148,7 +150,93 @@ private:
     Stopwatch watch_;
 };
 
+/// An upload that any threads may help with, and none has to wait at a barrier. They make few calls
+/// to the driver, which would take them one at a time.
+class SharedUpload {
+public:
+    SharedUpload(void* device, const void* host, std::size_t bytes, int threads)
+        : transfer_(bytes, threads),
+          device_(static_cast<char*>(device)),
+          host_(static_cast<const char*>(host)),
+          bytes_(bytes),
+          turns_((bytes + transfer_.stageBytes() - 1) / transfer_.stageBytes()) {}
+
+    /// Returns when no piece is left to take.
+    void help() {
+        try {
+            for (std::size_t at = next_.fetch_add(pieceBytes); at < bytes_ && !failed_;
+                 at = next_.fetch_add(pieceBytes))
+                copyPiece(at);
+        } catch (...) {
+            failed_ = true;
+            throw;
+        }
+    }
+    /// After all help has returned.
+    void finish() const {
+        for (std::size_t i = 0; i < std::min(stageCount, turns_.size()); ++i)
+            transfer_.await(i * transfer_.stageBytes());
+    }
+
+private:
+    /// One filling of a stage.
+    struct alignas(64) Turn {
+        std::atomic<bool> open = false;
+        std::atomic<std::size_t> filled = 0;
+        std::atomic<bool> sent = false;
+    };
+
+    bool waitFor(const std::atomic<bool>& flag) const {
+        while (!flag && !failed_) std::this_thread::yield();
+        return flag;
+    }
+
+    void copyPiece(std::size_t at) {
+        const std::size_t index = at / transfer_.stageBytes();
+        const std::size_t first = index * transfer_.stageBytes();
+        Turn& turn = turns_[index];
+        if (at == first) {
+            if (index >= stageCount) {
+                if (!waitFor(turns_[index - stageCount].sent)) return;
+                transfer_.await(first);
+            }
+            turn.open = true;
+        }
+        if (!waitFor(turn.open)) return;
+        char* const memory = transfer_.stageAt(first).memory;
+        const std::size_t bytes = std::min(pieceBytes, bytes_ - at);
+        copyPastCache(memory + (at - first), host_ + at, bytes);
+        if ((turn.filled += bytes) < std::min(transfer_.stageBytes(), bytes_ - first)) return;
+        transfer_.send(device_ + first, memory, first, cudaMemcpyHostToDevice);
+        turn.sent = true;
+    }
+
+    Transfer transfer_;
+    char* device_;
+    const char* host_;
+    std::size_t bytes_;
+    std::vector<Turn> turns_;
+    std::atomic<std::size_t> next_ = 0;
+    std::atomic<bool> failed_ = false;
+};
+
 }  // namespace
+
+void uploadBeside(void* device, const void* host, std::size_t bytes, int threads,
+                  const Crew::Lead& meanwhile) {
+    // So many threads keep the bus full.
+    constexpr int senders = 8;
+    SharedUpload upload(device, host, bytes, threads);
+    const auto help = [&](int) { upload.help(); };
+    Crew::run(
+        threads,
+        [&](Crew& crew) {
+            meanwhile(crew);
+            crew.forEach(threads, help);
+        },
+        senders, help);
+    upload.finish();
+}
 
 void uploadPieces(void* device, std::size_t bytes, int threads, const PieceWork& fill) {
     if (bytes == 0) return;

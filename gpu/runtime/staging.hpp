@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <functional>
 
+#include "core/compute/crew.hpp"
+
 // The driver copies ordinary memory through one thread, which takes longer than most solves. These
 // go through pinned buffers that `threads` host threads fill or drain while the previous buffer
 // crosses the bus. All return when the copy is done, and count its time as transfer time.
@@ -10,6 +12,10 @@ namespace myofield::gpu {
 
 void uploadStaged(void* device, const void* host, std::size_t bytes, int threads);
 void downloadStaged(void* host, const void* device, std::size_t bytes, int threads);
+
+/// An upload that takes eight of the threads, and leaves the rest to other work until that is done.
+void uploadBeside(void* device, const void* host, std::size_t bytes, int threads,
+                  const Crew::Lead& meanwhile);
 
 /// Writes or reads the `bytes` at `piece`, which stand `offset` bytes into the device's array. It
 /// is called from several threads at once, and each offset is a multiple of 64 KiB.

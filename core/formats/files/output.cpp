@@ -178,6 +178,8 @@ void OutputSet::add(const std::string& path, std::string_view bytes, const std::
         if (written < 0 && errno != EINTR) cannotWrite(shown);
         if (written > 0) bytes.remove_prefix(written);
     }
+    // The disk starts on this file now, so that commit() waits for all of them at once.
+    ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 std::string OutputSet::stageFolder(const std::string& folder) {
@@ -247,9 +249,10 @@ void OutputSet::swapFiles() {
 void OutputSet::commit() {
     adoptStagedFolders();
     for (const Entry& entry : entries_) {
-        if (entry.staged.empty()) continue;
-        if (guard_ != nullptr && entry.guarded) guard_->mark(entry.staged);
-        if (!flushToDisk(entry.staged)) cannotWrite(entry.shown);
+        if (!entry.staged.empty() && guard_ != nullptr && entry.guarded) guard_->mark(entry.staged);
+    }
+    for (const Entry& entry : entries_) {
+        if (!entry.staged.empty() && !flushToDisk(entry.staged)) cannotWrite(entry.shown);
     }
     if (!entries_.empty()) swapFiles();
     fs::path flushed;
