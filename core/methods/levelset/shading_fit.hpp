@@ -13,7 +13,8 @@ public:
     static constexpr int terms = Shading::terms;
 
     /// Samples are summed in this many parts, so that the result does not depend on the threads.
-    static constexpr int parts = 16;
+    /// Adding up more of them would cost what the further threads gain.
+    static constexpr int parts = 8;
 
     /// The normal equations' sums over some samples. Each of their entries is a weighted sum of
     /// x^i y^j z^k, so these moments hold them all: by the pair of i and j, and then by k.

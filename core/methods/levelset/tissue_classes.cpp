@@ -211,8 +211,10 @@ TissueClasses classifyTissues(const Problem& problem, const std::vector<Voxel>& 
     const float spread = scatter.spread;
     const Samples samples = flatSamples(problem, places, crew);
     constexpr int sampleParts = ShadingFit::parts;
+    std::array<ShadingFit::Sums, sampleParts> sums;
     const auto forEachSample = [&](const auto& work) {
         crew.forEach(sampleParts, [&](int part) {
+            sums[part] = {};
             const std::size_t end = samples.size() * (part + 1) / sampleParts;
             for (std::size_t i = samples.size() * part / sampleParts; i < end; ++i) work(part, i);
         });
@@ -230,7 +232,6 @@ TissueClasses classifyTissues(const Problem& problem, const std::vector<Voxel>& 
         classes.levels = peaksOf(histogram, scatter.leastGap).levels;
         if (round == rounds || classes.levels.empty()) return classes;
 
-        std::array<ShadingFit::Sums, sampleParts> sums{};
         ShadingFit fit(problem, shading.origin);
         std::vector<std::uint8_t> used(samples.size());
         // Samples count for less towards this distance from their peak. It also serves as their
