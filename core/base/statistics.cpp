@@ -8,8 +8,7 @@ namespace myofield {
 namespace {
 
 float selected(std::vector<float> values, std::size_t rank) {
-    // A long list is first narrowed down by partitions without branches, which could not be
-    // predicted.
+    // Branches would be hard to predict, so partitions without any narrow a long list first.
     constexpr std::ptrdiff_t worthNarrowing = 32;
     float* first = values.data();
     float* end = first + values.size();

@@ -114,12 +114,16 @@ __global__ void __launch_bounds__(packThreads)
     const unsigned word = threadIdx.x % PhiRun::words;
     const unsigned source = run * (PhiRun::words - 1) + word - 1;
     const unsigned value = word > 0 && source < phiWords ? phi[source] : 0;
-    const bool kept = (__ballot_sync(wholeWarp, value != 0) >> (threadIdx.x & PhiRun::words) & 0xFFFFU) != 0;
-    const unsigned place = __shfl_sync(wholeWarp, kept && word == 0 ? atomicAdd(&ofBlock, 1U) : 0, 0, PhiRun::words);
+    const bool kept =
+        (__ballot_sync(wholeWarp, value != 0) >> (threadIdx.x & PhiRun::words) & 0xFFFFU) != 0;
+    const unsigned place =
+        __shfl_sync(wholeWarp, kept && word == 0 ? atomicAdd(&ofBlock, 1U) : 0, 0, PhiRun::words);
     __syncthreads();
     if (threadIdx.x == 0 && ofBlock > 0) before = atomicAdd(count, ofBlock);
     __syncthreads();
-    if (kept) reinterpret_cast<unsigned*>(runs + before + place)[word] = word == 0 ? run * PhiRun::voxels : value;
+    if (kept)
+        reinterpret_cast<unsigned*>(runs + before + place)[word] =
+            word == 0 ? run * PhiRun::voxels : value;
 }
 
 /// What a step reads; it writes another of these.
@@ -147,7 +151,8 @@ public:
 
     void offerIdleWork(const std::function<void()>& work) override { idleWork_ = work; }
 
-    void load(VolumeView<float> image, std::span<const Drive> hints, const Crew::Lead& meanwhile) override {
+    void load(VolumeView<float> image, std::span<const Drive> hints,
+              const Crew::Lead& meanwhile) override {
         extent_ = image.extent;
         drive_ = DeviceBuffer<Drive>(extent_.size());
         now_ = Generation(lineCount(extent_));
@@ -178,7 +183,8 @@ public:
         gpu::checkLaunch("reading the intensities");
         // The first time, this was done while the image was on its way.
         if (std::exchange(tuned_, true)) {
-            gpu::check(cudaMemcpyAsync(next_.phi.data(), now_.phi.data(), now_.phi.bytes(), cudaMemcpyDeviceToDevice),
+            gpu::check(cudaMemcpyAsync(next_.phi.data(), now_.phi.data(), now_.phi.bytes(),
+                                       cudaMemcpyDeviceToDevice),
                        "copying the level set");
             now_.clearActive();
             next_.clearActive();
@@ -217,15 +223,19 @@ public:
         DeviceBuffer<unsigned> count(1);
         count.zero();
         packKernel<<<gpu::blocksFor(runs.size() * PhiRun::words, packThreads), packThreads>>>(
-            reinterpret_cast<const unsigned*>(now_.phi.data()), gpu::blocksFor(phi.size(), sizeof(unsigned)), runs.data(), count.data());
+            reinterpret_cast<const unsigned*>(now_.phi.data()),
+            gpu::blocksFor(phi.size(), sizeof(unsigned)), runs.data(), count.data());
         gpu::checkLaunch("reading the level set");
-        gpu::downloadPieces(runs.data(), count.download().front() * sizeof(PhiRun), hostThreads_,
-                            [&](const void* piece, std::size_t, std::size_t bytes) {
-            for (const PhiRun& run : std::span(static_cast<const PhiRun*>(piece), bytes / sizeof(PhiRun))) {
-                const std::size_t inside = std::min<std::size_t>(PhiRun::voxels, phi.size() - run.first);
-                std::copy_n(run.values, inside, &phi[run.first]);
-            }
-        });
+        gpu::downloadPieces(
+            runs.data(), count.download().front() * sizeof(PhiRun), hostThreads_,
+            [&](const void* piece, std::size_t, std::size_t bytes) {
+                for (const PhiRun& run :
+                     std::span(static_cast<const PhiRun*>(piece), bytes / sizeof(PhiRun))) {
+                    const std::size_t inside =
+                        std::min<std::size_t>(PhiRun::voxels, phi.size() - run.first);
+                    std::copy_n(run.values, inside, &phi[run.first]);
+                }
+            });
     }
 
     void readActive(std::span<std::uint8_t> active) override {

@@ -2,11 +2,11 @@
 #include "core/methods/network/kernels.hpp"
 #include "gpu/network/finest.cuh"
 #include "gpu/network/layer.cuh"
+#include "gpu/network/viewing.cuh"
 #include "gpu/runtime/kernel_registry.cuh"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/runtime/side_stream.cuh"
 #include "gpu/runtime/staging.hpp"
-#include "gpu/network/viewing.cuh"
 
 namespace myofield::network::cuda {
 namespace {
@@ -82,7 +82,8 @@ struct Underway {
     gpu::DeviceBuffer<Shares> out;
     gpu::DeviceBuffer<float> unturned;  ///< this and `mean` are empty for the plain view
     gpu::DeviceBuffer<Shares> mean;
-    std::vector<std::size_t> ready;  ///< how much of the result is complete at each of the stream's marks
+    std::vector<std::size_t>
+        ready;  ///< how much of the result is complete at each of the stream's marks
     gpu::SideStream stream;
 
     void markReady(std::size_t pixels) {
@@ -97,7 +98,8 @@ struct Underway {
         const Shares* result = mean.size() > 0 ? mean.data() : out.data();
         for (std::size_t i = 0, done = 0; i < ready.size(); done = ready[i++]) {
             stream.await(i);
-            gpu::downloadStaged(shares.data() + done, result + done, (ready[i] - done) * sizeof(Shares), threads);
+            gpu::downloadStaged(shares.data() + done, result + done,
+                                (ready[i] - done) * sizeof(Shares), threads);
         }
         return shares;
     }
@@ -140,7 +142,8 @@ public:
         if (!views.plain()) {
             work->unturned = gpu::DeviceBuffer<float>(images.size());
             work->mean = gpu::DeviceBuffer<Shares>(images.size());
-            gpu::uploadStaged(work->unturned.data(), images.data(), work->unturned.bytes(), threads);
+            gpu::uploadStaged(work->unturned.data(), images.data(), work->unturned.bytes(),
+                              threads);
             showIn(views, images.extent(), work->unturned.data(), work->in.data(), stream);
         }
         std::size_t sent = 0;
@@ -151,7 +154,8 @@ public:
             const std::size_t end = extent.index(0, 0, batch.first + batch.count);
             // In the plain view, one batch crosses the bus while the card works on another.
             if (views.plain())
-                gpu::uploadStaged(work->in.data() + sent, images.data() + sent, (end - sent) * sizeof(float), threads);
+                gpu::uploadStaged(work->in.data() + sent, images.data() + sent,
+                                  (end - sent) * sizeof(float), threads);
             sent = end;
             batch.stream = stream;
             run(batch, layout(extent, batch.count), work->memory.data(), work->in.data() + first,
@@ -162,8 +166,9 @@ public:
             takeMean(views, images.extent(), work->out.data(), work->mean.data(), stream);
             work->markReady(images.size());
         }
-        return std::async(std::launch::deferred,
-                          [own = std::move(work), threads]() mutable { return std::exchange(own, nullptr)->collect(threads); });
+        return std::async(std::launch::deferred, [own = std::move(work), threads]() mutable {
+            return std::exchange(own, nullptr)->collect(threads);
+        });
     }
 
 private:

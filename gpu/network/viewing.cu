@@ -14,7 +14,9 @@ __global__ void viewingKernel(Views views, Extent extent, Work work) {
     const auto row = static_cast<int>(quad / (extent.columns / 4));
     const int frame = row / extent.rows;
     work(quad, [&](int view) {
-        return views.rowStart(extent, row % extent.rows, frame % extent.slices, frame / extent.slices, view) / 4 +
+        return views.rowStart(extent, row % extent.rows, frame % extent.slices,
+                              frame / extent.slices, view) /
+                   4 +
                quad % (extent.columns / 4);
     });
 }
@@ -42,30 +44,38 @@ struct Mean {
             const uint4 four = seen[placeIn(view)];
             const unsigned words[] = {four.x, four.y, four.z, four.w};
 #pragma unroll
-            for (int i = 0; i < 4 * classes; ++i) sums[i / classes][i % classes] += words[i / classes] >> i % classes * 8 & 255U;
+            for (int i = 0; i < 4 * classes; ++i)
+                sums[i / classes][i % classes] += words[i / classes] >> i % classes * 8 & 255U;
         }
         unsigned words[4] = {};
 #pragma unroll
         for (int i = 0; i < 4 * classes; ++i)
-            words[i / classes] |= unsigned{views.mean(sums[i / classes][i % classes])} << i % classes * 8;
+            words[i / classes] |= unsigned{views.mean(sums[i / classes][i % classes])}
+                                  << i % classes * 8;
         mean[quad] = {words[0], words[1], words[2], words[3]};
     }
 };
 
 template <class Work>
 void launchViewing(Extent extent, Work work, cudaStream_t stream) {
-    viewingKernel<<<gpu::blocksFor(extent.size() / 4, viewingThreads), viewingThreads, 0, stream>>>(work.views, extent, work);
+    viewingKernel<<<gpu::blocksFor(extent.size() / 4, viewingThreads), viewingThreads, 0, stream>>>(
+        work.views, extent, work);
     gpu::checkLaunch("turning the network's images");
 }
 
 }  // namespace
 
 void showIn(Views views, Extent extent, const float* images, float* shown, cudaStream_t stream) {
-    launchViewing(extent, Show{views, reinterpret_cast<const float4*>(images), reinterpret_cast<float4*>(shown)}, stream);
+    launchViewing(
+        extent,
+        Show{views, reinterpret_cast<const float4*>(images), reinterpret_cast<float4*>(shown)},
+        stream);
 }
 
 void takeMean(Views views, Extent extent, const Shares* seen, Shares* mean, cudaStream_t stream) {
-    launchViewing(extent, Mean{views, reinterpret_cast<const uint4*>(seen), reinterpret_cast<uint4*>(mean)}, stream);
+    launchViewing(extent,
+                  Mean{views, reinterpret_cast<const uint4*>(seen), reinterpret_cast<uint4*>(mean)},
+                  stream);
 }
 
 }  // namespace myofield::network::cuda

@@ -2,8 +2,8 @@
 
 #include "core/methods/phasefield/evolution.hpp"
 #include "gpu/linear/joined.hpp"
-#include "gpu/runtime/memory.cuh"
 #include "gpu/runtime/launch.cuh"
+#include "gpu/runtime/memory.cuh"
 
 namespace myofield::gpu {
 
@@ -40,8 +40,10 @@ public:
             if (!given && made == 0) made = pixels;
         }
         values_ = DeviceBuffer<float>(pixels);
-        uploadJoined(values_.data() + made, std::span(sources_).subspan(given ? 0 : problems.size()), threads);
-        forEach(made, "starting the phase field", StartFromForcing{values_.data(), values_.data() + made});
+        uploadJoined(values_.data() + made,
+                     std::span(sources_).subspan(given ? 0 : problems.size()), threads);
+        forEach(made, "starting the phase field",
+                StartFromForcing{values_.data(), values_.data() + made});
 
         float* next = values_.data();
         const auto place = [&](const Image<float>& image) {

@@ -83,26 +83,24 @@ Volume<float> RingHolds::apply(Region region, motion::Tracking& tracking, int th
     auto tracked = Volume<float>::unset(wall_.extent());
     parallelFor(tracked.slices(), threads,
                 [&](int slice) { std::ranges::fill(tracked.frame(slice), 0.0F); });
-    forEachFrame(holds_.size(), static_cast<int>(tracking.fields.size()), threads,
-                 [&](int i, int phase) {
-                     const Hold& hold = holds_[i];
-                     const int slice = hold.slice.slice;
-                     const Ring& ring = hold.slice.rings[phase];
-                     if (phase == reference_)
-                         return markTracked(ring, hold.shares, wall_.frame(slice), lattice.spacing,
-                                            tracked.frame(slice));
-                     const auto destinations = landmarksOf(ring, hold.shares, lattice.spacing);
-                     if (destinations.empty()) return;
-                     const motion::LandmarkFit::Pulls pulls = hold.fit.pullsTowards(destinations);
-                     // Undoing a fold beside the wall moves the wall too, so the two take turns
-                     // until they agree.
-                     constexpr int mostTurns = 8;
-                     std::vector<float>& part = tracking.fields[phase].parts[slice];
-                     for (int turn = 0; turn < mostTurns; ++turn) {
-                         hold.fit.apply(pulls, part);
-                         if (!unfolder.unfold(part)) break;
-                     }
-                 });
+    const auto holdFrame = [&](int i, int phase) {
+        const auto& [own, shares, fit] = holds_[i];
+        const Ring& ring = own.rings[phase];
+        if (phase == reference_)
+            return markTracked(ring, shares, wall_.frame(own.slice), lattice.spacing,
+                               tracked.frame(own.slice));
+        const auto destinations = landmarksOf(ring, shares, lattice.spacing);
+        if (destinations.empty()) return;
+        const motion::LandmarkFit::Pulls pulls = fit.pullsTowards(destinations);
+        // Undoing a fold beside the wall moves the wall too, so the two take turns.
+        constexpr int mostTurns = 8;
+        std::vector<float>& part = tracking.fields[phase].parts[own.slice];
+        for (int turn = 0; turn < mostTurns; ++turn) {
+            fit.apply(pulls, part);
+            if (!unfolder.unfold(part)) break;
+        }
+    };
+    forEachFrame(holds_.size(), static_cast<int>(tracking.fields.size()), threads, holdFrame);
     return tracked;
 }
 

@@ -147,8 +147,7 @@ TrackedStrain trackAndMeasure(const Stack& stack, const LabelVolume& labels, Req
         guided = slicesInAgreement(labels, reference, wall, threads);
     const bool anyGuided = std::ranges::count(guided, true) > 0;
 
-    // The labels' rings do not depend on the fields, so they are found while a GPU solves for
-    // those.
+    // The labels' rings do not depend on the fields, so they are found during the tracking.
     const bool refined = !published && shortAxis && options.dimensions == motion::Dimensions::Two;
     RingHolds holds(wall, reference);
     if (refined && anyGuided) {

@@ -20,8 +20,8 @@ Volume<Shares> predict(const Model& model, const Volume<float>& images, const Ba
                        RunControl& control);
 
 /// The same in two halves: a GPU works between this call and get(), which leaves the host free.
-/// The model, the images and `control` must outlive the future. The result is the mean over the
-/// views.
+/// The model, the images and `control` must outlive the future.
+/// The result is the mean over the views.
 std::future<Volume<Shares>> beginPrediction(const Model& model, const Volume<float>& images,
                                             const Backend& backend, RunControl& control,
                                             Views views = {});

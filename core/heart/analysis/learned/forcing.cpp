@@ -15,8 +15,7 @@ constexpr float leadPixels = 2;
 /// Where a valve cuts a frame, the wall goes on for this many of the window's pixels.
 constexpr double cutWallPixels = 1.5;
 
-/// How much likelier it is that each pixel lies within a layer than outside it, as a depth in
-/// millimetres.
+/// How much likelier each pixel is to lie within a layer than outside it, as a depth in mm.
 Image<float> depthIn(Label layer, Region region, const Window& window,
                      ImageView<const network::Shares> shares) {
     const auto leadMm =
