@@ -40,7 +40,7 @@ using AxisFactors = std::array<std::vector<float>, 2>;
 
 /// The sums of each column (`axis` 0) or row (1) of the image times those factors.
 std::vector<float> sumsAlong(ImageView<const float> image, const AxisFactors& factors, int axis) {
-    constexpr int lanes = network::sideMultiple;
+    static constexpr int lanes = network::sideMultiple;
     std::vector<float> sums(factors[axis].size());
     vectorised(
         [image, axis, across = factors[0].data(), down = factors[1].data(), to = sums.data()] {
