@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <tuple>
 
 #include "core/base/error.hpp"
 #include "core/base/statistics.hpp"
@@ -51,14 +52,9 @@ IntensityRange wholeRange(const RegionRows& rows) {
     vectorised([&] {
         float low = FLT_MAX;
         float high = -FLT_MAX;
-        for (int row = 0; row < rows.count(); ++row) {
-            const float* values = rows[row];
-#pragma omp simd reduction(min : low) reduction(max : high)
-            for (int x = 0; x < rows.region.columns; ++x) {
-                low = values[x] < low ? values[x] : low;
-                high = values[x] > high ? values[x] : high;
-            }
-        }
+        const auto columns = static_cast<std::size_t>(rows.region.columns);
+        for (int row = 0; row < rows.count(); ++row)
+            std::tie(low, high) = rangeOf({rows[row], columns}, low, high);
         range = {low, high};
     });
     return range;
