@@ -1,7 +1,6 @@
 #include "core/work/cohort/supervisor.hpp"
 
 #include <future>
-#include <mutex>
 #include <new>
 #include <utility>
 
@@ -55,18 +54,24 @@ void workThrough(const std::deque<Task>& tasks, const std::function<Analyst()>& 
     }
     send({analyst.backend, analyst.cpuReason, std::to_string(analyst.lanes)});
 
-    std::vector<std::mutex> lanes(analyst.lanes);
-    const auto work = [&](std::size_t place) {
-        const Analyst::Solve solve = analyst.load(*tasks[place].entry);
-        const std::scoped_lock turn(lanes[place % lanes.size()]);
-        return solve();
+    // Each lane takes its studies in order. If a later one could overtake, its time would count
+    // against the limit of the one that the parent waits for.
+    using Outcome = std::shared_future<ChildProcess::Message>;
+    const auto work = [&](const Entry* entry, Outcome ahead) {
+        const Analyst::Solve solve = analyst.load(*entry);
+        if (ahead.valid()) std::exchange(ahead, {}).wait();
+        return packed(solve());
     };
-    std::deque<std::future<StudyResult>> begun;
+    const std::size_t lanes = analyst.lanes;
+    std::deque<Outcome> begun;
     for (std::size_t place = 0; place < tasks.size(); ++place, begun.pop_front()) {
-        while (begun.size() < underWay(tasks, place, lanes.size()))
-            begun.push_back(std::async(std::launch::async, work, place + begun.size()));
+        while (begun.size() < underWay(tasks, place, lanes)) {
+            const Outcome ahead = begun.size() < lanes ? Outcome() : begun[begun.size() - lanes];
+            const Entry* entry = tasks[place + begun.size()].entry;
+            begun.emplace_back(std::async(std::launch::async, work, entry, ahead));
+        }
         try {
-            send(packed(begun.front().get()));
+            send(begun.front().get());
         } catch (const std::exception& error) {
             // Another study may be what took the memory.
             if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr && !tasks[place].alone)
