@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/heart/phantom/phantom.hpp"
 #include "core/heart/strain/curves.hpp"
+#include "core/heart/strain/ring.hpp"
 #include "core/heart/strain/wall_directions.hpp"
 #include "core/heart/strain/wall_tracking.hpp"
 #include "core/methods/motion/corrections.hpp"
@@ -358,6 +359,34 @@ private Q_SLOTS:
                               motion::requestAround(labels.copyOfPhase(0), spacing, 0), options,
                               Backend::cpu(), control)
                     .fields);
+    }
+
+    void twoPhasesThatTieDoNotSwitchASlicesWeight() {
+        // Of eight phases, two are the systolic quarter. The second and third smallest cavities are
+        // alike, but their walls are not.
+        const auto weight = [](float leadMm, float systolicArea) {
+            std::vector<strain::Ring> rings;
+            for (const auto& [radius, area] : {std::pair(20.0F, 200.0F),
+                                               {20, 200},
+                                               {18, 200},
+                                               {14 + leadMm, 200},
+                                               {12, systolicArea},
+                                               {14, systolicArea},
+                                               {17, 200},
+                                               {19, 200}}) {
+                strain::Ring& ring = rings.emplace_back();
+                ring.angle = strain::eachRay(
+                    [](int ray) { return static_cast<float>(ray) * strain::radiansPerRay; });
+                ring.inner.fill(radius);
+                ring.outer.fill(std::sqrt(radius * radius + area));
+                ring.walled.fill(1);
+            }
+            return strain::trackedShares(rings)[0];
+        };
+        VERIFY_NEAR(weight(0.001F, 170), weight(-0.001F, 170), 0.01);
+        // Without a tie, a wall that keeps 85% of its area counts for a third.
+        VERIFY_NEAR(weight(2, 170), 1.0 / 3, 0.01);
+        VERIFY_NEAR(weight(0, 200), 1, 0.01);
     }
 
     void aFoldIsUndone() {

@@ -97,20 +97,26 @@ Ring ringBetween(const Ring& from, const Ring& to, float share) {
             mixed(&Ring::outer)};
 }
 
-/// The wall's area in the quarter of the phases with the smallest cavity, over that in the quarter
-/// with the largest.
-double systolicAreaRatio(std::span<const Ring> rings) {
-    std::vector<std::pair<double, double>> phases;
-    phases.reserve(rings.size());
-    for (const Ring& ring : rings) phases.emplace_back(meanOf(ring.inner), ring.area());
-    std::ranges::sort(phases);
-    double systolic = 0;
-    double diastolic = 0;
-    for (std::size_t i = 0; 4 * i < phases.size(); ++i) {
-        systolic += phases[i].second;
-        diastolic += phases[phases.size() - 1 - i].second;
+/// The wall's mean area in the quarter of the phases with the smallest cavity (`side` 1), or with
+/// the largest (-1). Phases near the quarter's limit count in part, or noise would choose between
+/// two that tie.
+double areaInQuarter(std::span<const Ring> rings, std::span<const double> areas, int side) {
+    constexpr double tieMm = 0.25;
+    std::vector<double> radii(rings.size());
+    std::ranges::transform(rings, radii.begin(),
+                           [&](const Ring& ring) { return side * double{meanOf(ring.inner)}; });
+    std::vector<double> sorted = radii;
+    std::ranges::sort(sorted);
+    const std::size_t last = (sorted.size() - 1) / 4;
+    const double limit = (sorted[last] + sorted[std::min(last + 1, sorted.size() - 1)]) / 2;
+    double sum = 0;
+    double weights = 0;
+    for (std::size_t phase = 0; phase < radii.size(); ++phase) {
+        const double weight = rampBetween(radii[phase], limit + tieMm, limit - tieMm);
+        sum += weight * areas[phase];
+        weights += weight;
     }
-    return systolic / diastolic;
+    return sum / weights;
 }
 
 }  // namespace
@@ -212,8 +218,9 @@ Cycle trackedShares(std::span<const Ring> rings) {
     }
     // The quantiles pass over a single phase with wrong labels.
     const double growth = quantile(areas, 0.95) / quantile(areas, 0.05);
+    const double kept = areaInQuarter(rings, areas, 1) / areaInQuarter(rings, areas, -1);
     const double ofSlice = rampBetween(growth, impossibleGrowth, plausibleGrowth) *
-                           rampBetween(systolicAreaRatio(rings), impossibleLoss, plausibleLoss);
+                           rampBetween(kept, impossibleLoss, plausibleLoss);
     return eachRay([&](int ray) {
         return ofSlice *
                rampBetween(walled[ray] / static_cast<double>(rings.size()), 1 - longestGap, 1);
