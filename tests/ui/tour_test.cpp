@@ -216,7 +216,12 @@ private Q_SLOTS:
         look("motion-start");
         run();
         user->session().view.showFrame(user->document().stack()->pixels.slices() / 2, 7);
-        forEachChoice("Show", [&](const QString& shown) { look("motion-" + shown); });
+        const auto* fidelity = user->window().findChild<QLabel*>("Fidelity");
+        forEachChoice("Show", [&](const QString& shown) {
+            user->waitUntil([&] { return !fidelity->isVisible() || !fidelity->text().isEmpty(); },
+                            "the block matching");
+            look("motion-" + shown);
+        });
         unfoldAll();
         look("motion-unfolded");
     }

@@ -176,6 +176,11 @@ QString WindowDriver::exportAs(const QString& title, const QString& fileName,
 
 void WindowDriver::settle() {
     for (int pass = 0; pass < 4; ++pass) QApplication::processEvents();
+    // A job's result may have come in the last pass. These let in no more, and each carries the
+    // changes of size up to the next parent.
+    constexpr int deepestNesting = 16;
+    for (int pass = 0; pass < deepestNesting; ++pass)
+        QApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
 }
 
 void WindowDriver::screenshot(const QString& name, QWidget* widget) {
